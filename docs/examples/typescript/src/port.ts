@@ -1,0 +1,12 @@
+// The port: one JSON request on each line in, one JSON reply on each line out [protocol.lines].
+
+import { createInterface } from "node:readline";
+import { createHandler, type Request } from "./protocol.js";
+
+const handle = createHandler();
+
+for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
+  // The kit sends only well-formed requests. Validate here before serving anyone else.
+  const request = JSON.parse(line) as Request;
+  process.stdout.write(`${JSON.stringify(handle(request))}\n`);
+}
