@@ -39,10 +39,10 @@ from spoons.views import (
 )
 
 __all__ = [
+    "DECK",
     "Action",
     "BadRules",
     "Card",
-    "DECK",
     "Deal",
     "Dealt",
     "Discarded",

@@ -25,7 +25,7 @@ def check_option(name: str, value: object, options: tuple[str, ...]) -> None:
 def check_card(value: object) -> None:
     if not isinstance(value, str) or value not in _CARDS:
         raise ValueError(
-            f"{value!r} is not a card: write a rank from {RANKS} and a suit from {SUITS}, as in 'TD'"
+            f"{value!r} is not a card: write a rank from {RANKS} and a suit from {SUITS}"
         )
 
 

@@ -1,0 +1,104 @@
+"""`spoons simulate`."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import nullcontext
+from random import Random, randrange
+from typing import Any, get_args
+
+import click
+
+from spoons import BadRules, Dealt, Event, FalseGrab, GameWon, LetterGiven, Rules, SpoonTaken
+from spoons.rules import FalseGrabOption, NextDealerOption
+from spoons_verify.cli.terminal import progress_bar, results_printer
+from spoons_verify.files import check_outputs, whole_file
+from spoons_verify.referee.narration import narrate_event, narrate_rules
+from spoons_verify.text import counted
+from spoons_verify.traces.spelling import typed_word
+
+_DEFAULTS = Rules(4)
+
+
+@click.command()
+@click.option("--players", default=_DEFAULTS.players, help="How many play, from 2 to 12.")
+@click.option("--word", default=_DEFAULTS.word, help="The word that puts a player out.")
+@click.option(
+    "--false-grab",
+    type=click.Choice(get_args(FalseGrabOption)),
+    default=_DEFAULTS.false_grab,
+    help="Whose four of a kind makes a first grab good.",
+)
+@click.option(
+    "--next-dealer",
+    type=click.Choice(get_args(NextDealerOption)),
+    default=_DEFAULTS.next_dealer,
+    help="Who deals the next round.",
+)
+@click.option("--games", type=click.IntRange(min=1), default=1, help="How many games to play.")
+@click.option("--seed", type=int, help="Play the same games again.  [default: a new one]")
+@click.option("--out", metavar="FILE", help="Write the games as a trace.")
+def simulate(games: int, seed: int | None, out: str | None, word: str, **options: Any) -> None:
+    """Play whole games with simulated players."""
+    from spoons_verify.play.players import play_game
+    from spoons_verify.traces.format import trace_lines
+
+    try:
+        rules = Rules(word=typed_word(word), **options)
+    except BadRules as error:
+        raise click.UsageError(str(error)) from None
+    check_outputs([out])
+    seed = randrange(10**6) if seed is None else seed
+    random, say = Random(seed), results_printer(out)
+    commentary = _Commentary(say if games == 1 else lambda line: None)
+    say(f"{narrate_rules(rules)}; seed {seed}")
+    bar = progress_bar("Playing") if games > 1 else nullcontext(lambda done, total: None)
+    with whole_file(out) if out else nullcontext() as trace, bar as advance:
+        for number in range(games):
+            for exchange in play_game(rules, random):
+                commentary.follow(exchange.events or ())
+                if trace:
+                    trace.writelines(trace_lines([exchange]))
+            advance(number + 1, games)
+    say(commentary.summary(games))
+    if games > 1:
+        for player in range(rules.players):
+            wins = commentary.wins[player]
+            say(f"  player {player} won {wins:,} ({wins / games:.0%})")
+
+
+class _Commentary:
+    """Tells each round in a line, and counts what a summary needs."""
+
+    def __init__(self, say: Callable[[str], None]) -> None:
+        self._say = say
+        self._first_spoon: Event | None = None
+        self._moves = self._round_began = self._rounds = self._false_grabs = 0
+        self.wins: Counter[int] = Counter()
+
+    def follow(self, events: tuple[Event, ...]) -> None:
+        self._moves += bool(events)
+        for event in events:
+            if isinstance(event, Dealt):
+                self._rounds, self._round_began, self._first_spoon = (
+                    self._rounds + 1,
+                    self._moves,
+                    None,
+                )
+            elif isinstance(event, SpoonTaken | FalseGrab):
+                self._first_spoon = self._first_spoon or event
+                self._false_grabs += isinstance(event, FalseGrab)
+            elif isinstance(event, LetterGiven):
+                told = "; ".join(map(narrate_event, (self._first_spoon or events[0], *events[1:])))
+                length = counted(self._moves - self._round_began, "move")
+                self._say(f"Round {self._rounds} ({length}): {told}")
+            elif isinstance(event, GameWon):
+                self.wins[event.player] += 1
+
+    def summary(self, games: int) -> str:
+        counts = (
+            (games, "game"),
+            (self._rounds, "round"),
+            (self._moves, "move"),
+            (self._false_grabs, "false grab"),
+        )
+        return ", ".join(counted(*count) for count in counts)

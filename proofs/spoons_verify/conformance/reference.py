@@ -1,0 +1,75 @@
+"""The reference port: the engine behind the protocol."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import msgspec
+from msgspec.structs import asdict
+
+from spoons import State
+from spoons_verify import wire
+from spoons_verify.referee.exchange import Ask, NoGame, Request, answer
+from spoons_verify.text import shorten
+
+
+class ReferencePort:
+    """Answers requests, and holds the one game that they speak of."""
+
+    def __init__(self) -> None:
+        self._state: State | None = None
+
+    def reply(self, line: bytes) -> wire.Greeting | wire.Reply:
+        """The reply to any line at all. One that is not well formed leaves the game as it is."""
+        try:
+            message = _parse(line)
+            if isinstance(message, wire.Hello):
+                return wire.Greeting(message.id, wire.PROTOCOL, "spoons-spec", wire.FEATURES)
+            exchange = answer(self._state, _request_in(message))
+        except (ValueError, NoGame) as error:
+            return wire.Reply(_id_in(line), error="bad_request", message=shorten(str(error)))
+        self._state = exchange.after
+        return wire.Reply(message.id, **asdict(exchange.outcome()))
+
+
+def serve(requests: BinaryIO, replies: BinaryIO) -> None:
+    port = ReferencePort()
+    for line in _lines(requests):
+        replies.write(wire.encode(port.reply(line)) + b"\n")
+        replies.flush()
+
+
+def _lines(stream: BinaryIO) -> Iterator[bytes]:
+    """Each line; of one that is too long, just enough to see that it is."""
+    while line := stream.readline(wire.MAX_LINE + 3):
+        rest = line
+        while rest and not rest.endswith(b"\n"):
+            rest = stream.readline(wire.MAX_LINE)
+        yield line.removesuffix(b"\n").removesuffix(b"\r")
+
+
+_DECODER: msgspec.json.Decoder[wire.AnyMessage] = msgspec.json.Decoder(wire.AnyMessage)
+
+
+def _parse(line: bytes) -> wire.AnyMessage:
+    if len(line) > wire.MAX_LINE:
+        raise ValueError("the line is longer than 1 MB")
+    try:
+        return _DECODER.decode(line)
+    except (ValueError, RecursionError):
+        # The slower way explains the fault better, and can read a lone surrogate in a word.
+        message: wire.AnyMessage = msgspec.convert(wire.decode(line), wire.AnyMessage)
+        return message
+
+
+def _request_in(message: wire.New | wire.Act | wire.Legal) -> Request:
+    if isinstance(message, wire.Act):
+        return message.action
+    return message.rules if isinstance(message, wire.New) else Ask(message.player)
+
+
+def _id_in(line: bytes) -> wire.Id | None:
+    try:
+        found = wire.decode(line)["id"] if len(line) <= wire.MAX_LINE else None
+    except (ValueError, LookupError, TypeError):
+        return None
+    return found if type(found) in (int, str) else None

@@ -1,0 +1,174 @@
+"""A whole run of the kit against one port."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import chain, count
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from spoons_verify import wire
+from spoons_verify.conformance.diagnosis import Diagnosis, Failure, broken_off, failures_in
+from spoons_verify.conformance.plan import Plan
+from spoons_verify.conformance.port import Launcher, Played, Port
+from spoons_verify.conformance.replies import Breakdown
+from spoons_verify.conformance.settings import Settings
+from spoons_verify.files import CannotRun
+from spoons_verify.referee.coverage import rules_exercised
+from spoons_verify.referee.exchange import Game, Request, answer_all
+from spoons_verify.rulebook import wire_rules
+from spoons_verify.traces.reading import read_trace
+
+BACKLOG = 600
+"""How many requests are kept ahead of their replies."""
+
+HISTORY = 5000
+"""How many games are remembered, for failures that need an earlier one."""
+
+RESTARTS = 5
+"""How often a port is started again after it went astray and then broke down."""
+
+# Each compared reply tests these; and only a port with the feature can be tested on these.
+_BY_ANY_REPLY = {"protocol.lines", "protocol.replies", "protocol.hello", "protocol.types"}
+_NEEDS_FEATURE = {"refusal.order": "errors", "stock.exhausted": "events"}
+
+
+class Report(Struct):
+    settings: Settings
+    greeting: wire.Greeting | None = None
+    steps: int = 0
+    games: int = 0
+    finished: bool = False
+    untested: list[str] = []
+    failures: list[Failure] = []
+    stale: list[str] = []
+    chatter: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        return self.finished and not self.stale and all(f.known for f in self.failures)
+
+
+class _Suspect(Struct):
+    """The failures under one rule: the first, with the games before it, and the smallest."""
+
+    first: Failure
+    history: list[list[Request]]
+    smallest: Failure
+
+
+class Run:
+    def __init__(
+        self, settings: Settings, progress: Callable[[int], None] = lambda steps: None
+    ) -> None:
+        self._settings, self._progress = settings, progress
+        self._report = Report(settings)
+        self._replay = (
+            [e.request for e in read_trace(settings.replay_file)] if settings.replay_file else []
+        )
+        self._launcher = Launcher(settings.command, settings.timeout, self._note_chatter)
+        self._unseen = set(wire_rules()) - _BY_ANY_REPLY
+        self._suspects: dict[str, _Suspect] = {}
+        self._history: deque[list[Request]] = deque(maxlen=HISTORY)
+
+    def _note_chatter(self, line: str) -> None:
+        self._report.chatter = self._report.chatter or line
+
+    def report(self) -> Report:
+        report = self._report
+        try:
+            self._diagnose(self._play())
+        except Breakdown as breakdown:
+            report.failures.append(broken_off(breakdown))
+        features = (report.greeting and report.greeting.features) or ()
+        self._unseen |= {rule for rule, needed in _NEEDS_FEATURE.items() if needed not in features}
+        self._unseen |= set() if report.steps else _BY_ANY_REPLY
+        self._unseen -= {failure.finding.rule for failure in report.failures}
+        report.untested = [rule for rule in wire_rules() if rule in self._unseen]
+        return report
+
+    def _play(self) -> Plan:
+        games: Iterator[Game] | None = None
+        for restarts in count():
+            with Port(self._launcher) as port:
+                if games is None:
+                    self._report.greeting = port.greeting
+                    plan, games = self._plan_for(port.greeting)
+                last = self._play_on(port, games)
+            self._report.finished = last is None
+            if (
+                not (last and last.astray and last.breakdown)
+                or last.breakdown.slow
+                or restarts == RESTARTS
+            ):
+                break
+            games = chain(list(port.unanswered)[1:], games)
+            self._history.clear()
+        return plan
+
+    def _plan_for(self, greeting: wire.Greeting) -> tuple[Plan, Iterator[Game]]:
+        settings = self._settings
+        plan = Plan.for_port(greeting, settings.seed)
+        if not self._replay:
+            return plan, plan.games(settings.steps)
+        if not (games := list(plan.within_reach(answer_all(self._replay)))):
+            raise CannotRun("nothing to replay: the port supports the rules of none of these games")
+        return plan, iter(games)
+
+    def _play_on(self, port: Port, games: Iterator[Game]) -> Played | None:
+        """Play until the games run out, or until the one in which the port breaks down."""
+        while True:
+            while port.backlog < BACKLOG and (game := next(games, None)):
+                port.send(game)
+            if not port.unanswered:
+                return None
+            played = port.collect()
+            self._record(played, port)
+            if played.breakdown:
+                return played
+
+    def _record(self, played: Played, port: Port) -> None:
+        self._report.steps += played.compared
+        self._report.games += played.compared > 0
+        self._progress(self._report.steps)
+        for exchange in played.game[: played.compared - played.astray] if self._unseen else ():
+            self._unseen.difference_update(rules_exercised(exchange))
+        for failure in failures_in(played):
+            if failure.breakdown:
+                sent = [exchange for game in port.unanswered for exchange in game]
+                failure = replace(failure, in_flight=sent[len(failure.script) :])
+            key = failure.finding.rule
+            if key not in self._suspects:
+                self._suspects[key] = _Suspect(failure, list(self._history), failure)
+            elif failure.size < self._suspects[key].smallest.size:
+                self._suspects[key].smallest = failure
+        self._history.append([exchange.request for exchange in played.game])
+
+    def _diagnose(self, plan: Plan) -> None:
+        report, known = self._report, self._settings.known
+        deadline = time.monotonic() + self._settings.shrink_time
+        reported: dict[str, Failure] = {}
+        needed = set()
+        for rule, suspect in sorted(self._suspects.items(), key=lambda item: item[1].smallest.size):
+            history = suspect.history if suspect.smallest is suspect.first else []
+            failure = Diagnosis(self._launcher, plan, suspect.smallest).run(history, deadline)
+            if failure.repeats == "no" and suspect.smallest is not suspect.first:
+                failure = Diagnosis(self._launcher, plan, suspect.first).run(
+                    suspect.history, deadline
+                )
+            excuses = (
+                set() if failure.breakdown else {rule, failure.finding.rule}.intersection(known)
+            )
+            needed |= excuses
+            failure = replace(failure, known=bool(excuses))
+            # Failures that do not repeat count as one, since nothing tells them apart.
+            key = failure.finding.rule if failure.repeats != "no" or failure.breakdown else "flaky"
+            if key not in reported or (failure.known, failure.size) < (
+                reported[key].known,
+                reported[key].size,
+            ):
+                reported[key] = failure
+        report.failures += reported.values()
+        if report.finished and not self._replay:
+            report.stale = [rule for rule in known if rule not in needed]

@@ -1,0 +1,141 @@
+"""Cuts a failing game down until nothing more can go."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+
+from spoons import Deal, Draw, Pass, Rules
+from spoons.rules import Proposal
+from spoons_verify.conformance.adapt import adapt, by_number, by_position, without
+from spoons_verify.conformance.plan import Plan
+from spoons_verify.play.decks import stacked
+from spoons_verify.referee.exchange import Exchange, NoGame, Request, answer, answer_all
+from spoons_verify.traces.spelling import typed_word
+
+Trial = Callable[[list[Exchange]], int | None]
+"""Plays a script on the port, and gives the index of the step that shows the fault, if any does."""
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+class Shrinker:
+    """`script` is always the smallest one known to fail, and fails at its last step."""
+
+    def __init__(self, script: list[Exchange], trial: Trial, plan: Plan, deadline: float) -> None:
+        self.script = script
+        self._trial, self._plan, self._deadline = trial, plan, deadline
+        self._tried: set[int] = set()
+
+    def shrink(self) -> bool:
+        """Whether it got to the end before the deadline."""
+        try:
+            before = None
+            while before is not self.script:
+                before = self.script
+                self._try(
+                    [e.request for e in before[:-1] if e.after is not e.before]
+                    + [before[-1].request]
+                )
+                self._drop_runs(lambda exchange: exchange.starts_game)
+                self._drop_runs(lambda exchange: isinstance(exchange.request, Deal | Proposal))
+                while any(map(self._try, self._smaller_rules())):
+                    pass
+                self._drop_runs(lambda exchange: True)
+                self._drop_pairs()
+                while any(map(self._try, self._plainer())):
+                    pass
+        except _OutOfTime:
+            return False
+        return True
+
+    def _try(self, requests: list[Request]) -> bool:
+        key = hash(tuple(requests))
+        if key in self._tried or requests == [exchange.request for exchange in self.script]:
+            return False
+        self._tried.add(key)
+        if time.monotonic() > self._deadline:
+            raise _OutOfTime
+        try:
+            script = list(answer_all(requests))
+        except NoGame:
+            return False
+        index = self._trial(script) if script and all(map(self._plan.allows, requests)) else None
+        if index is not None:
+            self.script = script[: index + 1]
+        return index is not None
+
+    def _try_without(self, dropped: Sequence[int], *, literally: bool) -> bool:
+        rest = [exchange for index, exchange in enumerate(self.script) if index not in dropped]
+        if self._try(adapt(rest)) or (literally and self._try([e.request for e in rest])):
+            return True
+        dealer_may_differ = any(isinstance(self.script[index].request, Deal) for index in dropped)
+        return dealer_may_differ and self._try(adapt(rest, by_position))
+
+    def _drop_runs(self, starts_unit: Callable[[Exchange], bool]) -> None:
+        """Drop runs of games, of rounds or of steps: long runs first, from the end back."""
+
+        def bounds() -> list[int]:
+            starts = (index for index, exchange in enumerate(self.script) if starts_unit(exchange))
+            return [*starts, len(self.script)]
+
+        edges = bounds()
+        length = len(edges) - 1
+        while length := length // 2:
+            end = len(edges) - 1
+            while end > 0:
+                start = max(end - length, 0)
+                if self._try_without(range(edges[start], edges[end]), literally=length == 1):
+                    edges = bounds()
+                end = min(start, len(edges) - 1)
+
+    def _drop_pairs(self) -> None:
+        """Drop a draw together with that player's next pass."""
+        for index in reversed(range(len(self.script))):
+            if index < len(self.script) and isinstance(draw := self.script[index].request, Draw):
+                later = (
+                    place
+                    for place, exchange in enumerate(self.script[index:], index)
+                    if isinstance(exchange.request, Pass) and exchange.request.player == draw.player
+                )
+                if (partner := next(later, None)) is not None:
+                    self._try_without((index, partner), literally=True)
+
+    def _rules(self) -> Rules | None:
+        last = self.script[-1]
+        return last.after.rules if last.after else None
+
+    def _smaller_rules(self) -> Iterator[list[Request]]:
+        if not (rules := self._rules()):
+            return
+        for count in (count for count in self._plan.values["players"] if count < rules.players):
+            for first in reversed(range(rules.players)):
+                gone = [(first + step) % rules.players for step in range(rules.players - count)]
+                yield adapt(self.script, without(gone), players=count)
+            yield adapt(self.script, by_position, players=count)
+        word = rules.word
+        parts = [*word, *(word[:end] for end in range(1, len(word)))]
+        parts += [word[:place] + word[place + 1 :] for place in range(len(word))]
+        for shorter in sorted(dict.fromkeys([*self._plan.values["word"], *parts]), key=len):
+            usable = self._plan.allows(
+                Proposal(rules.players, shorter, rules.false_grab, rules.next_dealer)
+            )
+            if usable and 0 < len(shorter) < len(word) and typed_word(shorter) == shorter:
+                yield from (
+                    adapt(self.script, cast, word=shorter) for cast in (by_number, by_position)
+                )
+
+    def _plainer(self) -> Iterator[list[Request]]:
+        """Default options and dull decks, so that whatever stands out is part of the fault."""
+        if not (rules := self._rules()):
+            return
+        defaults = Rules(rules.players)
+        yield adapt(self.script, false_grab=defaults.false_grab)
+        yield from (
+            adapt(self.script, cast, next_dealer=defaults.next_dealer)
+            for cast in (by_number, by_position)
+        )
+        for index, old in enumerate(self.script):
+            if old.before and old.events and isinstance(old.request, Deal):
+                plain = answer(old.before, Deal(stacked(len(old.before.seats), {})))
+                yield adapt([*self.script[:index], plain, *self.script[index + 1 :]])

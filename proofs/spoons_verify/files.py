@@ -1,0 +1,75 @@
+"""Output files, which are written whole or not at all, and never over an input."""
+
+import os
+import secrets
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+
+class CannotRun(Exception):
+    """The check could not be made at all, as opposed to finding something wrong."""
+
+
+@contextmanager
+def whole_file(name: str | Path) -> Iterator[BinaryIO]:
+    """A file that takes its name only once the block has ended well. `-` is standard output."""
+    if name == "-":
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    if Path(name).exists() and not Path(name).is_file():
+        # A device or a pipe must be written to, not replaced.
+        with Path(name).open("wb") as stream:
+            yield stream
+        return
+    path = Path(name).resolve()
+    draft = path.with_name(f".spoons-{secrets.token_hex(6)}.part")
+    try:
+        stream = draft.open("xb")
+    except OSError as error:
+        raise CannotRun(f"cannot write {name}: {error.strerror}") from None
+    try:
+        with stream:
+            yield stream
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_file(name: str | Path, content: bytes) -> None:
+    with whole_file(name) as stream:
+        stream.write(content)
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None] = ()) -> None:
+    """Refuse, before any work is done, outputs that cannot be written or would destroy a file."""
+    read = {_identity(name, stream=0) for name in inputs if name}
+    written = set()
+    for name in filter(None, outputs):
+        identity = _identity(name, stream=1)
+        if identity in read:
+            raise CannotRun(f"will not write {name}: it is also an input")
+        if identity in written:
+            raise CannotRun(f"two outputs would both go to {name}")
+        written.add(identity)
+        if Path(name).is_dir():
+            raise CannotRun(f"cannot write {name}: it is a directory")
+        if not Path(name).parent.is_dir():
+            raise CannotRun(f"cannot write {name}: its directory does not exist")
+
+
+def _identity(name: str, stream: int) -> object:
+    """The same for any two names of one file, through links and redirections too."""
+    if name == "-" and not Path(f"/dev/fd/{stream}").is_file():
+        return stream
+    try:
+        status = os.stat(stream if name == "-" else name)  # noqa: PTH116 (takes a descriptor)
+    except OSError:
+        return Path(name).resolve()
+    return status.st_dev, status.st_ino

@@ -1,0 +1,1 @@
+"""Seeded play that steers games into the corners that chance would never reach."""

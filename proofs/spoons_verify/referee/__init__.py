@@ -1,0 +1,1 @@
+"""The right answer to any request, and what is wrong with any other."""

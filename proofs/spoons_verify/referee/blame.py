@@ -1,0 +1,173 @@
+"""From the fields that are wrong to the rule that was broken."""
+
+from collections import Counter
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from spoons import Deal, Draw, Eliminated, FalseGrab, Grab, LetterGiven, Pass, State
+from spoons.rules import Proposal
+from spoons.state import Table
+from spoons_verify import wire
+from spoons_verify.referee.compare import Difference, Scope, differences
+from spoons_verify.referee.coverage import (
+    RULE_OF_REFUSAL,
+    happened,
+    refusals_that_apply,
+    rules_exercised,
+)
+from spoons_verify.referee.exchange import Ask, Exchange
+from spoons_verify.text import show
+
+
+class Finding(Struct, frozen=True):
+    """A wrong answer. `in_step` says that the state, at least, was right, so the game can go on."""
+
+    rule: str
+    message: str
+    path: str
+    expected: Any
+    actual: Any
+    in_step: bool = False
+    state: Table | None = None
+
+
+def judge(exchange: Exchange, said: wire.Json, scope: Scope) -> Finding | None:
+    """What is wrong with a reply or a line of a trace, if anything."""
+    found = differences(exchange, said, scope)
+    if not found:
+        return None
+    try:
+        state = msgspec.convert(said.get("state"), Table)
+    except ValueError:
+        state = None
+    if malformed := next((each for each in found if each.kind != "value"), None):
+        rule, culprit = "protocol.types", malformed
+    else:
+        rule, culprit = _blame(exchange, found, state)
+    if found[0].path == "error":
+        in_step = bool(exchange.error and found[0].actual)
+    else:
+        in_step = not any(each.path.startswith("state") for each in found)
+    message = _describe(culprit)
+    return Finding(rule, message, culprit.path, culprit.expected, culprit.actual, in_step, state)
+
+
+def _describe(difference: Difference) -> str:
+    path, expected, actual = difference.path, difference.expected, difference.actual
+    if difference.kind == "missing":
+        return f"{path} is missing or null" if "." not in path else f"{path} is missing"
+    if difference.kind == "type":
+        return f"{path} has the wrong JSON type: {show(actual, 60)} for {show(expected, 60)}"
+    if path == "error" and not actual:
+        return f"it was accepted, but must be refused with {expected}"
+    if path == "error":
+        due = f"refused with {expected}" if expected else "accepted"
+        return f"it was refused with {show(actual, 60)}, but must be {due}"
+    if isinstance(expected, list) and all(isinstance(item, str) for item in expected + actual):
+        lacks, surplus = Counter(expected) - Counter(actual), Counter(actual) - Counter(expected)
+        faults = [
+            f"{verb} {_some(cards)}"
+            for verb, cards in (("lacks", lacks), ("should not have", surplus))
+            if cards
+        ]
+        return f"{path} {' and '.join(faults) or 'has the right cards in the wrong order'}"
+    return f"{path} is wrong"
+
+
+def _some(cards: Counter[str]) -> str:
+    names = [show(card, 12).strip('"') for card in list(cards)[:4]]
+    return " ".join(names) + (f" and {len(cards) - 4} more" if len(cards) > 4 else "")
+
+
+def _blame(
+    exchange: Exchange, found: list[Difference], state: Table | None
+) -> tuple[str, Difference]:
+    request, first = exchange.request, found[0]
+    if isinstance(request, Ask):
+        return "moves.legal", first
+    if first.path == "error":
+        return _blame_verdict(exchange, first.actual), first
+    if exchange.error:
+        return "refusal.unchanged", first
+    if isinstance(request, Grab) and exchange.before and exchange.after:
+        return _blame_grab(exchange, exchange.before, exchange.after, found, state)
+    rule = rules_exercised(exchange)[0]
+    if (
+        isinstance(request, Draw | Pass)
+        and exchange.after
+        and state
+        and _reordered(exchange.after, state)
+    ):
+        return "queue.order", first
+    suspects = {".spoons": "spoons.count"}
+    if isinstance(request, Deal):
+        suspects[".spoon"] = "round.end"
+    elif isinstance(request, Pass):
+        suspects |= {".hand": "pass.choice", ".drawn": "pass.choice"}
+    elif isinstance(request, Draw) and rule == "draw.stock" and first.path == "events":
+        rule = "stock.exhausted"
+    return _first_of(suspects, found) or (rule, first)
+
+
+def _first_of(suspects: dict[str, str], found: list[Difference]) -> tuple[str, Difference] | None:
+    """The first suspect whose field, named by the end of its path, is wrong."""
+    matches = ((rule, d) for end, rule in suspects.items() for d in found if d.path.endswith(end))
+    return next(matches, None)
+
+
+def _reordered(expected: Table, actual: Table) -> bool:
+    """Whether each seat has the right cards to look at, but some seat has them in another order."""
+    ours, theirs = (
+        [(seat.drawn or "", *seat.waiting) for seat in table.seats] for table in (expected, actual)
+    )
+    return ours != theirs and list(map(sorted, ours)) == list(map(sorted, theirs))
+
+
+def _blame_verdict(exchange: Exchange, code: str | None) -> str:
+    """The request was refused where it must be accepted, or the reverse, or with the wrong code."""
+    rules, request = rules_exercised(exchange), exchange.request
+    if exchange.error:
+        return "refusal.order" if code in refusals_that_apply(exchange) else rules[0]
+    if isinstance(request, Proposal):
+        plain_word = request.word.isascii() and len(request.word) in range(2, 9)
+        return "table.players" if plain_word else "table.word"
+    return "grab.stealth" if "grab.stealth" in rules else RULE_OF_REFUSAL.get(code or "", rules[0])
+
+
+def _losers(before: Table, after: Table) -> list[int]:
+    letters = {seat.player: seat.letters for seat in after.seats}
+    return [seat.player for seat in before.seats if letters.get(seat.player) != seat.letters]
+
+
+def _blame_grab(
+    exchange: Exchange, before: State, after: State, found: list[Difference], state: Table | None
+) -> tuple[str, Difference]:
+    verdict = rules_exercised(exchange)[0]
+    if state and (due := _losers(before, after)) != (punished := _losers(before, state)):
+        culprit = (_first_of({".letters": "", ".out": ""}, found) or ("", found[0]))[1]
+        grabber = getattr(exchange.request, "player", None)
+        if happened(exchange, FalseGrab) != (punished == [grabber]) and len(punished) < 2:
+            return verdict, culprit
+        if not punished and state.phase != "play":
+            return "letter.next", culprit
+        return "round.loser" if due and punished else "round.end", culprit
+    if not happened(exchange, LetterGiven):
+        return _first_of({".spoons": "spoons.count"}, found) or (verdict, found[0])
+    going_out = happened(exchange, Eliminated)
+    suspects = {
+        ".out": "player.out",
+        ".seats": "player.out",
+        ".spoons": "spoons.removal" if going_out else "spoons.count",
+        ".phase": "game.win" if "over" in (after.phase, state and state.phase) else "round.end",
+    }
+    if any(each.path.startswith("state.seats") and each.path.endswith(".player") for each in found):
+        suspects[".player"] = f"dealer.{before.rules.next_dealer}"
+    suspects |= {
+        ".letters": "letter.next",
+        ".letter": "letter.next",
+        ".remaining": "spoons.removal",
+    }
+    misjudged = found[0].path.startswith("events[0]")
+    return _first_of(suspects, found) or (verdict if misjudged else "round.end", found[0])

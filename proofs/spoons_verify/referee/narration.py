@@ -1,0 +1,104 @@
+"""Games and states in plain words."""
+
+from collections.abc import Sequence
+
+from spoons import (
+    Deal,
+    Dealt,
+    Discarded,
+    Draw,
+    Drew,
+    Eliminated,
+    Event,
+    FalseGrab,
+    GameWon,
+    Grab,
+    LetterGiven,
+    Pass,
+    Passed,
+    Reshuffle,
+    Reshuffled,
+    SpoonRemoved,
+    SpoonTaken,
+    StockExhausted,
+)
+from spoons.rules import Proposal
+from spoons.state import Table
+from spoons_verify.referee.exchange import Ask, Exchange, Request
+from spoons_verify.text import counted, show
+
+
+def narrate(exchange: Exchange) -> str:
+    """A request, and what the rules say comes of it."""
+    if exchange.error:
+        return f"{attempt(exchange.request)}: refused with {exchange.error}"
+    if not exchange.events:
+        return attempt(exchange.request)
+    return "; ".join(map(narrate_event, exchange.events))
+
+
+def attempt(request: Request) -> str:
+    match request:
+        case Proposal():
+            return f"new game: {narrate_rules(request)}"
+        case Ask(player):
+            return f"player {player} asks for the legal moves"
+        case Deal(deck):
+            return f"the dealer tries to deal {counted(len(deck), 'card')}"
+        case Reshuffle(order):
+            return f"the dealer tries to reshuffle {counted(len(order), 'card')}"
+        case Draw(player):
+            return f"player {player} tries to draw"
+        case Pass(player, card):
+            return f"player {player} tries to pass {card}"
+        case Grab(player):
+            return f"player {player} tries to grab"
+
+
+def narrate_rules(rules: Proposal) -> str:
+    return (
+        f"{counted(rules.players, 'player')}, word {show(rules.word, 80)}, "
+        f"false_grab {rules.false_grab}, next_dealer {rules.next_dealer}"
+    )
+
+
+_SENTENCES: dict[type, str] = {
+    Dealt: "player {0.dealer} deals",
+    Drew: "player {0.player} draws {0.card}",
+    StockExhausted: "the stock is empty",
+    Passed: "player {0.player} passes {0.card} to player {0.to}",
+    Discarded: "player {0.player} discards {0.card}",
+    Reshuffled: "the discards are reshuffled into a stock of {0.count}",
+    SpoonTaken: "player {0.player} takes a spoon",
+    FalseGrab: "player {0.player} grabs falsely",
+    LetterGiven: "player {0.player} gets the letter {letter}",
+    Eliminated: "player {0.player} is out",
+    SpoonRemoved: "a spoon goes, leaving {0.remaining}",
+    GameWon: "player {0.player} wins",
+}
+
+
+def narrate_event(event: Event) -> str:
+    letter = show(event.letter) if isinstance(event, LetterGiven) else ""
+    return _SENTENCES[type(event)].format(event, letter=letter)
+
+
+def _cards(cards: Sequence[object]) -> str:
+    more = f" … {cards[-1]} ({len(cards)} cards)" if len(cards) > 8 else ""
+    return " ".join(map(str, cards[: 6 if more else 8])) + more or "none"
+
+
+def describe_state(state: Table) -> list[str]:
+    """A state, a line for each seat."""
+    out = ", ".join(map(str, state.out)) or "nobody"
+    lines = [f"phase {state.phase}; spoons in the game: {state.spoons}; out: {out}"]
+    for position, seat in enumerate(state.seats):
+        facts = [f"letters {seat.letters}"]
+        facts += [f"hand {_cards(seat.hand)}"] if seat.hand else []
+        facts += [f"looking at {seat.drawn}"] if seat.drawn else []
+        facts += [f"waiting {_cards(seat.waiting)}"] if seat.waiting else []
+        facts += ["has a spoon"] if seat.spoon else []
+        lines.append(f"player {seat.player}{'' if position else ' (dealer)'}: {'; '.join(facts)}")
+    if state.stock or state.discard:
+        lines.append(f"stock: {_cards(state.stock)}; discards: {_cards(state.discard)}")
+    return lines

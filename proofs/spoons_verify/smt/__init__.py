@@ -1,0 +1,1 @@
+"""Proofs by running the engine's own functions on symbolic states."""

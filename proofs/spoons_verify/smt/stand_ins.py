@@ -1,0 +1,81 @@
+"""All that is replaced in the engine while it runs on symbolic values. This is trusted code."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from unittest.mock import patch
+
+from spoons import arguments, cards
+from spoons_verify.logic import Every, Truth, all_of, any_of, both, count, size, truth
+from spoons_verify.logic.piles import ANY_INDEX, Pile, as_pile
+from spoons_verify.logic.terms import Bool, Int, Symbol, number_text
+
+
+def _any(values: Iterable[object]) -> Truth:
+    return any_of(map(truth, values))
+
+
+BUILTINS = {"len": size, "bool": truth, "any": _any}
+"""The real `len` and `bool` must give plain values; the real `any` would branch at each seat."""
+
+
+def same_cards_contract(every: Every) -> Callable[[Any, Any], Truth]:
+    """`same_cards` sorts, which would branch for each permutation, so a contract stands in for it.
+
+    The answer is left open, but is the same for the same two piles, is true of a pile and itself,
+    and can be true only if the two have the same size and the same count of every card.
+    """
+    pairs: dict[frozenset[tuple[str, str]], int] = {}
+
+    def same_cards(one: Any, other: Any) -> Truth:
+        if one is other:
+            return True
+        pair = pairs.setdefault(frozenset(map(_identity, (one, other))), len(pairs))
+        counts_agree = all_of(count(one, card) == count(other, card) for card in every.cards)
+        return both(Bool(f"(shuffle {pair})"), size(one) == size(other), counts_agree)
+
+    return same_cards
+
+
+def _identity(items: object) -> tuple[str, str]:
+    pile = as_pile(items)
+    length = number_text(pile.size)
+    return length, "" if length == "0" else pile.at(ANY_INDEX).text
+
+
+def _door_checks() -> dict[object, object]:
+    """The checks on arguments let through a proxy of the right kind, and see all else as before."""
+    check_integer, check_card = arguments.check_integer, arguments.check_card
+    checked_pile = arguments.checked_pile
+
+    def is_card(value: object) -> bool:
+        return isinstance(value, Symbol) and value.values == cards.DECK and bool(value)
+
+    return {
+        check_integer: lambda name, value: isinstance(value, Int) or check_integer(name, value),
+        check_card: lambda value: is_card(value) or check_card(value),
+        checked_pile: lambda name, pile: (
+            pile if isinstance(pile, Pile) else checked_pile(name, pile)
+        ),
+    }
+
+
+@contextmanager
+def stand_ins(every: Every) -> Iterator[None]:
+    """Put the stand-ins into each of the engine's modules for the time of the block."""
+    replaced = _door_checks() | {cards.same_cards: same_cards_contract(every)}
+    with ExitStack() as stack:
+        for module in engine_modules():
+            names: dict[str, object] = {k: v for k, v in BUILTINS.items() if k not in vars(module)}
+            for name, value in vars(module).items():
+                if hasattr(value, "cache_info"):  # A proxy cannot be hashed, so nothing is cached.
+                    names[name] = value.__wrapped__
+                elif callable(value) and value in replaced:
+                    names[name] = replaced[value]
+            stack.enter_context(patch.dict(vars(module), names))
+        yield
+
+
+def engine_modules() -> list[Any]:
+    return [module for name, module in sys.modules.items() if name.startswith("spoons.")]

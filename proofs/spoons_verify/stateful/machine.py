@@ -1,0 +1,127 @@
+"""The moves that Hypothesis may make. What is checked after each is left to subclasses."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import TypeVar
+
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from spoons import DECK, Deal, Pass, Reshuffle, Rules
+from spoons.cards import HAND_SIZE, RANKS
+from spoons.rules import PLAYER_COUNTS
+from spoons_verify.conformance.plan import FIELDS, Plan
+from spoons_verify.play.decks import four, near_misses, shuffled, stacked
+from spoons_verify.play.probes import every_kind_of_action, near_shuffles, strangers
+from spoons_verify.play.script import Script
+from spoons_verify.play.wander import move_a_card
+from spoons_verify.referee.exchange import Ask, Exchange, answer
+from spoons_verify.wire import Supports
+
+T = TypeVar("T")
+
+QUICK = settings(
+    max_examples=60,
+    stateful_step_count=40,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    report_multiple_bugs=False,
+    suppress_health_check=list(HealthCheck),
+)
+
+# An index is taken modulo what there is to choose from, so that no draw is ever wasted.
+indexes = st.integers(0, 4 * PLAYER_COUNTS[-1])
+ranks = st.sampled_from(RANKS)
+
+
+def nth(choices: Sequence[T], index: int) -> T:
+    return choices[index % len(choices)]
+
+
+class GameMachine(RuleBasedStateMachine):
+    """Single moves alone would hardly ever end a round, so some rules make many."""
+
+    script: Script
+    plan = Plan(Supports(), seed=0, asks=True)
+
+    def check(self, exchanges: list[Exchange]) -> None:
+        raise NotImplementedError
+
+    @invariant()
+    def all_is_well(self) -> None:
+        exchanges, self.script.exchanges = self.script.exchanges, []
+        self.check(exchanges)
+
+    def position(self, index: int) -> int:
+        return nth(self.script.positions, index)
+
+    def phase_is(self, phase: str) -> bool:
+        return self.script.state.phase == phase
+
+    @initialize(choices=st.tuples(*[indexes] * len(FIELDS)), seed=st.integers(0, 999))
+    def new_game(self, choices: tuple[int, ...], seed: int) -> None:
+        values = (nth(self.plan.values[field], i) for field, i in zip(FIELDS, choices, strict=True))
+        self.script = Script(Rules(*values), Random(seed))
+
+    @precondition(lambda self: self.phase_is("deal"))
+    @rule(holder=indexes, rank=ranks, miss=st.none() | indexes)
+    def deal(self, holder: int, rank: str, miss: int | None) -> None:
+        """Deal someone four of a kind, or a near miss with what it lacks on top of the stock."""
+        hand = four(rank) if miss is None else nth(near_misses(rank), miss)
+        top = [card for card in four(rank) if card not in hand]
+        rest = shuffled(DECK, self.script.random)
+        hands = {self.position(holder): hand}
+        self.script.do(Deal(stacked(len(self.script.seats), hands, top, rest)))
+
+    @precondition(lambda self: self.phase_is("play"))
+    @rule(seat=indexes, swap=st.booleans())
+    def move_a_card(self, seat: int, swap: bool) -> None:
+        move_a_card(self.script, self.position(seat), swap=swap)
+
+    @precondition(lambda self: self.phase_is("play"))
+    @rule(seat=indexes, place=st.none() | st.integers(0, HAND_SIZE - 1))
+    def send_a_card_to(self, seat: int, place: int | None) -> None:
+        self.script.bring_card_to(self.position(seat))
+        self.script.relay(self.position(seat), place)
+
+    @precondition(lambda self: self.phase_is("play"))
+    @rule(up_to=indexes, reshuffles=st.integers(0, 2))
+    def run_out_the_stock(self, up_to: int, reshuffles: int) -> None:
+        for _ in range(reshuffles):
+            for position in self.script.positions:
+                self.script.drain(position)
+            self.script.reshuffle()
+        for position in range(self.position(up_to) + 1):
+            self.script.drain(position)
+
+    @rule(index=indexes)
+    def offer_a_shuffle(self, index: int) -> None:
+        discard = self.script.state.discard
+        self.script.do(Reshuffle(nth([discard[::-1], *near_shuffles(discard)], index)))
+
+    @rule(seat=indexes)
+    def grab(self, seat: int) -> None:
+        self.script.grab(self.position(seat))
+
+    @precondition(lambda self: self.phase_is("deal"))
+    @rule(loser=indexes, false_grab=st.booleans(), until_out=st.booleans())
+    def lose(self, loser: int, false_grab: bool, until_out: bool) -> None:
+        play = self.script.knock_out if until_out else self.script.lose_round
+        play(nth(self.script.seats, loser).player, false_grab=false_grab)
+
+    @rule(seat=indexes, card=st.sampled_from(DECK))
+    def pass_any_card(self, seat: int, card: str) -> None:
+        self.script.do(Pass(nth(self.script.seats, seat).player, card))
+
+    @rule(seat=indexes, stranger=indexes)
+    def try_what_is_forbidden(self, seat: int, stranger: int) -> None:
+        state = self.script.state
+        players = [nth(state.seats, seat).player, nth(strangers(state), stranger)]
+        players += [seat.player for seat in state.seats if seat.spoon][:1]
+        for action in every_kind_of_action(state, players):
+            if answer(state, action).error:
+                self.script.do(action)
+        for player in players:
+            self.script.do(Ask(player))

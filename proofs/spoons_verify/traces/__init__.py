@@ -1,0 +1,1 @@
+"""Trace files: reading, checking, exporting and drawing them."""

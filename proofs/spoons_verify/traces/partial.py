@@ -1,0 +1,126 @@
+"""States with fields left out, completed in the way most favourable to the program.
+
+An invariant that fails on the completed state fails however the gaps are filled. One that holds
+counts as checked only if it read nothing that was made up.
+"""
+
+from itertools import islice
+from typing import Any
+
+import msgspec
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import asdict
+
+from spoons import DECK, Rules, Seat, State
+from spoons.cards import HAND_SIZE
+from spoons.rules import PLAYER_COUNTS, WORD_LENGTHS
+from spoons.state import DEALER, Phase
+from spoons_verify import wire
+from spoons_verify.text import show
+
+PILES = ("hand", "drawn", "waiting", "stock", "discard")
+
+Pile = tuple[str, ...] | UnsetType
+
+
+class _Seat(Struct):
+    player: int | UnsetType = UNSET
+    letters: int | UnsetType = UNSET
+    hand: Pile = UNSET
+    drawn: str | Pile | None = UNSET
+    waiting: Pile = UNSET
+    spoon: bool | UnsetType = UNSET
+
+
+class _State(Struct):
+    seats: tuple[_Seat, ...]
+    phase: Phase | UnsetType = UNSET
+    spoons: int | UnsetType = UNSET
+    out: tuple[int, ...] | UnsetType = UNSET
+    stock: Pile = UNSET
+    discard: Pile = UNSET
+
+
+class Known(Struct, frozen=True):
+    """What is known beside the state. With `all_piles`, a pile that is left out is empty."""
+
+    players: int | None = None
+    word: str | None = None
+    all_piles: bool = False
+
+
+def complete(record: wire.Json, known: Known) -> tuple[State, set[str]]:
+    """The completed state, and the names of the fields that were made up."""
+    table = asdict(msgspec.convert(record, _State))
+    seats = [asdict(seat) for seat in table.pop("seats")]
+    made_up = {key for part in (table, *seats) for key, value in part.items() if value is UNSET}
+    shown = [card for part in (table, *seats) for key in PILES for card in _cards(part.get(key))]
+    if strangers := set(shown).difference(DECK):
+        raise ValueError(
+            f"{show(min(strangers), 40)} is not a card: write one as in TH, 10h or 10♥"
+        )
+    if "phase" in made_up:
+        table["phase"] = "play" if shown else _idle_phase(seats)
+        made_up -= {"phase"} if shown else set()
+    if made_up.intersection(PILES):
+        unseen = (
+            sorted({*DECK} - {*shown}) if table["phase"] == "play" and not known.all_piles else []
+        )
+        _hide_cards(table, seats, unseen)
+        if known.all_piles or (not unseen and shown):
+            made_up -= {*PILES}  # No card can be in them.
+    players = _number_players(table, seats, known.players)
+    for seat in seats:
+        _default(seat, letters=0, spoon=False)
+    _default(table, spoons=len(seats) - 1)
+    made_up |= {key for key in ("players", "word") if getattr(known, key) is None}
+    rules = Rules(players, known.word or "?" * WORD_LENGTHS[-1])
+    return State(**table, seats=tuple(Seat(**seat) for seat in seats), rules=rules), made_up
+
+
+def _idle_phase(seats: list[wire.Json]) -> Phase:
+    if len(seats) == 1:
+        return "over"
+    hands_shown = any(seat["hand"] is not UNSET for seat in seats)
+    return "play" if not hands_shown and any(seat["spoon"] for seat in seats) else "deal"
+
+
+def _cards(value: Any) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else value or ()
+
+
+def _default(part: wire.Json, **values: object) -> None:
+    part.update((key, value) for key, value in values.items() if part[key] is UNSET)
+
+
+def _hide_cards(table: wire.Json, seats: list[wire.Json], unseen: list[str]) -> None:
+    """Put the cards that are nowhere to be seen into the places that were left out."""
+    spare = iter(unseen)
+    for seat in seats:
+        if seat["hand"] is UNSET:
+            seat["hand"] = tuple(islice(spare, HAND_SIZE))
+    for seat in seats[DEALER : DEALER + 1]:
+        _default(seat, waiting=())
+    for part, key in ((table, "stock"), (table, "discard"), *((seat, "waiting") for seat in seats)):
+        if part[key] is UNSET:
+            part[key] = tuple(spare)
+    for seat in seats:
+        if seat["drawn"] is UNSET:
+            seat["drawn"] = next(spare, None)
+
+
+def _number_players(table: wire.Json, seats: list[wire.Json], players: int | None) -> int:
+    """Fill in the numbers of the seats and of those who are out, and say how many there are."""
+    unnumbered = [seat["player"] is UNSET for seat in seats]
+    if any(unnumbered) and not all(unnumbered):
+        raise ValueError('only some seats have a "player": give it for all or for none')
+    out = table["out"] or ()
+    free = (number for number in range(len(seats) + len(out)) if number not in out)
+    for seat in seats:
+        if seat["player"] is UNSET:
+            seat["player"] = next(free)
+    named = [*out, *(seat["player"] for seat in seats)]
+    likely = max(max(named, default=0) + 1, PLAYER_COUNTS[0])
+    players = players or min(likely, PLAYER_COUNTS[-1])
+    _default(table, out=tuple(number for number in range(players) if number not in named))
+    return players

@@ -1,0 +1,42 @@
+"""Cards and words as people type them, put into the wire's spelling."""
+
+import unicodedata
+from typing import Any
+
+from spoons import DECK
+from spoons_verify import wire
+
+_SUIT_SIGNS = str.maketrans("♣♧♦♢♥♡♠♤", "CCDDHHSS", "\ufe0e\ufe0f ")
+_CARDS = frozenset(DECK)
+
+_CARD_FIELDS = ("card", "drawn", "hand", "waiting", "stock", "discard", "deck", "order")
+_TEXT_FIELDS = ("word", "letter")
+_PARTS = ("state", "seats", "action", "events", "moves", "rules")
+
+
+def card_name(typed: Any) -> Any:
+    """`10h`, `th` and `10♥` are all `TH`. What is no card in any spelling is left as it is."""
+    if not isinstance(typed, str):
+        return [card_name(each) for each in typed] if isinstance(typed, list) else typed
+    if typed in _CARDS:
+        return typed
+    name = typed.upper().translate(_SUIT_SIGNS).replace("10", "T")
+    return name if name in _CARDS else typed
+
+
+def typed_word(word: str) -> str:
+    """A word as the wire has it [table.word]."""
+    return unicodedata.normalize("NFC", word)
+
+
+def respell(record: wire.Json) -> None:
+    """Put right every card and word in a record, leaving other keys alone."""
+    for key, value in record.items():
+        if key in _CARD_FIELDS:
+            record[key] = card_name(value)
+        elif key in _TEXT_FIELDS and isinstance(value, str):
+            record[key] = typed_word(value)
+        elif key in _PARTS:
+            for part in value if isinstance(value, list) else [value]:
+                if isinstance(part, dict):
+                    respell(part)
