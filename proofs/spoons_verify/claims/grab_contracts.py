@@ -95,10 +95,10 @@ def grab_is_judged(step: Transition[Grab]) -> Truth:
 
 
 @contract(Grab, "grab.stealth", "round.end")
-def play_goes_on(step: Transition[Grab]) -> Truth | None:
-    """A good grab that is not the last gives the player a spoon, and changes nothing else."""
+def play_goes_on(step: Transition[Grab]) -> Truth:
+    """Play goes on only after a good grab that is not the last, which moves just that spoon."""
     if loser_of(step) is not None:
-        return None
+        return step.after.phase != "play"
     position, _ = actor(step)
     return both(
         same(step.after.seats[position].spoon, True),

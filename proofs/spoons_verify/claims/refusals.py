@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import spoons
-from spoons import DECK, Action, Deal, Draw, Pass, Reshuffle, State, cards
+from spoons import DECK, Action, Deal, Draw, Pass, Reshuffle, State
 from spoons.refusals import GROUNDS, Refusal
 from spoons.state import DEALER
 from spoons_verify.claims.experiments import Listing, Snapshot, Transition, position_of
@@ -15,6 +15,7 @@ from spoons_verify.logic import (
     both,
     count,
     either,
+    is_shuffle,
     no,
     same,
     size,
@@ -28,13 +29,13 @@ def grounds(state: State, action: Action) -> Iterator[tuple[Refusal, Truth]]:
     yield "game_over", state.phase == "over"
     if isinstance(action, Deal):
         yield "round_in_progress", state.phase == "play"
-        yield "bad_deck", no(cards.same_cards(action.deck, DECK))
+        yield "bad_deck", no(is_shuffle(action.deck, DECK))
         return
     yield "not_dealt", state.phase == "deal"
     if isinstance(action, Reshuffle):
         yield "stock_not_empty", size(state.stock) > 0
         yield "discard_empty", size(state.discard) == 0
-        yield "bad_order", no(cards.same_cards(action.order, state.discard))
+        yield "bad_order", no(is_shuffle(action.order, state.discard))
         return
     yield "unknown_player", either(action.player < 0, action.player >= state.rules.players)
     yield "player_out", count(state.out, action.player) > 0

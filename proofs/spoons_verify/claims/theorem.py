@@ -22,6 +22,14 @@ class Theorem(Struct, frozen=True):
     claims: dict[type, Claim]
     deep: bool = False
 
+    def holds_of(self, experiment: object) -> bool:
+        """For a real experiment. A claim that cannot even be stated of its result is false."""
+        claim = self.claims.get(type(experiment))
+        try:
+            return claim is None or claim(experiment) is not False
+        except (LookupError, TypeError, ValueError, AttributeError, StopIteration):
+            return False
+
 
 THEOREMS: dict[str, Theorem] = {}
 

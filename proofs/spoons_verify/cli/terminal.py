@@ -1,12 +1,11 @@
 """What the commands share: where results go, and how progress is shown."""
 
+import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-import msgspec
 
 from spoons_verify import wire
 from spoons_verify.files import CannotRun, write_file
@@ -47,7 +46,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def write_json(name: str, report: wire.Json) -> None:
-    write_file(name, msgspec.json.format(wire.encode(report)) + b"\n")
+    write_file(name, json.dumps(wire.as_json(report), indent=2).encode() + b"\n")
 
 
 def make_folder(name: str) -> Path:

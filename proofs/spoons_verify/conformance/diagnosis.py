@@ -1,5 +1,6 @@
 """From a wrong answer in a long run to the smallest script that shows it on a fresh process."""
 
+import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Literal
@@ -13,7 +14,7 @@ from spoons_verify.conformance.port import Launcher, Played, Port
 from spoons_verify.conformance.replies import Breakdown
 from spoons_verify.conformance.shrink import Shrinker
 from spoons_verify.referee.blame import Finding
-from spoons_verify.referee.exchange import Exchange, Request, answer_all, games_in
+from spoons_verify.referee.exchange import Ask, Exchange, Request, answer_all, games_in
 
 QUICK_TIMEOUT = 0.25
 """Seconds that pass for a hang while shrinking. The real timeout confirms the result."""
@@ -28,8 +29,13 @@ class Failure(Struct, frozen=True):
     repeats: Literal["alone", "after_earlier_game", "no"] = "alone"
     minimal: bool = True
     known: bool = False
+    also: frozenset[str] = frozenset()
     in_flight: Sequence[Exchange] = ()
     """What had been sent beyond the script: a port that dies may lose replies that it had made."""
+
+    @property
+    def rules(self) -> frozenset[str]:
+        return self.also | {self.finding.rule}
 
     @property
     def size(self) -> tuple[int, int]:
@@ -62,6 +68,10 @@ class Diagnosis:
         failure = self._failure
         if failure.breakdown and failure.breakdown.general:
             return replace(failure, script=[])
+        if failure.breakdown and failure.breakdown.slow:
+            deadline -= min(
+                self._launcher.timeout, (deadline - time.monotonic()) / 2
+            )  # To confirm.
         try:
             start = self._reproduce(history)
             if start is None:
@@ -128,8 +138,7 @@ class Diagnosis:
                 bool(one.breakdown and other.breakdown) and one.finding.rule == other.finding.rule
             )
         same_request = type(one.script[-1].request) is type(other.script[-1].request)
-        alike = same_request and one.finding.in_step == other.finding.in_step
-        return one.finding.rule == other.finding.rule or alike
+        return same_request or one.finding.rule == other.finding.rule
 
 
 def _games(failure: Failure) -> int:
@@ -137,9 +146,15 @@ def _games(failure: Failure) -> int:
 
 
 def _classified(failure: Failure) -> Failure:
-    """A failure that cannot do without a second `new` is one of keeping games apart."""
-    earlier_game = _games(failure) > 1
-    refused_new = any(isinstance(e.request, Proposal) and e.error for e in failure.script[:-1])
-    if (earlier_game or refused_new) and not failure.breakdown:
-        failure = replace(failure, finding=replace(failure.finding, rule="protocol.games"))
-    return replace(failure, repeats="after_earlier_game") if earlier_game else failure
+    """A step that should leave no trace, but that the failure cannot do without, is the culprit."""
+    if _games(failure) > 1:
+        failure, rule = replace(failure, repeats="after_earlier_game"), "protocol.games"
+    elif idle := [
+        e.request for e in failure.script[:-1] if e.after is e.before and failure.minimal
+    ]:
+        rule = "moves.legal" if isinstance(idle[0], Ask) else "refusal.unchanged"
+        rule = "protocol.games" if isinstance(idle[0], Proposal) else rule
+    else:
+        return failure
+    finding = replace(failure.finding, rule=rule)
+    return failure if failure.breakdown else replace(failure, finding=finding)

@@ -13,6 +13,9 @@ from spoons_verify.conformance.process import LineTooLong, PortProcess
 from spoons_verify.text import counted, printable, show
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_ENDLESS = 200_000
+"""After this many lines with no reply among them, none is waited for."""
+
 _GRACE = 0.5
 """Seconds to wait for a port to prove a suspicion wrong, or to finish dying."""
 
@@ -64,6 +67,8 @@ class Replies:
                     elif line and not chatter:
                         self._warn(_text(line))
                     chatter, sample = chatter + 1, sample or line
+                    if chatter == _ENDLESS:
+                        raise garbled or _chatter(chatter, sample) from None
                     continue
                 if type(record.get("id")) is int and record["id"] == number:
                     return line, None
@@ -83,36 +88,29 @@ class Replies:
         process = self._process
         unfinished = process.partial_line
         _check_encoding(unfinished)
-        wrote = f"; it wrote {counted(chatter, 'line')} of other text, such as {_text(sample)}"
-        wrote = wrote if chatter else ""
-        if unfinished.lstrip().startswith(b"{"):
-            return Breakdown(
-                "protocol.lines",
-                f"the port wrote {_text(unfinished)} and no line feed",
-                general=True,
-            )
-        status = process.exit_status(_GRACE) if process.ended else process.exit_status(0)
+        if unfinished.lstrip().startswith(b"{") and not (
+            process.ended and process.exit_status(_GRACE)
+        ):
+            message = f"the port wrote {_text(unfinished)} and no line feed, or did not flush it"
+            return Breakdown("protocol.lines", message, general=True)
+        wrote = f"; it wrote {_other_text(chatter, sample)}" if chatter else ""
+        status = process.exit_status(_GRACE if process.ended else 0)
         if status is not None or process.ended:
-            return Breakdown(
-                "protocol.replies", f"the port {_ending(status)} before it answered{wrote}"
-            )
-        process.close_input()
-        if chatter < 100 and self._answers_now():
+            message = f"the port {_ending(status)} before it answered{wrote}"
+            return Breakdown("protocol.replies", message)
+        if self._answers_when_closed(min(_GRACE, timeout / 2)):
             message = (
                 "the port answered only once its input was closed: it never flushes its output, "
                 "or reads all of its input first; flush after each reply"
             )
             return Breakdown("protocol.replies", message, general=True)
-        cause = (
-            "it chatters endlessly"
-            if chatter >= 100
-            else "it hangs, never flushes, or needs a longer --timeout"
-        )
+        cause = "the port hangs, never flushes, or needs a longer --timeout"
         message = f"timed out with no answer in {timeout:g} s: {cause}{wrote}"
         return Breakdown("protocol.replies", message, slow=True)
 
-    def _answers_now(self) -> bool:
-        deadline = time.monotonic() + _GRACE
+    def _answers_when_closed(self, seconds: float) -> bool:
+        self._process.close_input()
+        deadline = time.monotonic() + seconds
         while (line := self._process.next_line(deadline)) is not None:
             if b'"id"' in line:
                 return True
@@ -167,6 +165,15 @@ def _wrong_id(number: int, record: wire.Json, line: bytes) -> Breakdown:
     return Breakdown(
         "protocol.replies", f"the port echoed the {kind}: {show(record['id'], 40)} for {number}"
     )
+
+
+def _chatter(lines: int, sample: bytes) -> Breakdown:
+    message = f"the port chatters endlessly: no answer among {_other_text(lines, sample)}"
+    return Breakdown("protocol.replies", message)
+
+
+def _other_text(lines: int, sample: bytes) -> str:
+    return f"{counted(lines, 'line')} of output other than JSON objects, such as {_text(sample)}"
 
 
 def _ending(status: int | None) -> str:

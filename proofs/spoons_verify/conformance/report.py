@@ -61,11 +61,17 @@ def describe(failure: Failure, settings: Settings, folder: str | None) -> list[s
             "The end of its standard error:",
             *(f"  | {line}" for line in failure.breakdown.stderr),
         ]
+    if others := _others(failure):
+        lines.append(f"The same fault seems to affect {', '.join(others)}.")
     if failure.repeats in _REMARKS:
         lines.append(_REMARKS[failure.repeats])
     if not failure.minimal and failure.repeats != "no":
         lines.append("Shrinking ran out of time; a longer --shrink-time may give a shorter game.")
     return [*lines, f"Rerun: {rerun_command(failure, settings, folder)}"]
+
+
+def _others(failure: Failure) -> list[str]:
+    return sorted(failure.also - {failure.finding.rule})
 
 
 def _told(exchange: Exchange) -> str:
@@ -78,6 +84,7 @@ def _told(exchange: Exchange) -> str:
 def rule_statuses(report: Report) -> dict[str, str]:
     statuses = dict.fromkeys(wire_rules(), "covered") | dict.fromkeys(report.untested, "untested")
     statuses |= dict.fromkeys(report.stale, "stale")
+    statuses |= {rule: "affected" for failure in report.failures for rule in failure.also}
     for failure in sorted(report.failures, key=lambda failure: not failure.known):
         statuses[failure.finding.rule] = "known" if failure.known else "failed"
     return statuses
@@ -151,6 +158,7 @@ def _failure(failure: Failure, settings: Settings, folder: str | None) -> wire.J
         "rules": requests[0] if requests else None,
         "actions": [request for request in requests if not isinstance(request, Proposal | Ask)],
         "trace": [line_for(exchange) for exchange in failure.script],
+        "also": _others(failure),
         "repeats": failure.repeats,
         "minimal": failure.minimal,
         "stderr": failure.breakdown.stderr if failure.breakdown else [],
@@ -164,8 +172,8 @@ def as_junit(report: Report, folder: str | None) -> bytes:
     suite = ElementTree.Element("testsuite", name="spoons conform", tests=str(len(statuses)))
     for rule, status in statuses.items():
         case = ElementTree.SubElement(suite, "testcase", classname="spoons", name=rule)
-        if status == "untested":
-            ElementTree.SubElement(case, "skipped", message="untested")
+        if status in ("untested", "affected"):
+            ElementTree.SubElement(case, "skipped", message=status)
         elif status == "stale":
             ElementTree.SubElement(case, "failure", message=stale_message(rule))
         for failure in (each for each in report.failures if each.finding.rule == rule):

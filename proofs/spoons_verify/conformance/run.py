@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from spoons_verify import wire
 from spoons_verify.conformance.diagnosis import Diagnosis, Failure, broken_off, failures_in
+from spoons_verify.conformance.merge import merged
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port import Launcher, Played, Port
 from spoons_verify.conformance.replies import Breakdown
@@ -84,7 +85,7 @@ class Run:
         features = (report.greeting and report.greeting.features) or ()
         self._unseen |= {rule for rule, needed in _NEEDS_FEATURE.items() if needed not in features}
         self._unseen |= set() if report.steps else _BY_ANY_REPLY
-        self._unseen -= {failure.finding.rule for failure in report.failures}
+        self._unseen.difference_update(*(failure.rules for failure in report.failures))
         report.untested = [rule for rule in wire_rules() if rule in self._unseen]
         return report
 
@@ -148,27 +149,18 @@ class Run:
     def _diagnose(self, plan: Plan) -> None:
         report, known = self._report, self._settings.known
         deadline = time.monotonic() + self._settings.shrink_time
-        reported: dict[str, Failure] = {}
-        needed = set()
-        for rule, suspect in sorted(self._suspects.items(), key=lambda item: item[1].smallest.size):
-            history = suspect.history if suspect.smallest is suspect.first else []
-            failure = Diagnosis(self._launcher, plan, suspect.smallest).run(history, deadline)
-            if failure.repeats == "no" and suspect.smallest is not suspect.first:
-                failure = Diagnosis(self._launcher, plan, suspect.first).run(
-                    suspect.history, deadline
-                )
-            excuses = (
-                set() if failure.breakdown else {rule, failure.finding.rule}.intersection(known)
-            )
-            needed |= excuses
-            failure = replace(failure, known=bool(excuses))
-            # Failures that do not repeat count as one, since nothing tells them apart.
-            key = failure.finding.rule if failure.repeats != "no" or failure.breakdown else "flaky"
-            if key not in reported or (failure.known, failure.size) < (
-                reported[key].known,
-                reported[key].size,
-            ):
-                reported[key] = failure
-        report.failures += reported.values()
+        suspects = sorted(self._suspects.values(), key=lambda suspect: suspect.smallest.size)
+        for failure in merged(self._examine(suspect, plan, deadline) for suspect in suspects):
+            excused = not failure.breakdown and not failure.rules.isdisjoint(known)
+            report.failures.append(replace(failure, known=excused))
         if report.finished and not self._replay:
-            report.stale = [rule for rule in known if rule not in needed]
+            broken = {rule for failure in report.failures for rule in failure.rules}
+            report.stale = [rule for rule in known if rule not in broken]
+
+    def _examine(self, suspect: _Suspect, plan: Plan, deadline: float) -> Failure:
+        failure = None
+        if suspect.smallest is not suspect.first:
+            failure = Diagnosis(self._launcher, plan, suspect.smallest).run([], deadline)
+        if failure is None or failure.repeats == "no":
+            failure = Diagnosis(self._launcher, plan, suspect.first).run(suspect.history, deadline)
+        return replace(failure, also=suspect.first.rules)

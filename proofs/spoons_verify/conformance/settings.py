@@ -10,6 +10,6 @@ class Settings(Struct, frozen=True):
     seed: int = 0
     steps: int = 100_000
     timeout: float = 4.0
-    shrink_time: float = 8.0
+    shrink_time: float = 7.0
     known: Collection[str] = ()
     replay_file: str | None = None

@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
-from spoons import Deal, Draw, Pass, Rules
+from spoons import Deal, Dealt, Draw, LetterGiven, Pass, Rules
 from spoons.rules import Proposal
 from spoons_verify.conformance.adapt import adapt, by_number, by_position, without
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.play.decks import stacked
+from spoons_verify.referee.coverage import happened, seat_of
 from spoons_verify.referee.exchange import Exchange, NoGame, Request, answer, answer_all
 from spoons_verify.traces.spelling import typed_word
 
@@ -121,15 +123,16 @@ class Shrinker:
                 Proposal(rules.players, shorter, rules.false_grab, rules.next_dealer)
             )
             if usable and 0 < len(shorter) < len(word) and typed_word(shorter) == shorter:
-                yield from (
-                    adapt(self.script, cast, word=shorter) for cast in (by_number, by_position)
-                )
+                later = _without_early_letters(self.script, len(word) - len(shorter))
+                for script, cast in product((self.script, later), (by_number, by_position)):
+                    yield adapt(script, cast, word=shorter)
 
     def _plainer(self) -> Iterator[list[Request]]:
         """Default options and dull decks, so that whatever stands out is part of the fault."""
         if not (rules := self._rules()):
             return
         defaults = Rules(rules.players)
+        yield adapt(self.script, word=defaults.word[: len(rules.word)])
         yield adapt(self.script, false_grab=defaults.false_grab)
         yield from (
             adapt(self.script, cast, next_dealer=defaults.next_dealer)
@@ -139,3 +142,17 @@ class Shrinker:
             if old.before and old.events and isinstance(old.request, Deal):
                 plain = answer(old.before, Deal(stacked(len(old.before.seats), {})))
                 yield adapt([*self.script[:index], plain, *self.script[index + 1 :]])
+
+
+def _without_early_letters(script: list[Exchange], letters: int) -> list[Exchange]:
+    """The script without the rounds that gave each player their first few letters."""
+    kept: list[Exchange] = []
+    began = 0
+    for exchange in script[:-1]:
+        began = len(kept) if happened(exchange, Dealt) else began
+        kept.append(exchange)
+        for event in exchange.events or ():
+            if isinstance(event, LetterGiven) and exchange.before:
+                early = seat_of(exchange.before, event.player).letters < letters
+                kept = kept[:began] if early else kept
+    return [*kept, script[-1]]

@@ -12,7 +12,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from spoons_verify.logic.piles import Pile, same_piles
+from spoons_verify.logic.piles import Pile, Sorted, same_piles
 from spoons_verify.logic.terms import (
     Number,
     Term,
@@ -40,6 +40,7 @@ __all__ = [
     "counts",
     "either",
     "implies",
+    "is_shuffle",
     "no",
     "same",
     "size",
@@ -73,6 +74,13 @@ def counts(piles: Sequence[Sequence[Any]], values: Sequence[Any]) -> list[Number
         return [total(count(pile, value) for pile in piles) for value in values]
     found = Counter(chain.from_iterable(piles))
     return [found.get(value, 0) for value in values]
+
+
+def is_shuffle(one: Sequence[str], other: Sequence[str]) -> Truth:
+    """Whether two piles hold each card equally often."""
+    if isinstance(one, Pile) or isinstance(other, Pile):
+        return Sorted(one) == Sorted(other)
+    return Counter(one) == Counter(other)
 
 
 def same(one: Any, other: Any) -> Truth:

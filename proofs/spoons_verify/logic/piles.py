@@ -6,10 +6,12 @@ This is trusted code. A pile is its size, its item at each index, and its count 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from hashlib import sha256
 from typing import Any
 
 from spoons.cards import DECK
 from spoons_verify.logic.terms import (
+    Bool,
     Goal,
     Int,
     Number,
@@ -24,12 +26,14 @@ from spoons_verify.logic.terms import (
     claim_text,
     implies,
     no,
+    number_text,
     symbol_for,
     total,
 )
 
 ANY_INDEX = Int("any.index")
-"""Nothing is ever assumed about this, so what is proved at this index holds at each."""
+ANY_CARD = Symbol("any.card", DECK)
+"""These may be any index and any card, so what is proved of them holds of each."""
 
 SPELT_OUT = 4
 """Looping over a pile is exact up to this size and raises beyond it: it can refute, never prove."""
@@ -156,3 +160,40 @@ def same_piles(one: object, other: object) -> Truth:
     inside = both(ANY_INDEX >= 0, first.size > ANY_INDEX)
     agree = implies(inside, first.at(ANY_INDEX) == second.at(ANY_INDEX))
     return Goal(claim_text(both(first.size == second.size, agree)))
+
+
+class Sorted(Proxy):
+    """A sorted pile. Really sorting would branch for each permutation, so a contract stands in.
+
+    The answer to a comparison is left open, but is always the same for the same two piles. Besides,
+    a pile equals itself, and two are equal only if they have the same size and count of each card.
+    """
+
+    __slots__ = ("_name", "_pile")
+
+    def __init__(self, items: object) -> None:
+        self._pile = as_pile(items)
+        self._name = number_text(self._pile.size)
+        self._name += "" if _known_empty(self._pile) else f" {self._pile.at(ANY_INDEX).text}"
+
+    def __eq__(self, other: object) -> Truth:  # type: ignore[override]
+        if not isinstance(other, Sorted):
+            self._refuse()
+        if self._name == other._name:
+            return True
+        one, two = self._pile, other._pile
+        answer = _open_answer("=", *sorted((self._name, other._name)))
+        return both(answer, one.size == two.size, one.count(ANY_CARD) == two.count(ANY_CARD))
+
+    def __ne__(self, other: object) -> Truth:  # type: ignore[override]
+        return no(self == other)
+
+    def __lt__(self, other: Sorted) -> Truth:
+        return _open_answer("<", self._name, other._name)
+
+    def __le__(self, other: Sorted) -> Truth:
+        return _open_answer("<=", self._name, other._name)
+
+
+def _open_answer(*question: str) -> Bool:
+    return Bool(f"(answer {int(sha256(repr(question).encode()).hexdigest()[:30], 16)})")

@@ -126,11 +126,17 @@ class Symbol(Term):
         return bool(self.present)
 
     def __getitem__(self, index: int) -> Symbol:
-        """A card's rank or suit."""
+        """A card's rank or suit. The proofs assume nothing about which card has which."""
         if self.values != DECK or not self:
             self._refuse()
-        operator, values = (("div", RANKS), ("mod", SUITS))[index]
-        return Symbol(f"({operator} {self.text} {len(SUITS)})", tuple(values))
+        function, values = (("rank", RANKS), ("suit", SUITS))[index]
+        return Symbol(f"({function} {self.text})", tuple(values))
+
+
+def true_face(card: Symbol) -> str:
+    """The formula that gives a card its real rank and suit, for when a model must be a real one."""
+    rank, suit, suits = f"(rank {card.text})", f"(suit {card.text})", len(SUITS)
+    return f"(and (= {card.text} (+ (* {suits} {rank}) {suit})) (<= 0 {suit}) (< {suit} {suits}))"
 
 
 def symbol_for(value: str, values: tuple[str, ...]) -> Symbol:

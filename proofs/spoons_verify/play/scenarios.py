@@ -8,7 +8,7 @@ from random import Random
 
 from msgspec import Struct
 
-from spoons import DECK, Deal, Pass, Reshuffle, Rules
+from spoons import DECK, Deal, Draw, Pass, Reshuffle, Rules
 from spoons.cards import HAND_SIZE, RANKS
 from spoons.rules import Proposal
 from spoons_verify.play.decks import four, near_misses, shuffled
@@ -247,6 +247,7 @@ def eliminations(script: Script) -> None:
             script.knock_out(player, false_grab=false_grab)
             if script.state.phase == "deal":
                 script.deal_shuffled()
+                script.do(Draw(player))
                 script.bring_card_to(len(script.seats))
 
 

@@ -12,6 +12,9 @@ from spoons_verify.referee.exchange import Exchange, Request, answer
 
 T = TypeVar("T")
 
+MAX_STEPS = 20_000
+"""No script needs this many. On a faulty engine, one that waits for something might never end."""
+
 
 class Script:
     """Seats are named by position, so that a script reads the same whoever deals."""
@@ -35,6 +38,8 @@ class Script:
         return choices[int(self.random.random() * len(choices))]
 
     def do(self, request: Request) -> None:
+        if len(self.exchanges) >= MAX_STEPS:
+            raise RuntimeError("a scripted game does not end, so the engine must be at fault")
         exchange = answer(self.state, request)
         self.exchanges.append(exchange)
         self.state = exchange.after or self.state

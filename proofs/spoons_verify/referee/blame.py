@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from spoons import Deal, Draw, Eliminated, FalseGrab, Grab, LetterGiven, Pass, State
 from spoons.rules import Proposal
@@ -16,6 +17,7 @@ from spoons_verify.referee.coverage import (
     happened,
     refusals_that_apply,
     rules_exercised,
+    spoon_is_gone,
 )
 from spoons_verify.referee.exchange import Ask, Exchange
 from spoons_verify.text import show
@@ -56,6 +58,8 @@ def judge(exchange: Exchange, said: wire.Json, scope: Scope) -> Finding | None:
 
 def _describe(difference: Difference) -> str:
     path, expected, actual = difference.path, difference.expected, difference.actual
+    if difference.words:
+        return difference.words
     if difference.kind == "missing":
         return f"{path} is missing or null" if "." not in path else f"{path} is missing"
     if difference.kind == "type":
@@ -65,7 +69,9 @@ def _describe(difference: Difference) -> str:
     if path == "error":
         due = f"refused with {expected}" if expected else "accepted"
         return f"it was refused with {show(actual, 60)}, but must be {due}"
-    if isinstance(expected, list) and all(isinstance(item, str) for item in expected + actual):
+    if not isinstance(expected, list):
+        return f"{path} is {show(actual, 60)}, but must be {show(expected, 60)}"
+    if all(isinstance(item, str) for item in expected + actual):
         lacks, surplus = Counter(expected) - Counter(actual), Counter(actual) - Counter(expected)
         faults = [
             f"{verb} {_some(cards)}"
@@ -128,17 +134,38 @@ def _reordered(expected: Table, actual: Table) -> bool:
 def _blame_verdict(exchange: Exchange, code: str | None) -> str:
     """The request was refused where it must be accepted, or the reverse, or with the wrong code."""
     rules, request = rules_exercised(exchange), exchange.request
+    if code in refusals_that_apply(exchange):
+        return "refusal.order"
+    stealthy = (
+        isinstance(request, Draw | Pass) and exchange.before and spoon_is_gone(exchange.before)
+    )
+    if code and stealthy:
+        return "grab.stealth"
     if exchange.error:
-        return "refusal.order" if code in refusals_that_apply(exchange) else rules[0]
+        return rules[0]
     if isinstance(request, Proposal):
         plain_word = request.word.isascii() and len(request.word) in range(2, 9)
         return "table.players" if plain_word else "table.word"
-    return "grab.stealth" if "grab.stealth" in rules else RULE_OF_REFUSAL.get(code or "", rules[0])
+    return RULE_OF_REFUSAL.get(code or "", rules[0])
 
 
 def _losers(before: Table, after: Table) -> list[int]:
     letters = {seat.player: seat.letters for seat in after.seats}
     return [seat.player for seat in before.seats if letters.get(seat.player) != seat.letters]
+
+
+def _who(players: list[int]) -> str:
+    return " and ".join(f"player {player}" for player in players) or "nobody"
+
+
+def _judged_false(exchange: Exchange, found: list[Difference], punished: list[int]) -> bool:
+    """Whether the port took the grab for a false one: by its events, or else by who lost."""
+    for difference in found:
+        if difference.path == "events":
+            return any(event.get("type") == "false_grab" for event in difference.actual)
+        if difference.path.startswith("events["):  # Then they are of the right types.
+            return happened(exchange, FalseGrab)
+    return punished == [getattr(exchange.request, "player", None)]
 
 
 def _blame_grab(
@@ -147,12 +174,20 @@ def _blame_grab(
     verdict = rules_exercised(exchange)[0]
     if state and (due := _losers(before, after)) != (punished := _losers(before, state)):
         culprit = (_first_of({".letters": "", ".out": ""}, found) or ("", found[0]))[1]
-        grabber = getattr(exchange.request, "player", None)
-        if happened(exchange, FalseGrab) != (punished == [grabber]) and len(punished) < 2:
-            return verdict, culprit
+        culprit = replace(
+            culprit, words=f"{_who(punished)} lost the round, where {_who(due)} should"
+        )
+        false_grab = happened(exchange, FalseGrab)
+        if _judged_false(exchange, found, punished) != false_grab:
+            was, due_as = ("good", "false") if false_grab else ("false", "good")
+            return verdict, replace(
+                culprit, words=f"it counted as a {was} grab, but is a {due_as} one"
+            )
         if not punished and state.phase != "play":
             return "letter.next", culprit
-        return "round.loser" if due and punished else "round.end", culprit
+        if due and punished:
+            return "letter.next" if false_grab else "round.loser", culprit
+        return "round.end", culprit
     if not happened(exchange, LetterGiven):
         return _first_of({".spoons": "spoons.count"}, found) or (verdict, found[0])
     going_out = happened(exchange, Eliminated)

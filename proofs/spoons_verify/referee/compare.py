@@ -30,6 +30,7 @@ class Difference(Struct, frozen=True):
     expected: Any
     actual: Any
     kind: Literal["value", "type", "missing"] = "value"
+    words: str | None = None
 
 
 def plainly_agrees(exchange: Exchange, said: wire.Outcome, scope: Scope) -> bool:

@@ -42,7 +42,11 @@ def rules_exercised(exchange: Exchange) -> list[str]:
         return ["reshuffle.order", "reshuffle.when", "cards.conserved"]
     seat = seat_of(state, request.player)
     if isinstance(request, Grab):
-        return _grab_rules(exchange, state, seat) + _scoring_rules(exchange, state)
+        return [
+            *_grab_rules(exchange, state, seat),
+            *_scoring_rules(exchange, state),
+            "play.sequence",
+        ]
     return _card_rules(exchange, state, seat) + ["grab.stealth"] * spoon_is_gone(state)
 
 
@@ -75,7 +79,7 @@ def _card_rules(exchange: Exchange, state: State, seat: Seat) -> list[str]:
 
 def _grab_rules(exchange: Exchange, state: State, seat: Seat) -> list[str]:
     if spoon_is_gone(state):
-        return ["grab.follow", "play.sequence"]
+        return ["grab.follow"]
     if four_of_a_kind(seat.hand):
         return ["grab.first", *["grab.hand"] * bool(seat.drawn)]
     rules = ["grab.false"] if happened(exchange, FalseGrab) else []

@@ -14,8 +14,9 @@ from spoons_verify.claims import Theorem
 from spoons_verify.invariants import broken_invariants, everything_in
 from spoons_verify.logic import Every, size
 from spoons_verify.logic.piles import Pile
-from spoons_verify.logic.terms import Bool, Symbol, Term, number_text, truth_text
+from spoons_verify.logic.terms import Bool, Symbol, Term, number_text, true_face, truth_text
 from spoons_verify.play.probes import near_shuffles
+from spoons_verify.smt.explorer import conjunction
 from spoons_verify.smt.obligations import TOTAL, Exploration, guarded
 from spoons_verify.smt.solver import Solver
 
@@ -59,16 +60,14 @@ def confirm(kind: type, theorem: Theorem, inputs: list[Any]) -> Counterexample |
     experiment, failure = guarded(kind, every, *inputs)
     if failure:
         return Counterexample(inputs, None, failure) if theorem.name == TOTAL else None
-    if kind not in theorem.claims:
-        return None
-    holds, failure = guarded(theorem.claims[kind], experiment)
-    return Counterexample(inputs, experiment, None) if failure or holds is False else None
+    return None if theorem.holds_of(experiment) else Counterexample(inputs, experiment, None)
 
 
 def _wishes(inputs: list[Any]) -> Iterator[str]:
     """What makes a model real, and then what makes it easy to read."""
     for state in (each for each in inputs if isinstance(each, State)):
-        held = [card for seat in state.seats for card in (*seat.hand, seat.drawn)]
+        held: list[Any] = [card for seat in state.seats for card in (*seat.hand, seat.drawn)]
+        yield conjunction([true_face(card) for card in held])
         names = [_text_or_spare(card, -1 - index) for index, card in enumerate(held)]
         yield f"(distinct {' '.join(names)} {len(DECK)})"
         plain = [size(state.rules.word) <= limit for limit in (WORD_LENGTHS[-1], 6)]

@@ -14,8 +14,12 @@ Choices = dict[str, bool]
 """Each condition met on a path, in order, and which way it went."""
 
 
-def explore(solver: Solver, run: Callable[[], T]) -> Iterator[tuple[str, T]]:
-    """Each feasible path's condition, and what `run` returned on it."""
+def explore(solver: Solver, run: Callable[[], T]) -> Iterator[tuple[Choices, T]]:
+    """Each feasible path's choices, and what `run` returned on it.
+
+    The choices include those that the solver said were forced. So if the paths can be shown to
+    cover every input, the solver need not be trusted on any of them.
+    """
     pending: list[tuple[Choices, list[str]]] = [({}, [])]
     for _ in range(MAX_PATHS):
         if not pending:
@@ -36,9 +40,7 @@ def explore(solver: Solver, run: Callable[[], T]) -> Iterator[tuple[str, T]]:
             result = run()
         finally:
             DECIDE.reset(token)
-        # The choices that were forced are part of the condition too, so that a second solver,
-        # in checking that the paths cover every input, need not trust z3 on any of them.
-        yield conjunction([c if way else f"(not {c})" for c, way in choices.items()]), result
+        yield choices, result
     raise Undecided(f"there are more than {MAX_PATHS:,} paths")
 
 

@@ -9,7 +9,7 @@ from spoons_verify.claims import Theorem
 from spoons_verify.claims.induction import step_is_total
 from spoons_verify.logic.terms import Unmodelled, claim_text
 from spoons_verify.smt.cases import Case
-from spoons_verify.smt.explorer import disjunction, explore
+from spoons_verify.smt.explorer import Choices, conjunction, disjunction, explore
 from spoons_verify.smt.solver import LOGIC, Solver, Undecided
 from spoons_verify.smt.stand_ins import stand_ins
 from spoons_verify.smt.unknowns import Unknowns
@@ -34,18 +34,14 @@ class Exploration:
         self._claims = {
             t.name: t.claims[case.experiment] for t in theorems if case.experiment in t.claims
         }
-        self.paths: list[Path] = []
-        with stand_ins(self.unknowns.every):
+        with stand_ins():
             self.inputs = case.inputs(self.unknowns)
             self.solver = Solver(self.unknowns.declarations())
             with self.solver.scope():
                 self.solver.run(self.unknowns.guide())
-                conditions = []
-                for condition, path in explore(self.solver, self._run):
-                    path.name = f"path{len(self.paths)}"
-                    conditions.append(f"(define-fun {path.name} () Bool {condition})\n")
-                    self.paths.append(path)
-            self._premises = self.unknowns.assumptions() + "".join(conditions)
+                explored = list(explore(self.solver, self._run))
+            self._premises = self.unknowns.assumptions() + _name_paths(explored)
+        self.paths = [path for _, path in explored]
         self.solver.run(self._premises)
 
     def _run(self) -> Path:
@@ -79,6 +75,19 @@ class Exploration:
             f"(set-info :smt-lib-version 2.6)\n{LOGIC}{self.unknowns.declarations()}"
             f"{self._premises}(assert {formula})\n(check-sat)\n(exit)\n"
         )
+
+
+def _name_paths(explored: list[tuple[Choices, Path]]) -> str:
+    """Give each path a name, and define it in SMT-LIB by the branches that it takes."""
+    conditions = dict.fromkeys(condition for choices, _ in explored for condition in choices)
+    branches = {condition: f"if{number}" for number, condition in enumerate(conditions)}
+    definitions = {name: condition for condition, name in branches.items()}
+    for number, (choices, path) in enumerate(explored):
+        path.name = f"path{number}"
+        taken = [branches[c] if way else f"(not {branches[c]})" for c, way in choices.items()]
+        definitions[path.name] = conjunction(taken)
+    lines = (f"(define-fun {name} () Bool {body})\n" for name, body in definitions.items())
+    return "; The engine's branches, and the paths through them.\n" + "".join(lines)
 
 
 def guarded(function: Callable[..., Any], *arguments: object) -> tuple[Any, str | None]:

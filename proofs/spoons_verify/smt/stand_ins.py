@@ -1,47 +1,23 @@
 """All that is replaced in the engine while it runs on symbolic values. This is trusted code."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest.mock import patch
 
 from spoons import arguments, cards
-from spoons_verify.logic import Every, Truth, all_of, any_of, both, count, size, truth
-from spoons_verify.logic.piles import ANY_INDEX, Pile, as_pile
-from spoons_verify.logic.terms import Bool, Int, Symbol, number_text
+from spoons_verify.logic import Truth, any_of, size, truth
+from spoons_verify.logic.piles import Pile, Sorted
+from spoons_verify.logic.terms import Int, Symbol
 
 
 def _any(values: Iterable[object]) -> Truth:
     return any_of(map(truth, values))
 
 
-BUILTINS = {"len": size, "bool": truth, "any": _any}
-"""The real `len` and `bool` must give plain values; the real `any` would branch at each seat."""
-
-
-def same_cards_contract(every: Every) -> Callable[[Any, Any], Truth]:
-    """`same_cards` sorts, which would branch for each permutation, so a contract stands in for it.
-
-    The answer is left open, but is the same for the same two piles, is true of a pile and itself,
-    and can be true only if the two have the same size and the same count of every card.
-    """
-    pairs: dict[frozenset[tuple[str, str]], int] = {}
-
-    def same_cards(one: Any, other: Any) -> Truth:
-        if one is other:
-            return True
-        pair = pairs.setdefault(frozenset(map(_identity, (one, other))), len(pairs))
-        counts_agree = all_of(count(one, card) == count(other, card) for card in every.cards)
-        return both(Bool(f"(shuffle {pair})"), size(one) == size(other), counts_agree)
-
-    return same_cards
-
-
-def _identity(items: object) -> tuple[str, str]:
-    pile = as_pile(items)
-    length = number_text(pile.size)
-    return length, "" if length == "0" else pile.at(ANY_INDEX).text
+BUILTINS = {"len": size, "bool": truth, "any": _any, "sorted": Sorted}
+"""The real `len` and `bool` must give plain values; `any` and `sorted` would branch too much."""
 
 
 def _door_checks() -> dict[object, object]:
@@ -62,9 +38,9 @@ def _door_checks() -> dict[object, object]:
 
 
 @contextmanager
-def stand_ins(every: Every) -> Iterator[None]:
+def stand_ins() -> Iterator[None]:
     """Put the stand-ins into each of the engine's modules for the time of the block."""
-    replaced = _door_checks() | {cards.same_cards: same_cards_contract(every)}
+    replaced = _door_checks()
     with ExitStack() as stack:
         for module in engine_modules():
             names: dict[str, object] = {k: v for k, v in BUILTINS.items() if k not in vars(module)}

@@ -17,7 +17,7 @@ from spoons_verify.invariants import (
     seats_in_order,
 )
 from spoons_verify.logic import Every, Truth, both
-from spoons_verify.logic.piles import ANY_INDEX, Pile
+from spoons_verify.logic.piles import ANY_CARD, ANY_INDEX, Pile
 from spoons_verify.logic.terms import Bool, Int, Symbol, number_text, symbol_for, truth_text
 
 
@@ -25,14 +25,15 @@ class Unknowns:
     """Declares the inputs of one experiment, and what is assumed about them."""
 
     def __init__(self) -> None:
-        self._declarations: dict[str, str] = {ANY_INDEX.text: "() Int", "shuffle": "(Int) Bool"}
+        self._declarations = {ANY_INDEX.text: "() Int", "answer": "(Int) Bool"}
+        self._declarations |= {"rank": "(Int) Int", "suit": "(Int) Int"}
         self._facts: list[Truth] = []
         self._card_ranges: list[Truth] = []
         self._counted: list[tuple[Pile, list[Any]]] = []
         self._states: list[State] = []
         self.cards: list[Any] = []
         self.players: list[Any] = []
-        self.every = Every((self.card("any.card"),), (self.player("any.player"),))
+        self.every = Every((self.card(ANY_CARD.text),), (self.player("any.player"),))
 
     def number(self, name: str) -> Any:
         self._declarations[name] = "() Int"

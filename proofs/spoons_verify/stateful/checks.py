@@ -37,9 +37,8 @@ class EngineMachine(GameMachine):
         for exchange in kinds.values():
             for experiment in _experiments(exchange):
                 for theorem in THEOREMS.values():
-                    claim = theorem.claims.get(type(experiment))
-                    holds = claim(experiment) if claim else None
-                    assert holds is not False, f"{theorem.name} fails where {narrate(exchange)}"
+                    holds = theorem.holds_of(experiment)
+                    assert holds, f"{theorem.name} fails where {narrate(exchange)}"
 
 
 def _experiments(exchange: Exchange) -> Iterator[object]:

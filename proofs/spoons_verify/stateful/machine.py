@@ -22,8 +22,8 @@ from spoons_verify.wire import Supports
 T = TypeVar("T")
 
 QUICK = settings(
-    max_examples=60,
-    stateful_step_count=40,
+    max_examples=200,
+    stateful_step_count=25,
     derandomize=True,
     database=None,
     deadline=None,
@@ -53,6 +53,11 @@ class GameMachine(RuleBasedStateMachine):
     def all_is_well(self) -> None:
         exchanges, self.script.exchanges = self.script.exchanges, []
         self.check(exchanges)
+
+    def teardown(self) -> None:
+        # If a rule tripped over a wrong state, the step that made the state is the one to report.
+        if hasattr(self, "script"):
+            self.all_is_well()
 
     def position(self, index: int) -> int:
         return nth(self.script.positions, index)
@@ -84,7 +89,9 @@ class GameMachine(RuleBasedStateMachine):
     @rule(seat=indexes, place=st.none() | st.integers(0, HAND_SIZE - 1))
     def send_a_card_to(self, seat: int, place: int | None) -> None:
         self.script.bring_card_to(self.position(seat))
-        self.script.relay(self.position(seat), place)
+        self.script.draw(self.position(seat))
+        self.try_what_is_forbidden(seat)
+        self.script.pass_on(self.position(seat), place)
 
     @precondition(lambda self: self.phase_is("play"))
     @rule(up_to=indexes, reshuffles=st.integers(0, 2))
@@ -95,6 +102,8 @@ class GameMachine(RuleBasedStateMachine):
             self.script.reshuffle()
         for position in range(self.position(up_to) + 1):
             self.script.drain(position)
+        self.try_what_is_forbidden(up_to)
+        self.offer_a_shuffle(up_to)
 
     @rule(index=indexes)
     def offer_a_shuffle(self, index: int) -> None:
@@ -106,6 +115,13 @@ class GameMachine(RuleBasedStateMachine):
         self.script.grab(self.position(seat))
 
     @precondition(lambda self: self.phase_is("deal"))
+    @rule(seat=indexes, rank=ranks)
+    def deal_and_take_a_spoon(self, seat: int, rank: str) -> None:
+        self.deal(seat, rank, miss=None)
+        self.grab(seat)
+        self.try_what_is_forbidden(seat)
+
+    @precondition(lambda self: self.phase_is("deal"))
     @rule(loser=indexes, false_grab=st.booleans(), until_out=st.booleans())
     def lose(self, loser: int, false_grab: bool, until_out: bool) -> None:
         play = self.script.knock_out if until_out else self.script.lose_round
@@ -115,11 +131,11 @@ class GameMachine(RuleBasedStateMachine):
     def pass_any_card(self, seat: int, card: str) -> None:
         self.script.do(Pass(nth(self.script.seats, seat).player, card))
 
-    @rule(seat=indexes, stranger=indexes)
-    def try_what_is_forbidden(self, seat: int, stranger: int) -> None:
+    @rule(seat=indexes)
+    def try_what_is_forbidden(self, seat: int) -> None:
         state = self.script.state
-        players = [nth(state.seats, seat).player, nth(strangers(state), stranger)]
-        players += [seat.player for seat in state.seats if seat.spoon][:1]
+        players = [nth(state.seats, seat).player, nth(strangers(state), seat)]
+        players += [each.player for each in state.seats if each.spoon or each.drawn][:2]
         for action in every_kind_of_action(state, players):
             if answer(state, action).error:
                 self.script.do(action)

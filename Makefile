@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: verify test deep spec bench mutants
+
+# The main job: prove the theorems.
+verify: .venv/with-base
+	$(BIN)/spoons verify
+
+test: .venv/with-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/pytest -q -n auto --dist loadgroup --cov
+
+# Every theorem, the slow ones too, and then cvc5's opinion of every obligation.
+deep: .venv/with-test
+	rm -rf build/smtlib
+	$(BIN)/spoons verify --deep --smtlib build/smtlib
+	$(BIN)/python -m tests.second_opinion build/smtlib
+
+# Write the schemas and vectors anew.
+spec: .venv/with-base
+	$(BIN)/python -m spoons_verify.conformance.bundle
+
+bench: .venv/with-test .venv/with-bench
+	$(BIN)/python -m tests.benchmarks
+
+mutants: .venv/with-test .venv/with-mutants
+	$(BIN)/python -m tests.mutants
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/with-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable '.$(if $(filter base,$*),,[$*])'
+	@touch $@

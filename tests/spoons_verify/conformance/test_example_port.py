@@ -1,0 +1,13 @@
+import subprocess
+
+from tests.support.commands import ROOT
+from tests.support.example_port import built_in
+from tests.support.kit import conform
+
+
+def test_the_example_port_has_sound_types_and_passes_the_kit_and_the_vectors(tmp_path):
+    _, report = conform(built_in(tmp_path), steps=100_000)
+    assert (report["passed"], report["untested"]) == (True, [])
+    assert report["steps"] >= 100_000
+    runner = ["node", tmp_path / "dist/vectors.js", ROOT / "spec/vectors"]
+    assert subprocess.run(runner).returncode == 0

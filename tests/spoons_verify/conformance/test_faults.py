@@ -1,0 +1,87 @@
+"""Ports that break the rules: each fault is found, named, shrunk and reported once."""
+
+import msgspec
+import pytest
+
+from spoons import Action
+from spoons.rules import Proposal
+from spoons_verify.conformance.port import Launcher, Port
+from spoons_verify.referee.exchange import answer_all
+from tests.support.faults import FAULTS, planted, port_on
+from tests.support.kit import conform, odd_port
+
+NEEDS_THREE_PLAYERS = {
+    "cards_stop_with_a_spoon",
+    "two_spoons",
+    "deal_moves_right",
+    "deal_skips_after_dealer_is_out",
+    "out_in_wrong_order",
+    "out_player_is_unknown",
+}
+
+
+@pytest.mark.parametrize("name", [name for name, fault in FAULTS.items() if fault.rule])
+def test_a_faulty_port_gets_one_minimal_report(name, tmp_path):
+    command = port_on(planted(FAULTS[name], tmp_path))
+    (failure,) = conform(command, steps=4000)[1]["failures"]
+    assert (failure["rule"], failure["repeats"]) == (FAULTS[name].rule, "alone")
+    fewest = 13 if name == "thirteen_players" else 3 if name in NEEDS_THREE_PLAYERS else 2
+    assert failure["rules"]["players"] == fewest
+    rules = msgspec.convert(failure["rules"], Proposal)
+    actions = msgspec.convert(failure["actions"], list[Action])
+    with Port(Launcher(command, 20, print)) as port:
+        for index in range(len(actions)):
+            for width in 1, 2:
+                shorter = list(answer_all([rules, *actions[:index], *actions[index + width :]]))
+                assert port.play(shorter, lockstep=False).findings == {}
+
+
+def test_a_report_says_what_went_wrong_and_how_to_see_it_again(tmp_path):
+    command = port_on(planted(FAULTS["spoon_not_removed"], tmp_path))
+    result, report = conform(command, "--save", tmp_path / "saved")
+    (failure,) = report["failures"]
+    assert (failure["path"], failure["expected"], failure["actual"]) == ("state.spoons", 0, 1)
+    assert (failure["rules"]["word"], [a["type"] for a in failure["actions"]]) == (
+        "S",
+        ["deal", "grab"],
+    )
+    saved = tmp_path / "saved" / "spoons.removal.jsonl"
+    for words in "one spoon leaves the game", "grabs falsely", f"spoons conform --replay {saved}":
+        assert words in result.stderr
+    _, again = conform(command, "--replay", saved)
+    assert (again["steps"], again["failures"][0]["actions"]) == (3, failure["actions"])
+    assert conform(odd_port("none"), "--replay", saved)[1]["passed"]
+
+
+@pytest.mark.parametrize(
+    ("habit", "rule", "repeats", "length"),
+    [
+        ("refusal_changes_state", "refusal.unchanged", "alone", 4),
+        ("refusal_changes_state_unseen", "refusal.unchanged", "alone", 5),
+        ("bad_rules_end_the_game", "protocol.games", "alone", 4),
+        ("out_outlives_new", "protocol.games", "after_earlier_game", 4),
+        ("second_reshuffle", "reshuffle.order", "alone", 97),
+    ],
+)
+def test_a_fault_that_hides_in_the_ports_memory(habit, rule, repeats, length):
+    (failure,) = conform(odd_port(habit))[1]["failures"]
+    assert (failure["rule"], failure["repeats"]) == (rule, repeats)
+    assert len(failure["trace"]) <= length
+
+
+def test_a_fault_in_the_hundredth_game_is_reported_even_unshrunk():
+    result, report = conform(odd_port("hundredth_game"), "--shrink-time", 0.001)
+    (failure,) = report["failures"]
+    assert (failure["repeats"], failure["minimal"]) == ("after_earlier_game", False)
+    assert "ran out of time" in result.stderr
+
+
+def test_a_failure_that_does_not_repeat_is_reported_as_such(tmp_path):
+    result, report = conform(odd_port("only_once", tmp_path / "done"))
+    assert [failure["repeats"] for failure in report["failures"]] == ["no"]
+    assert "did not repeat" in result.stderr
+
+
+def test_two_faults_get_two_reports():
+    _, report = conform(odd_port("two_faults"))
+    assert [failure["rule"] for failure in report["failures"]] == ["draw.stock", "grab.once"]
