@@ -20,9 +20,10 @@ deep: .venv/with-test
 	$(BIN)/spoons verify --deep --smtlib build/smtlib
 	$(BIN)/python -m tests.second_opinion build/smtlib
 
-# Write the schemas and vectors anew.
-spec: .venv/with-base
+# Write the schemas, the vectors and the tables in docs/proofs.md anew.
+spec: .venv/with-test
 	$(BIN)/python -m spoons_verify.conformance.bundle
+	$(BIN)/python -m tests.evidence
 
 bench: .venv/with-test .venv/with-bench
 	$(BIN)/python -m tests.benchmarks

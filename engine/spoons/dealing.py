@@ -18,7 +18,7 @@ def new_game(rules: Rules) -> State:
 
 
 def deal(state: State, deck: Cards) -> Step:
-    """Deal four cards each, one at a time, from the dealer's left [deal.deck, deal.order]."""
+    """Deal four cards each [cards.hand], one at a time, from the dealer's left [deal.order]."""
     if not same_cards(deck, DECK):
         raise IllegalAction("bad_deck", deck, DECK)
     seated = len(state.seats)

@@ -29,7 +29,7 @@ Seats = tuple[Seat, ...]
 
 
 class Table(Struct, frozen=True, gc=False):
-    """A state without its rules. `seats` runs leftwards from the dealer; `stock[0]` is the top."""
+    """A state without its rules. `seats` runs leftwards from the dealer [table.seating]."""
 
     phase: Phase
     spoons: int

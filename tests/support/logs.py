@@ -36,3 +36,16 @@ def saved(folder, content, name="log.jsonl"):
     content = as_lines(content) if isinstance(content, list) else content
     (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return str(folder / name)
+
+
+def long_game():
+    """The records of one round of over 20,000 moves."""
+    script, records = Script(Rules(4), Random(0)), []
+    script.deal()
+    while len(records) <= 20_000:
+        for position in script.positions:
+            script.drain(position)
+        script.reshuffle()
+        records += records_of(script.exchanges)
+        script.exchanges.clear()
+    return records

@@ -5,8 +5,10 @@ This is trusted code. An operation either builds the term that means the same, o
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
+from functools import partialmethod
 from typing import Any, NoReturn
 
 from spoons.cards import DECK, RANKS, SUITS
@@ -113,9 +115,14 @@ class Symbol(Term):
             if other in self.values if self.values else len(other) == 1:
                 return self == symbol_for(other, self.values)
             return False
-        if not isinstance(other, Symbol) or other.values != self.values:
+        if not isinstance(other, Symbol):
             self._refuse()
-        equal = _equation(self.text, other.text)
+        if other.values == self.values:
+            equal = _equation(self.text, other.text)
+        elif self.values and other.values and set(self.values).isdisjoint(other.values):
+            equal = False
+        else:
+            self._refuse()
         if self.present is True and other.present is True:
             return equal
         return either(
@@ -124,6 +131,14 @@ class Symbol(Term):
 
     def __bool__(self) -> bool:  # type: ignore[override]
         return bool(self.present)
+
+    def _ordered(self, compare: Callable[[str, Any], Truth], other: object) -> Truth:
+        if not self.values or not self:
+            self._refuse()
+        return any_of(both(self == value, compare(value, other)) for value in self.values)
+
+    __lt__, __le__ = partialmethod(_ordered, operator.lt), partialmethod(_ordered, operator.le)
+    __gt__, __ge__ = partialmethod(_ordered, operator.gt), partialmethod(_ordered, operator.ge)
 
     def __getitem__(self, index: int) -> Symbol:
         """A card's rank or suit. The proofs assume nothing about which card has which."""
@@ -246,6 +261,6 @@ def choose(condition: Truth, then: Any, otherwise: Any) -> Any:
     return Symbol(f"(ite {truth_text(condition)} {then.text} {otherwise.text})", then.values)
 
 
-def _joined(operator: str, parts: list[str]) -> str:
+def _joined(symbol: str, parts: list[str]) -> str:
     # SMT-LIB wants at least two operands.
-    return parts[0] if len(parts) == 1 else f"({operator} {' '.join(parts)})"
+    return parts[0] if len(parts) == 1 else f"({symbol} {' '.join(parts)})"

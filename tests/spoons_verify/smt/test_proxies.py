@@ -85,6 +85,12 @@ def test_cards(one, other):
     )
 
 
+@few
+@given(st.sampled_from(DECK), st.sampled_from(DECK))
+def test_the_order_of_symbols(one, other):
+    agree(lambda x, y: (x < y, x <= other, x[0] > y[0], x[1] >= y[0], x[0] == y[1]), one, other)
+
+
 @given(st.none() | some_cards, st.none() | some_cards)
 def test_cards_that_may_be_none(one, other):
     agree(lambda x, y: (x == y, x != y, x == other, bool(x), (x and x[0]) or None), [one], [other])

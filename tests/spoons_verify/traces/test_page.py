@@ -1,7 +1,5 @@
 """The HTML page, in headless Chromium."""
 
-import os
-import shutil
 from itertools import combinations
 from random import Random
 
@@ -10,22 +8,18 @@ from playwright.sync_api import sync_playwright
 
 from spoons import Rules
 from spoons_verify.play.script import Script
-from tests.support.commands import require, spoons
+from tests.support.browser import launch
+from tests.support.commands import spoons
 from tests.support.kit import conform, odd_port
-from tests.support.logs import records_of, sample, saved
+from tests.support.logs import long_game, records_of, sample, saved
 
 pytestmark = pytest.mark.xdist_group("browser")
-BROWSERS = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 @pytest.fixture(scope="module")
 def browser():
-    path = require(
-        next(filter(None, map(shutil.which, BROWSERS)), None), "Chromium is not installed"
-    )
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield launch(playwright)
 
 
 @pytest.fixture
@@ -125,14 +119,7 @@ def test_nothing_on_the_table_overlaps(visit, players):
 
 
 def test_a_game_of_20000_moves_opens(visit):
-    script, records = Script(Rules(4), Random(0)), []
-    script.deal()
-    while len(records) <= 20_000:
-        for position in script.positions:
-            script.drain(position)
-        script.reshuffle()
-        records += records_of(script.exchanges)
-        script.exchanges.clear()
+    records = long_game()
     page = visit(records)
     page.keyboard.press("End")
     assert f"move {len(records) - 1} of" in page.text_content("#where")
