@@ -18,9 +18,8 @@ DECK: Cards = tuple(rank + suit for rank in RANKS for suit in SUITS)
 
 
 def four_of_a_kind(hand: Cards) -> bool:
-    """Whether four cards of the hand share a rank [grab.first]."""
-    rank = hand[0][0]
-    return sum(card[0] == rank for card in hand) == HAND_SIZE
+    """Whether the hand is four cards of one rank [grab.first]."""
+    return len(hand) == HAND_SIZE and all(card[0] == hand[0][0] for card in hand)
 
 
 def same_cards(one: Cards, other: Cards) -> bool:

@@ -52,6 +52,11 @@ class Step(Struct, frozen=True, gc=False):
     events: tuple[Event, ...]
 
 
+def check_state(value: object) -> None:
+    if not isinstance(value, State):
+        raise TypeError("this needs a State: the result of new_game, or the .state of a step")
+
+
 def empty_handed(player: int, letters: int) -> Seat:
     """A seat between rounds: no cards and no spoon [round.end]."""
     return Seat(player, letters, hand=(), drawn=None, waiting=(), spoon=False)

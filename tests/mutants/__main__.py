@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import spoons
-from spoons_verify.smt.prover import usable_cores
+from spoons_verify.smt.pool import usable_cores
 from tests.mutants.operators import mutants
 from tests.support.commands import ROOT, SPOONS
 from tests.support.faults import port_on

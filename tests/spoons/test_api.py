@@ -32,6 +32,7 @@ START = spoons.new_game(Rules(2))
         (lambda: Draw(True), TypeError, "player must be an int"),
         (lambda: Grab("0"), TypeError, "player must be an int"),
         (lambda: spoons.legal_moves(START, "0"), TypeError, "player must be an int"),
+        (lambda: spoons.step(spoons.step(START, Deal(DECK)), Draw(0)), TypeError, "the .state of"),
         (lambda: spoons.new_game(4), TypeError, "needs a Rules"),
         (lambda: spoons.step(START, "draw"), TypeError, "not 'draw'"),
         (lambda: spoons.step(START, Deal(DECK[1:])), IllegalAction, "51 cards; missing: AC"),
@@ -63,6 +64,11 @@ def test_states_are_immutable_hashable_and_picklable_even_from_a_list():
     assert {pickle.loads(pickle.dumps(state))} == {spoons.step(START, Deal(DECK)).state}
     with pytest.raises(AttributeError):
         state.seats[0].spoon = True
+
+
+@pytest.mark.parametrize("hand", ["", "AC AD AH", "AC AD AH AS 2C", "2C AC AD AH AS"])
+def test_only_a_hand_of_four_can_be_four_of_a_kind(hand):
+    assert not spoons.four_of_a_kind(tuple(hand.split()))
 
 
 def test_actions_of_different_kinds_differ():

@@ -80,15 +80,16 @@ FAULTS = {
     "grab_not_checked": Fault(
         "grabbing", "if may_take_spoon(state, seat):", "if True:", "grab_is_judged", "grab.false"),
     "four_of_a_suit": Fault(
-        "cards", "== HAND_SIZE", "== HAND_SIZE or sum(c[1] == hand[0][1] for c in hand) == 4",
+        "cards", "in hand)", "in hand) or all(card[1] == hand[0][1] for card in hand)",
         "grab_is_judged", "grab.false"),
     "three_of_a_kind": Fault(
-        "cards", "== HAND_SIZE", ">= 3", "grab_is_judged", "grab.false"),
+        "cards", "in hand)", "in hand[:3])", "grab_is_judged", "grab.false"),
     "kings_do_not_count": Fault(
-        "cards", "== HAND_SIZE", "== HAND_SIZE and rank != 'K'", "grab_is_judged", "grab.first"),
+        "cards", "in hand)", "in hand) and hand[0][0] != 'K'", "grab_is_judged", "grab.first"),
     "drawn_card_counts": Fault(
         "grabbing", "return four_of_a_kind(seat.hand)",
-        "return four_of_a_kind(seat.hand + ((seat.drawn,) if seat.drawn else ()))",
+        "return four_of_a_kind(seat.hand) "
+        " or bool(seat.drawn) and four_of_a_kind(seat.hand[:3] + (seat.drawn,))",
         "grab_is_judged", "grab.hand"),
     "any_hand_ignored": Fault(
         "grabbing", '== "any_hand"', '== "never"', "grab_is_judged", "grab.any_hand"),

@@ -157,7 +157,9 @@ if HABIT == "stalls":
     time.sleep(600)
 if HABIT in ("never_flushes", "stops_flushing"):
     out = open(1, "wb", buffering=1 << 26, closefd=False)  # noqa: SIM115
-for text in sys.stdin.buffer:
+chunks = iter(lambda: os.read(0, 1 << 20), b"")
+whole_reads = (text for chunk in chunks for text in chunk.splitlines())
+for text in whole_reads if HABIT == "takes_reads_for_lines" else sys.stdin.buffer:
     asked, answered = json.loads(text), wire.as_json(port.reply(text))
     write(greeting(answered) if asked["op"] == "hello" else tamper(asked, answered))
 out.flush()

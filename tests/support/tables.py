@@ -1,4 +1,4 @@
-"""States written out by hand, so that tests of the rules owe nothing to the engine."""
+"""States written out in full, so that tests of the rules owe nothing to the engine."""
 
 import pytest
 

@@ -126,7 +126,7 @@ def one_letter(step: Transition[Grab], loser: Seat) -> Truth:
 
 @scoring("player.out", "spoons.removal", "round.end", "game.win")
 def elimination(step: Transition[Grab], loser: Seat) -> Truth:
-    """The round ends; the loser goes out exactly on spelling the word, and a spoon exactly then."""
+    """The loser goes out exactly on spelling the word, and a spoon leaves only with a player."""
     before, after = step.before, step.after
     leaving = (loser.player,) if goes_out(before, loser) else ()
     return both(
@@ -139,7 +139,7 @@ def elimination(step: Transition[Grab], loser: Seat) -> Truth:
 
 @scoring("dealer.left", "dealer.same", "table.seating")
 def next_dealer(step: Transition[Grab], loser: Seat) -> Truth:
-    """The nearest player still in on the left deals next, unless under `same` the dealer can."""
+    """The deal moves to the next player still in; under `same`, only if the dealer is out."""
     state, seats = step.before, step.before.seats
     first = DEALER if state.rules.next_dealer == "same" else DEALER + 1
     gone = loser if goes_out(state, loser) else None

@@ -82,7 +82,8 @@ def conform(
         report = Run(settings, lambda steps: advance(steps, settings.steps)).report()
     for warning in reports.warnings(report):
         print(f"spoons: warning: {warning}", file=sys.stderr)
-    _print_report(results_console(json_file, junit, html), report, save)
+    if not report.not_started:
+        _print_report(results_console(json_file, junit, html), report, save)
     if json_file:
         write_json(json_file, reports.as_report(report, save))
     if junit:
@@ -95,6 +96,8 @@ def conform(
             path = reports.saved_as(failure, save)
             check_outputs([str(path)], inputs)
             write_file(path, reports.as_trace(failure))
+    if report.not_started:
+        raise report.not_started  # Only now, so that no older report is left to be believed.
     return 0 if report.passed else 1
 
 

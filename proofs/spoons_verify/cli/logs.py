@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -13,7 +14,7 @@ from spoons import BadRules, Rules
 from spoons.rules import PLAYER_COUNTS
 from spoons_verify.cli.terminal import results_printer
 from spoons_verify.files import CannotRun, check_outputs, whole_file
-from spoons_verify.text import counted, printable, show
+from spoons_verify.text import counted, printable
 
 if TYPE_CHECKING:
     from spoons_verify.traces.itf import ItfWriter
@@ -49,6 +50,9 @@ def replay(files: tuple[str, ...], html: str | None, itf: str | None) -> int:
     from spoons_verify.traces.page import PageWriter
 
     check_outputs([html, itf], files)
+    for name in filter(None, (html, itf)):
+        if name.endswith(".jsonl") and Path(name).exists():  # As after `--html *.jsonl`.
+            raise CannotRun(f"will not write {name}: it looks like a trace")
     with ExitStack() as outputs:
         page = export = None
         if html:
@@ -99,8 +103,8 @@ def _print_finding(say: Say, where: str, ruling: "Ruling") -> None:
         say(f"{where}: game {ruling.game} breaks {finding.rule}: {finding.message}")
         say(f"  rule      {rulebook()[finding.rule].sentence}")
         say(f"  move      {narrate(ruling.exchange)}")
-        say(f"  expected  {show(finding.expected)}")
-        say(f"  actual    {show(finding.actual)}")
+        for label, value in zip(("expected", "actual"), finding.shown(), strict=True):
+            say(f"  {label:10}{value}")
 
 
 @click.command()
@@ -148,10 +152,11 @@ def _audit_file(say: Say, known: "Known", most: int, name: str) -> bool:
         if faults <= most:
             say(f"{place(name, violation.line)}: {violation.rule}: {violation.cause}")
     if faults > most:
-        say(f"… and {faults - most:,} more; --show prints them")
-    gaps = list(audit.unchecked())
-    for gap in gaps:
-        say(gap)
+        say(f"… and {faults - most:,} more; a larger --show prints them")
+    if gaps := audit.unchecked():
+        say("Could not be fully checked:")
+    for line in (*gaps, *audit.hints()):
+        say(f"  {line}")
     caveat = f"; {counted(len(gaps), 'invariant')} not fully checked" if gaps else ""
     found = counted(faults, "fault") if faults else "no faults"
     verdict = "FAILED" if faults else "PASSED"

@@ -65,9 +65,12 @@ def _recast(
         room = len(request.deck) - sum(len(after.seats[0].hand) for _ in state.seats)
         return Deal(stacked(len(state.seats), placed, after.stock[:room], request.deck))
     if isinstance(request, Reshuffle):
-        kept = [card for card in request.order if card in state.discard]
-        fresh = [card for card in state.discard if card not in before.discard]
-        return Reshuffle(kept + fresh) if not old.error else request
+        # The same shuffle, right or wrong, of whatever the discards now are.
+        new_for = dict(zip(before.discard, state.discard, strict=False))
+        order = [
+            new_for.get(c, c) for c in request.order if c in new_for or c not in before.discard
+        ]
+        return Reshuffle([*order, *state.discard[len(before.discard) :]])
     if isinstance(request, Proposal) or (player := casting(request.player, before, state)) is None:
         return None
     if isinstance(request, Pass) and not old.error:

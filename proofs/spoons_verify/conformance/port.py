@@ -1,5 +1,6 @@
 """A conversation with one running port: games go in, and what is wrong with them comes out."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -19,6 +20,9 @@ from spoons_verify.text import printable, shorten, show
 
 START_ALLOWANCE = 3
 """The answer to `hello` may take this many timeouts, since the port has to start first."""
+
+_SPLIT_REQUEST = 2
+"""Comes in two pieces, so that a port which takes each read for whole lines fails every time."""
 
 
 class Launcher(Struct, frozen=True):
@@ -114,11 +118,16 @@ class Port:
 
     def _write(self, exchanges: Sequence[Exchange]) -> None:
         messages = [message_for(e.request, n) for n, e in enumerate(exchanges, self._sent + 1)]
-        self._sent += len(messages)
         try:
-            self._process.send(_ENCODER.encode_lines(messages))
+            data = _ENCODER.encode_lines(messages)
         except UnicodeEncodeError:
-            self._process.send(b"".join(wire.encode(message) + b"\n" for message in messages))
+            data = b"".join(wire.encode(message) + b"\n" for message in messages)
+        if messages[0].id == _SPLIT_REQUEST:
+            self._process.send(data[:12])
+            time.sleep(0.02)
+            data = data[12:]
+        self._process.send(data)
+        self._sent += len(messages)
 
     def play(self, game: Game, *, lockstep: bool) -> Played:
         """Play one game. In lockstep, it is known which request a port died of."""
@@ -149,6 +158,8 @@ class Port:
             self.unanswered.popleft()
         except Breakdown as breakdown:
             played.breakdown = breakdown
+            if self._received == _SPLIT_REQUEST and breakdown.stderr:
+                breakdown.hint = "This request came in two pieces, as any may: read whole lines."
         return played
 
     def _look_closer(self, exchange: Exchange, line: bytes, seen: set[object]) -> Finding | None:

@@ -18,6 +18,10 @@ STDERR_KEPT = 4000
 _CHUNK = 1 << 20
 
 
+class DoesNotStart(CannotRun):
+    pass
+
+
 class LineTooLong(Exception):
     pass
 
@@ -37,7 +41,7 @@ class PortProcess:
             )
         except OSError as error:
             hint = "; give the command as separate words, unquoted" if " " in command[0] else ""
-            raise CannotRun(f"cannot start {command[0]}: {error.strerror}{hint}") from None
+            raise DoesNotStart(f"cannot start {command[0]}: {error.strerror}{hint}") from None
         self._input, self._output, self._errors = map(
             _prepared, (self._process.stdin, self._process.stdout, self._process.stderr)
         )

@@ -37,6 +37,7 @@ class Breakdown(Exception):
         self.rule, self.slow = rule, slow
         self.general = general  # It has nothing to do with the game that was being played.
         self.stderr: list[str] = []
+        self.hint: str | None = None
 
 
 class Replies:
@@ -162,9 +163,9 @@ def _wrong_id(number: int, record: wire.Json, line: bytes) -> Breakdown:
             "protocol.replies", f"the port wrote a JSON object with no id: {_text(line)}"
         )
     kind = "wrong id" if type(record["id"]) is int else "wrong type of id"
-    return Breakdown(
-        "protocol.replies", f"the port echoed the {kind}: {show(record['id'], 40)} for {number}"
-    )
+    message = f"the port echoed the {kind}, {show(record['id'], 40)} for {number}, in {_text(line)}"
+    stray = "; is it printing other JSON, such as the requests?" * (record["id"] == number - 1)
+    return Breakdown("protocol.replies", message + stray)
 
 
 def _chatter(lines: int, sample: bytes) -> Breakdown:

@@ -7,20 +7,18 @@ from textwrap import wrap
 from typing import BinaryIO
 from xml.etree import ElementTree
 
-from spoons import Deal
 from spoons.rules import Proposal
 from spoons_verify import wire
 from spoons_verify.conformance.diagnosis import Failure
 from spoons_verify.conformance.plan import FIELDS
 from spoons_verify.conformance.run import Report
 from spoons_verify.conformance.settings import Settings
-from spoons_verify.referee.exchange import Ask, Exchange, games_in
-from spoons_verify.referee.narration import narrate
+from spoons_verify.referee.exchange import Ask, games_in
+from spoons_verify.referee.narration import narrate_game
 from spoons_verify.rulebook import rulebook, wire_rules
 from spoons_verify.text import counted, printable, shorten, show
 from spoons_verify.traces.format import line_for, trace_lines
 
-_MOST_MOVES = 120
 _REMARKS = {
     "after_earlier_game": "This needs an earlier game in the same process.",
     "no": "This did not repeat on a fresh process: the port is not deterministic.",
@@ -48,19 +46,19 @@ def rerun_command(failure: Failure, settings: Settings, folder: str | None) -> s
 def describe(failure: Failure, settings: Settings, folder: str | None) -> list[str]:
     finding = failure.finding
     lines = [*wrap(rulebook()[finding.rule].sentence, 86), ""]
-    moves = [f"{number:3}. {_told(exchange)}" for number, exchange in enumerate(failure.script)]
-    if len(moves) > _MOST_MOVES:
-        moves[5:-40] = [f"     … {len(moves) - 45:,} more; --save writes them all"]
+    moves = narrate_game(failure.script)
     lines += [*moves, ""] if moves else []
     lines.append(f"{f'At step {len(failure.script) - 1}, ' if moves else ''}{finding.message}")
     if finding.path:
-        lines += [f"  field     {finding.path}", f"  expected  {show(finding.expected)}"]
-        lines.append(f"  actual    {show(finding.actual)}")
+        expected, actual = finding.shown()
+        lines += [f"  field     {finding.path}", f"  expected  {expected}", f"  actual    {actual}"]
     if failure.breakdown and failure.breakdown.stderr:
         lines += [
             "The end of its standard error:",
             *(f"  | {line}" for line in failure.breakdown.stderr),
         ]
+    if failure.breakdown and failure.breakdown.hint:
+        lines.append(failure.breakdown.hint)
     if others := _others(failure):
         lines.append(f"The same fault seems to affect {', '.join(others)}.")
     if failure.repeats in _REMARKS:
@@ -72,13 +70,6 @@ def describe(failure: Failure, settings: Settings, folder: str | None) -> list[s
 
 def _others(failure: Failure) -> list[str]:
     return sorted(failure.also - {failure.finding.rule})
-
-
-def _told(exchange: Exchange) -> str:
-    if isinstance(exchange.request, Deal) and exchange.after and not exchange.error:
-        hands = (f"{' '.join(seat.hand)} to player {seat.player}" for seat in exchange.after.seats)
-        return f"{narrate(exchange)} {', '.join(hands)}"
-    return narrate(exchange)
 
 
 def rule_statuses(report: Report) -> dict[str, str]:

@@ -13,12 +13,14 @@ from spoons_verify.conformance.diagnosis import Diagnosis, Failure, broken_off, 
 from spoons_verify.conformance.merge import merged
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port import Launcher, Played, Port
+from spoons_verify.conformance.process import DoesNotStart
 from spoons_verify.conformance.replies import Breakdown
 from spoons_verify.conformance.settings import Settings
 from spoons_verify.files import CannotRun
 from spoons_verify.referee.coverage import rules_exercised
 from spoons_verify.referee.exchange import Game, Request, answer_all
 from spoons_verify.rulebook import wire_rules
+from spoons_verify.text import printable
 from spoons_verify.traces.reading import read_trace
 
 BACKLOG = 600
@@ -45,6 +47,7 @@ class Report(Struct):
     failures: list[Failure] = []
     stale: list[str] = []
     chatter: str | None = None
+    not_started: DoesNotStart | None = None
 
     @property
     def passed(self) -> bool:
@@ -82,8 +85,11 @@ class Run:
             self._diagnose(self._play())
         except Breakdown as breakdown:
             report.failures.append(broken_off(breakdown))
-        features = (report.greeting and report.greeting.features) or ()
-        self._unseen |= {rule for rule, needed in _NEEDS_FEATURE.items() if needed not in features}
+        except DoesNotStart as error:
+            report.not_started = error
+            report.failures.append(broken_off(Breakdown("protocol.hello", printable(str(error)))))
+        if greeting := report.greeting:
+            self._unseen |= {rule for rule, f in _NEEDS_FEATURE.items() if not greeting.offers(f)}
         self._unseen |= set() if report.steps else _BY_ANY_REPLY
         self._unseen.difference_update(*(failure.rules for failure in report.failures))
         report.untested = [rule for rule in wire_rules() if rule in self._unseen]

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from spoons import Deal, Draw, Eliminated, FalseGrab, Grab, LetterGiven, Pass, State
+from spoons import BadRules, Deal, Draw, Eliminated, FalseGrab, Grab, LetterGiven, Pass, State
 from spoons.rules import Proposal
 from spoons.state import Table
 from spoons_verify import wire
@@ -33,6 +33,11 @@ class Finding(Struct, frozen=True):
     actual: Any
     in_step: bool = False
     state: Table | None = None
+    missing: bool = False
+
+    def shown(self, limit: int = 400) -> tuple[str, str]:
+        """The expected and the actual value, as text."""
+        return show(self.expected, limit), "left out" if self.missing else show(self.actual, limit)
 
 
 def judge(exchange: Exchange, said: wire.Json, scope: Scope) -> Finding | None:
@@ -52,8 +57,8 @@ def judge(exchange: Exchange, said: wire.Json, scope: Scope) -> Finding | None:
         in_step = bool(exchange.error and found[0].actual)
     else:
         in_step = not any(each.path.startswith("state") for each in found)
-    message = _describe(culprit)
-    return Finding(rule, message, culprit.path, culprit.expected, culprit.actual, in_step, state)
+    values = culprit.path, culprit.expected, culprit.actual
+    return Finding(rule, _describe(culprit), *values, in_step, state, culprit.kind == "missing")
 
 
 def _describe(difference: Difference) -> str:
@@ -69,7 +74,7 @@ def _describe(difference: Difference) -> str:
     if path == "error":
         due = f"refused with {expected}" if expected else "accepted"
         return f"it was refused with {show(actual, 60)}, but must be {due}"
-    if not isinstance(expected, list):
+    if not isinstance(expected, list) or path == "state.out":
         return f"{path} is {show(actual, 60)}, but must be {show(expected, 60)}"
     if all(isinstance(item, str) for item in expected + actual):
         lacks, surplus = Counter(expected) - Counter(actual), Counter(actual) - Counter(expected)
@@ -143,6 +148,8 @@ def _blame_verdict(exchange: Exchange, code: str | None) -> str:
         return "grab.stealth"
     if exchange.error:
         return rules[0]
+    if isinstance(request, Proposal) and code != BadRules.code:
+        return "game.start"
     if isinstance(request, Proposal):
         plain_word = request.word.isascii() and len(request.word) in range(2, 9)
         return "table.players" if plain_word else "table.word"

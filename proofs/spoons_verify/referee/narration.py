@@ -27,6 +27,22 @@ from spoons.state import Table
 from spoons_verify.referee.exchange import Ask, Exchange, Request
 from spoons_verify.text import counted, show
 
+_MOST_MOVES = 120
+
+
+def narrate_game(game: Sequence[Exchange]) -> list[str]:
+    """Numbered moves, with the hands that are dealt. Of a very long game, the start and the end."""
+    moves = [f"{number:3}. {narrate(each)}{_hands(each)}" for number, each in enumerate(game)]
+    if len(moves) > _MOST_MOVES:
+        moves[5:-40] = [f"     … {len(moves) - 45:,} more"]
+    return moves
+
+
+def _hands(exchange: Exchange) -> str:
+    if not (isinstance(exchange.request, Deal) and exchange.after and exchange.events):
+        return ""
+    return ",".join(f" {_cards(s.hand)} to player {s.player}" for s in exchange.after.seats)
+
 
 def narrate(exchange: Exchange) -> str:
     """A request, and what the rules say comes of it."""
@@ -46,7 +62,7 @@ def attempt(request: Request) -> str:
         case Deal(deck):
             return f"the dealer tries to deal {counted(len(deck), 'card')}"
         case Reshuffle(order):
-            return f"the dealer tries to reshuffle {counted(len(order), 'card')}"
+            return f"the dealer tries to reshuffle, in the order: {_cards(order)}"
         case Draw(player):
             return f"player {player} tries to draw"
         case Pass(player, card):

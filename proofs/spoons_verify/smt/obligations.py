@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from spoons_verify.claims import Theorem
 from spoons_verify.claims.induction import step_is_total
+from spoons_verify.claims.theorem import Claim
 from spoons_verify.logic.terms import Unmodelled, claim_text
 from spoons_verify.smt.cases import Case
 from spoons_verify.smt.explorer import Choices, conjunction, disjunction, explore
@@ -50,10 +51,10 @@ class Exploration:
             return Path(None, {TOTAL: "false"}, failure)
         path = Path(experiment, {})
         for name, claim in self._claims.items():
-            truth, failure = guarded(claim, experiment)
-            if failure or truth is not None:
+            text, failure = guarded(_stated, claim, experiment)
+            if failure or text:
                 # A claim that cannot even be stated about the engine's answer is not true of it.
-                path.claims[name] = "false" if failure else claim_text(truth)
+                path.claims[name] = text or "false"
         return path
 
     def obligations(self) -> dict[str, list[str]]:
@@ -75,6 +76,11 @@ class Exploration:
             f"(set-info :smt-lib-version 2.6)\n{LOGIC}{self.unknowns.declarations()}"
             f"{self._premises}(assert {formula})\n(check-sat)\n(exit)\n"
         )
+
+
+def _stated(claim: Claim, experiment: object) -> str | None:
+    truth = claim(experiment)
+    return None if truth is None else claim_text(truth)
 
 
 def _name_paths(explored: list[tuple[Choices, Path]]) -> str:

@@ -1,12 +1,8 @@
 """Discharges every obligation, on all cores, and says of each theorem how it stands."""
 
-import os
-import signal
-from collections.abc import Callable, Generator
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Callable
 from contextlib import closing
-from multiprocessing import active_children, get_context
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -14,7 +10,7 @@ from msgspec import Struct
 
 from spoons.rules import PLAYER_COUNTS
 from spoons_verify.claims import THEOREMS, Theorem
-from spoons_verify.files import CannotRun, write_file
+from spoons_verify.files import write_file
 from spoons_verify.invariants import INVARIANTS
 from spoons_verify.smt.blind_spots import blind_spots
 from spoons_verify.smt.cases import Case, cases
@@ -22,10 +18,13 @@ from spoons_verify.smt.counterexample import Counterexample, find_counterexample
 from spoons_verify.smt.explorer import disjunction
 from spoons_verify.smt.guards import COVERED, REACHED, outcomes_possible, outcomes_reached
 from spoons_verify.smt.obligations import TOTAL, Exploration
+from spoons_verify.smt.pool import on_all_cores
 from spoons_verify.smt.solver import Undecided
 
 FOUNDATIONS = {TOTAL, COVERED.name, REACHED.name, *(invariant.name for invariant in INVARIANTS)}
 """Every proof assumes the invariants and needs every path, so none stands if one of these falls."""
+
+SMALL_TABLE = 3
 
 
 class CaseResult(Struct):
@@ -68,50 +67,27 @@ def prove(
     progress: Callable[[int, int], None] = lambda done, of: None,
 ) -> Proof:
     theorems = [theorem for theorem in THEOREMS.values() if deep or not theorem.deep]
-    names = [theorem.name for theorem in theorems]
     wanted = {experiment for theorem in theorems for experiment in theorem.claims}
-    # Small tables go first, to fail fast; then the largest, so that the cores finish together.
     work = [case for case in cases(max_players) if case.experiment in wanted]
-    work.sort(key=lambda case: max(case.seats, 3) if case.seats <= 3 else 100 - case.seats)
+    # Small tables go first, to fail fast; then the largest, so that the cores finish together.
+    work.sort(key=lambda case: (case.seats > SMALL_TABLE, -case.seats))
+    small_left = sum(case.seats <= SMALL_TABLE for case in work)
+    check = partial(check_case, names=[theorem.name for theorem in theorems], smtlib=smtlib)
     results: list[CaseResult] = []
-    with closing(_check_all(work, names, smtlib, jobs or usable_cores())) as checked:
+    fallen = False
+    with closing(on_all_cores(check, work, jobs)) as checked:
         for result in checked:
             results.append(result)
             progress(len(results), len(work))
-            # Larger tables add nothing once the induction has failed on the small ones.
-            if sum(r.case.seats <= 3 for r in results) == sum(c.seats <= 3 for c in work) and any(
-                FOUNDATIONS.intersection(r.failed) for r in results
-            ):
-                break
+            small_left -= result.case.seats <= SMALL_TABLE
+            fallen = fallen or not FOUNDATIONS.isdisjoint(result.failed)
+            if fallen and not small_left:
+                break  # Nothing can be proved now, and larger counterexamples would not help.
     results.sort(key=lambda result: (result.case.seats, result.case.name))
     players = list(range(PLAYER_COUNTS[0], max_players + 1))
     verdicts = [_verdict(theorem, results) for theorem in (*theorems, COVERED, REACHED)]
     _apply_guards(verdicts, results, players if len(results) == len(work) else [])
     return Proof(players, sum(result.paths for result in results), verdicts)
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _check_all(
-    work: list[Case], names: list[str], smtlib: Path | None, jobs: int
-) -> Generator[CaseResult, None, None]:
-    if jobs == 1:
-        yield from (check_case(case, names, smtlib) for case in work)
-        return
-    others = active_children()
-    quiet = signal.SIGINT, signal.SIG_IGN
-    with ProcessPoolExecutor(jobs, get_context("spawn"), signal.signal, quiet) as pool:
-        try:
-            for future in as_completed([pool.submit(check_case, c, names, smtlib) for c in work]):
-                yield future.result()
-        except BrokenProcessPool:
-            raise CannotRun("a solver process died; perhaps it ran out of memory") from None
-        except BaseException:
-            for worker in set(active_children()) - set(others):
-                worker.kill()
-            raise
 
 
 def check_case(case: Case, names: list[str], smtlib: Path | None = None) -> CaseResult:
@@ -125,10 +101,8 @@ def check_case(case: Case, names: list[str], smtlib: Path | None = None) -> Case
         result.undecided[REACHED.name] = str(error)
         return result
     result.paths = len(exploration.paths)
-    for name, failures in {
-        **exploration.obligations(),
-        COVERED.name: [exploration.uncovered()],
-    }.items():
+    obligations = exploration.obligations() | {COVERED.name: [exploration.uncovered()]}
+    for name, failures in obligations.items():
         formula = disjunction(failures)
         result.obligations[name] = len(failures)
         if smtlib:

@@ -1,23 +1,25 @@
 """All that is replaced in the engine while it runs on symbolic values. This is trusted code."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest.mock import patch
 
 from spoons import arguments, cards
-from spoons_verify.logic import Truth, any_of, size, truth
+from spoons_verify.logic import all_of, any_of, size, truth
 from spoons_verify.logic.piles import Pile, Sorted
 from spoons_verify.logic.terms import Int, Symbol
 
-
-def _any(values: Iterable[object]) -> Truth:
-    return any_of(map(truth, values))
-
-
-BUILTINS = {"len": size, "bool": truth, "any": _any, "sorted": Sorted}
-"""The real `len` and `bool` must give plain values; `any` and `sorted` would branch too much."""
+BUILTINS: dict[str, Callable[[Any], object]] = {
+    # The real ones must give plain values.
+    "len": size,
+    "bool": truth,
+    # The real ones would branch at each seat, each card or each permutation.
+    "any": lambda values: any_of(map(truth, values)),
+    "all": lambda values: all_of(map(truth, values)),
+    "sorted": Sorted,
+}
 
 
 def _door_checks() -> dict[object, object]:

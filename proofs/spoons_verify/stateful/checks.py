@@ -13,10 +13,10 @@ from spoons_verify.claims.experiments import Glance, Listing, Sighting, Snapshot
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port import read_greeting
 from spoons_verify.invariants import broken_invariants, everything_in
-from spoons_verify.referee.blame import judge
+from spoons_verify.referee.blame import Finding, judge
 from spoons_verify.referee.compare import scope_of
 from spoons_verify.referee.exchange import Ask, Exchange, message_for
-from spoons_verify.referee.narration import narrate
+from spoons_verify.referee.narration import narrate, narrate_game
 from spoons_verify.rulebook import rulebook
 from spoons_verify.stateful.machine import QUICK, GameMachine
 from spoons_verify.text import show
@@ -77,6 +77,7 @@ def port_machine(start: Callable[[], Handler]) -> type[RuleBasedStateMachine]:
         def __init__(self) -> None:
             super().__init__()
             self._handle, self._ids = start(), count(1)
+            self._game: list[Exchange] = []
             greeting = read_greeting(self._ask(wire.Hello(next(self._ids))))
             self._scope = scope_of(greeting)
             self.plan = Plan.for_port(greeting, seed=0)
@@ -90,12 +91,15 @@ def port_machine(start: Callable[[], Handler]) -> type[RuleBasedStateMachine]:
         def check(self, exchanges: list[Exchange]) -> None:
             for exchange in (each for each in exchanges if self.plan.allows(each.request)):
                 reply = self._ask(message_for(exchange.request, next(self._ids)))
+                self._game.append(exchange)
                 if finding := judge(exchange, reply, self._scope):
-                    raise AssertionError(
-                        f"{finding.rule}: {rulebook()[finding.rule].sentence}\n"
-                        f"move: {narrate(exchange)}\n{finding.message}\n"
-                        f"expected: {show(finding.expected)}\nactual: {show(finding.actual)}"
-                    )
+                    raise AssertionError(_complaint(finding, self._game))
 
     PortMachine.TestCase.settings = QUICK
     return PortMachine
+
+
+def _complaint(finding: Finding, game: list[Exchange]) -> str:
+    expected, actual = finding.shown()
+    lines = [f"{finding.rule}: {rulebook()[finding.rule].sentence}", *narrate_game(game)]
+    return "\n".join([*lines, finding.message, f"expected: {expected}", f"actual: {actual}"])

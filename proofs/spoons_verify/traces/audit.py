@@ -12,18 +12,15 @@ import spoons
 from spoons import BadRules, Rules
 from spoons_verify import wire
 from spoons_verify.invariants import INVARIANTS, Invariant, broken_invariants, everything_in
-from spoons_verify.text import counted, shorten
+from spoons_verify.text import counted, show
 from spoons_verify.traces.causes import cause
 from spoons_verify.traces.partial import PILES, Known, complete
-from spoons_verify.traces.reading import is_header, read_header
+from spoons_verify.traces.reading import explained, is_header, read_header
 from spoons_verify.traces.records import BadFile, read_records
 from spoons_verify.traces.spelling import respell
 
-_HINTS = {
-    ("players",): "; see --players",
-    ("word",): "; see --word",
-    PILES: "; some cards are nowhere else, so if the program has no such pile, add --all-piles",
-}
+_FROM_A_HEADER = {"players": "--players", "word": "--word"}
+_FIELDS = {*spoons.State.__struct_fields__, *spoons.Seat.__struct_fields__}
 
 
 class Violation(Struct, frozen=True):
@@ -38,6 +35,7 @@ class Audit:
     def __init__(self, name: str, known: Known) -> None:
         self._name, self._known = name, known
         self._gaps: Counter[frozenset[str]] = Counter()
+        self._ignored: list[str] = []
 
     @property
     def states(self) -> int:
@@ -52,8 +50,10 @@ class Audit:
                 respell(fields)
                 state, made_up = complete(fields, self._known)
             except ValueError as error:
-                raise BadFile(self._name, line, shorten(str(error))) from None
+                raise BadFile(self._name, line, explained(error)) from None
             self._gaps[frozenset(made_up)] += 1
+            if made_up.difference(_FROM_A_HEADER) and not self._ignored:
+                self._ignored = sorted(set(fields).union(*fields["seats"]) - _FIELDS)[:8]
             by_rule: dict[str, Invariant] = {}
             for invariant in broken_invariants(state):
                 by_rule.setdefault(invariant.rule, invariant)
@@ -62,26 +62,27 @@ class Audit:
         if not self.states:
             raise BadFile(self._name, None, "nothing was checked: no line has a state")
         if not found and all(_reads(i) & gaps for gaps in self._gaps for i in INVARIANTS):
-            raise BadFile(
-                self._name,
-                None,
-                "nothing was checked: every invariant needs a field that is left out",
-            )
+            reasons = ["every invariant needs a field that is left out", *self.hints()]
+            raise BadFile(self._name, None, f"nothing was checked: {'; '.join(reasons)}")
 
-    def unchecked(self) -> Iterator[str]:
-        """A sentence on each invariant that gaps kept from a full check."""
-        for invariant in INVARIANTS:
-            lacking = [gaps for gaps in self._gaps if gaps & _reads(invariant)]
-            if lacking and not invariant.helper:
-                fields = _reads(invariant) & frozenset().union(*lacking)
+    def unchecked(self) -> list[str]:
+        """Each invariant that was not fully checked: in how many states, and for want of what."""
+        lines = []
+        for invariant in (each for each in INVARIANTS if not each.helper):
+            if lacking := [gaps for gaps in self._gaps if gaps & _reads(invariant)]:
+                fields = sorted(_reads(invariant) & frozenset().union(*lacking))
                 states = counted(sum(self._gaps[gaps] for gaps in lacking), "state")
-                hints = "".join(
-                    hint for names, hint in _HINTS.items() if fields.intersection(names)
-                )
-                yield (
-                    f"could not fully check {invariant.rule} ({invariant.name}) in {states}: "
-                    f"{', '.join(sorted(fields))} not given{hints}"
-                )
+                names = ", ".join(_FROM_A_HEADER.get(field, field) for field in fields)
+                lines.append(f"{invariant.rule}, in {states}: {names} not given")
+        return lines
+
+    def hints(self) -> Iterator[str]:
+        """How more could be checked."""
+        if self._ignored:
+            keys = ", ".join(show(key, 30) for key in self._ignored)
+            yield f"ignored keys: {keys}; the piles are named {', '.join(PILES)}"
+        if any(gaps.intersection(PILES) for gaps in self._gaps):
+            yield "lost cards may be in a pile that is left out; if there is none, add --all-piles"
 
     def _state_in(self, record: wire.Json) -> wire.Json | None:
         """The record if it is a bare state, or else the state in a trace's line or a reply."""

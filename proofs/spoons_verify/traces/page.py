@@ -21,7 +21,7 @@ from spoons_verify.referee.blame import Finding
 from spoons_verify.referee.exchange import Exchange
 from spoons_verify.referee.narration import narrate
 from spoons_verify.rulebook import rulebook
-from spoons_verify.text import printable, show
+from spoons_verify.text import printable
 
 _ASSETS = Path(__file__).parent / "assets"
 
@@ -48,7 +48,7 @@ class PageWriter:
         request, state = (exchange.request, exchange.after) if exchange else (None, None)
         parts = _parts(state) | {"word": [*map(printable, state.rules.word)]} if state else {}
         frame: wire.Json = {
-            "say": narrate(exchange) if exchange else "the port is asked",
+            "say": narrate(exchange) if exchange else "this failure needs no game",
             "set": {key: value for key, value in parts.items() if self._shown.get(key) != value},
         }
         notes = {
@@ -109,12 +109,13 @@ def _parts(table: Table) -> wire.Json:
 
 
 def _failure(finding: Finding) -> wire.Json:
+    expected, actual = finding.shown(2000)
     return {
         "rule": finding.rule,
         "sentence": rulebook()[finding.rule].sentence,
         "message": finding.message,
         "path": finding.path,
-        "expected": show(finding.expected, 2000),
-        "actual": show(finding.actual, 2000),
+        "expected": expected,
+        "actual": actual,
         "table": finding.state and _parts(finding.state),
     }

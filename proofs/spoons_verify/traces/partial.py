@@ -20,6 +20,8 @@ from spoons_verify.text import show
 
 PILES = ("hand", "drawn", "waiting", "stock", "discard")
 
+_MOST_PLAYERS = 100
+
 Pile = tuple[str, ...] | UnsetType
 
 
@@ -53,6 +55,8 @@ def complete(record: wire.Json, known: Known) -> tuple[State, set[str]]:
     """The completed state, and the names of the fields that were made up."""
     table = asdict(msgspec.convert(record, _State))
     seats = [asdict(seat) for seat in table.pop("seats")]
+    if len(seats) + len(table["out"] or ()) > _MOST_PLAYERS:
+        raise ValueError(f"a state with more than {_MOST_PLAYERS} players cannot be audited")
     made_up = {key for part in (table, *seats) for key, value in part.items() if value is UNSET}
     shown = [card for part in (table, *seats) for key in PILES for card in _cards(part.get(key))]
     if strangers := set(shown).difference(DECK):

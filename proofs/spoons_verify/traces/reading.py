@@ -30,9 +30,23 @@ def read_trace(name: str) -> Iterator[Entry]:
                     'a trace starts with a header, such as {"format":1,"rules":{"players":4}}'
                 )
         except ValueError as error:
-            raise BadFile(name, line, shorten(str(error))) from None
+            raise BadFile(name, line, explained(error)) from None
         started = True
         yield entry
+
+
+_ADVICE = {
+    "phase": "the phase is deal, play or over",
+    "letters": "give the number of letters",
+    **dict.fromkeys(("stock", "discard", "hand", "waiting"), "give the cards as a list"),
+}
+
+
+def explained(error: ValueError) -> str:
+    """The decoder's complaint, with advice for the fields that are often written otherwise."""
+    message = str(error)
+    advice = (f"; {words}" for field, words in _ADVICE.items() if message.endswith(f".{field}`"))
+    return shorten(message) + next(advice, "")
 
 
 def read_header(record: wire.Json) -> Header:

@@ -1,5 +1,6 @@
 """Ports as people really write them."""
 
+import json
 import signal
 import subprocess
 import time
@@ -86,8 +87,15 @@ def test_a_crash_is_no_refusal_and_keeps_its_last_words_and_the_earlier_results(
     assert not report["finished"]
 
 
-def test_a_command_that_does_not_exist_cannot_be_checked():
-    result = spoons("conform", "--", "no-such-port")
+def test_a_port_that_takes_each_read_for_whole_lines_is_told_so():
+    result, report = conform(odd_port("takes_reads_for_lines"))
+    assert [failure["rule"] for failure in report["failures"]] == ["protocol.replies"]
+    assert "JSONDecodeError" in result.stderr
+
+
+def test_a_command_that_does_not_exist_cannot_be_checked(tmp_path):
+    result = spoons("conform", "--json", tmp_path / "report", "--", "no-such-port")
+    assert json.loads((tmp_path / "report").read_text())["passed"] is False
     assert (result.returncode, result.stderr) == (
         2,
         "spoons: cannot start no-such-port: No such file or directory\n",

@@ -141,15 +141,22 @@ def test_looping_over_a_short_pile(pile):
 @few
 @given(piles, st.lists(st.booleans(), min_size=3, max_size=3), st.none() | some_cards)
 def test_builtins(pile, flags, card):
-    def using(size, truth, some):
-        return lambda p, c, *f: (size(p), truth(c), truth(f[0]), some(f), some([c, 0]))
+    def using(size, truth, some, every):
+        return lambda p, c, *f: (
+            size(p),
+            truth(c),
+            truth(f[0]),
+            some(f),
+            some([c, 0]),
+            every([c, *f]),
+        )
 
     agree(
-        using(len, bool, any),
+        using(len, bool, any, all),
         pile,
         [card],
         *flags,
-        stand_in=using(*map(BUILTINS.get, ("len", "bool", "any"))),
+        stand_in=using(*map(BUILTINS.get, ("len", "bool", "any", "all"))),
     )
 
 

@@ -97,6 +97,12 @@ def test_what_could_not_be_checked_is_said(tmp_path):
     assert "5 invariants not fully checked" in result.stdout
 
 
+def test_a_pile_under_another_name_is_pointed_out(tmp_path):
+    state = good()
+    state["deck"] = state.pop("stock")
+    assert 'ignored keys: "deck"' in spoons("audit", saved(tmp_path, [state])).stdout
+
+
 def test_hands_alone_show_a_card_twice(tmp_path):
     state = {"seats": [{"hand": ["7h", "2c", "3c", "4c"]}, {"hand": ["7♥", "5c", "6c", "8c"]}]}
     assert audited(tmp_path, state)[0] == [
@@ -106,7 +112,7 @@ def test_hands_alone_show_a_card_twice(tmp_path):
 
 def test_a_program_without_queues_can_say_so_and_is_then_held_to_52_cards(tmp_path):
     state = without(good(), "waiting", "drawn")
-    assert "--all-piles" in "".join(audited(tmp_path, state)[1])
+    assert "add --all-piles" in spoons("audit", saved(tmp_path, [state])).stdout
     assert audited(tmp_path, state, all_piles=True)[0] == ["cards.conserved: AH, AS are nowhere"]
     state["stock"] += ["AH", "AS"]
     assert audited(tmp_path, state, players=4, word="NO") == ([], [])
@@ -119,8 +125,9 @@ def test_a_program_without_queues_can_say_so_and_is_then_held_to_52_cards(tmp_pa
         ([{"seats": [{}, {}]}], "nothing was checked: every invariant needs"),
         ([{"hands": []}], "line 1: this is neither a state"),
         ([good(), good() | {"stock": ["1H"]}], 'line 2: "1H" is not a card'),
-        ([good() | {"stock": 40}], "got `int` - at `$.stock`"),
+        ([good() | {"stock": 40}], "`$.stock`; give the cards as a list"),
         ([{"seats": [{"player": 1}, {}]}], "only some seats"),
+        ([{"seats": [{}] * 100_000}], "more than 100 players"),
         ([{"format": 2}], "format 2 is newer"),
     ],
 )

@@ -88,7 +88,7 @@ def test_words_names_and_a_ports_replies_stay_text(visit, tmp_path):
     word = "</script><img src=x><!--"
     script = Script(Rules(2, word), Random(0))
     page = visit(records_of(script.exchanges), name="<img src=y>.jsonl")
-    assert page.locator(".letters").first.text_content() == word
+    assert page.text_content(".word") == f"Word: {word}"
     assert "<img src=y>" in page.text_content("h1")
     assert page.locator("img").count() == 0
     conform(odd_port("nasty"), "--html", tmp_path / "page.html")

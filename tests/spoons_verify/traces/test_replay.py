@@ -80,6 +80,8 @@ def test_an_output_never_replaces_an_input(tmp_path):
         ):
             assert result.returncode == 2
             assert "it is also an input" in result.stderr
+    other = saved(tmp_path, sample(), "other.jsonl")
+    assert "looks like a trace" in spoons("replay", "--html", log, other).stderr
     assert (tmp_path / "log.jsonl").read_text("utf-8") == as_lines(sample())
 
 

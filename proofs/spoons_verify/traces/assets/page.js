@@ -69,7 +69,7 @@ function seat([player, letters, hand, drawn, waiting, hasSpoon], position, table
   heading.append(field(`${path}.spoon`, element("drawn", ...(hasSpoon ? [spoon()] : []))));
   const node = element("seat", heading);
   node.append(
-    field(`${path}.letters`, element("letters", earned, word.slice(Math.max(letters, 0)).join(""))),
+    field(`${path}.letters`, element("letters", earned, "·".repeat(word.slice(Math.max(letters, 0)).length))),
     element("row", field(`${path}.hand`, pile(hand, "")), field(`${path}.drawn`, pile(drawn ? [drawn] : [], "drawn"))),
     field(`${path}.waiting`, element("row", ...(waiting.length ? ["queue", pile(waiting, "small", 3)] : []))),
   );
@@ -77,13 +77,14 @@ function seat([player, letters, hand, drawn, waiting, hasSpoon], position, table
   return field(path, node);
 }
 
-function middle(table) {
+function middle(table, word) {
   const free = Array.from({ length: Math.min(Math.max(table.free, 0), 24) }, spoon);
   const labelled = (name, label) =>
     field(`state.${name}`, element("", `${label}: ${table[name].length}`, pile(table[name], "small")));
   return element(
     "middle",
     field("state.phase", element("name", `Phase: ${table.phase}`)),
+    element("word", `Word: ${word.join("")}`),
     field("state.spoons", element("", element("row", ...free), `Spoons on the table: ${table.free} of ${table.spoons}`)),
     labelled("stock", "Stock, top first"),
     labelled("discard", "Discards"),
@@ -94,13 +95,14 @@ function middle(table) {
 function drawTable(table, word, wrongPath) {
   const area = byId("table");
   area.replaceChildren();
-  if (table.phase === undefined) return;
+  area.hidden = table.phase === undefined;
+  if (area.hidden) return;
   area.classList.toggle("crowded", table.seats > 6);
   const seats = Array.from({ length: Math.min(table.seats, 24) }, (_, position) => table[`seat${position}`]);
   // Players keep their places on the page while the deal moves round.
   const order = [...seats.keys()].sort((one, other) => seats[one][0] - seats[other][0]);
   const places = ring(seats.length);
-  area.append(middle(table));
+  area.append(middle(table, word));
   order.forEach((position, place) => {
     const node = seat(seats[position], position, table, word);
     Object.assign(node.style, places[place]);
@@ -124,6 +126,7 @@ function show(index) {
   byId("failure").hidden = !failure;
   if (failure) {
     for (const id of ["rule", "sentence", "message", "path", "expected", "actual"]) byId(id).textContent = failure[id];
+    byId("values").hidden = !failure.path;
     byId("switch").hidden = !failure.table;
   }
   drawTable((byId("show-actual").checked && failure?.table) || table, table.word ?? [], failure?.path);
@@ -170,7 +173,7 @@ function start() {
   });
   byId("slider").addEventListener("input", (event) => show(Number(event.target.value)));
   byId("games").addEventListener("change", (event) => openGame(event.target.selectedIndex));
-  byId("show-actual").addEventListener("change", () => show(at));
+  byId("switch").addEventListener("change", () => show(at));
   window.addEventListener("resize", () => show(at));
   openGame(Math.max(facts.findIndex(({ failed }) => failed), 0));
 }
