@@ -1,12 +1,14 @@
 """Everything there is to know about a game at one moment."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 
 from spoons.cards import Card, Cards
 from spoons.events import Event
 from spoons.rules import Rules
+
+T = TypeVar("T")
 
 Phase = Literal["deal", "play", "over"]
 
@@ -25,16 +27,13 @@ class Seat(Struct, frozen=True, gc=False):
     spoon: bool
 
 
-Seats = tuple[Seat, ...]
-
-
 class Table(Struct, frozen=True, gc=False):
     """A state without its rules. `seats` runs leftwards from the dealer [table.seating]."""
 
     phase: Phase
     spoons: int
     out: tuple[int, ...]
-    seats: Seats
+    seats: tuple[Seat, ...]
     stock: Cards
     discard: Cards
 
@@ -52,9 +51,7 @@ class Step(Struct, frozen=True, gc=False):
     events: tuple[Event, ...]
 
 
-def check_state(value: object) -> None:
-    if not isinstance(value, State):
-        raise TypeError("this needs a State: the result of new_game, or the .state of a step")
+NOT_A_STATE = "this needs a State: the result of new_game, or the .state of a step"
 
 
 def empty_handed(player: int, letters: int) -> Seat:
@@ -62,10 +59,10 @@ def empty_handed(player: int, letters: int) -> Seat:
     return Seat(player, letters, hand=(), drawn=None, waiting=(), spoon=False)
 
 
-def with_seat(seats: Seats, position: int, seat: Seat) -> Seats:
-    """The same seats, but for the one at `position`."""
-    changed = [*seats]
-    changed[position] = seat
+def with_item(items: tuple[T, ...], position: int, item: T) -> tuple[T, ...]:
+    """The same seats or cards, but for the one at `position`."""
+    changed = [*items]
+    changed[position] = item
     return tuple(changed)
 
 

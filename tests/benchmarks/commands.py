@@ -13,7 +13,7 @@ from tests.support.kit import odd_port
 
 
 def verify(folder):
-    pairs = [[cost(SPOONS, "verify", runs=1, cores=n).seconds for n in (1, 2)] for _ in range(2)]
+    pairs = [[cost(SPOONS, "verify", runs=1, cores=n).seconds for n in (1, 2)] for _ in range(3)]
     one, two = map(min, zip(*pairs, strict=True))
     measured = f"{two:.1f} s on two cores; {one:.1f} s on one: {one / two:.2f} times faster"
     yield Row("`verify`", measured, "30 s; 1.7 times", two <= 30 and one / two >= 1.7)

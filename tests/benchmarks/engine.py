@@ -1,5 +1,6 @@
 """Random card moves, beside OpenSpiel's C++ crazy_eights with its copying `child`."""
 
+from itertools import cycle
 from random import Random
 
 import pyspiel
@@ -9,13 +10,16 @@ from tests.benchmarks.measure import Row, seconds_for
 
 STEPS = 200_000
 
+# Drawn beforehand, so that each side pays for one random choice a step.
+PLAYERS = Random(1).choices(range(4), k=STEPS)
+
 
 def ours():
     """Asking a player who turns out to have no card move costs time, and counts for nothing."""
-    choice, players = Random(0).choice, range(4)
+    choice, players = Random(0).choice, cycle(PLAYERS)
     state, steps = step(new_game(Rules(4)), Deal(DECK)).state, 0
     while steps < STEPS:
-        moves = legal_moves(state, choice(players))
+        moves = legal_moves(state, next(players))
         if type(moves[0]) is not Grab:
             state = step(state, choice(moves[:-1])).state
             steps += 1

@@ -21,7 +21,9 @@ from tests.mutants.operators import mutants
 from tests.support.commands import ROOT, SPOONS
 from tests.support.faults import port_on
 
-EQUIVALENT = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text("utf-8"))
+LISTS = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text("utf-8"))
+EQUIVALENT = {*LISTS["exactly"], *LISTS["in_play"]}
+ON_THE_WIRE = {*LISTS["on_the_wire"]}
 OUTCOMES = ("caught", "unknown", "crash", "timeout", "survived")
 
 
@@ -46,11 +48,9 @@ def proofs(engine):
 
 def machine(engine):
     result = run([sys.executable, "-m", "tests.mutants.machine"], engine)
-    return (
-        {0: "survived", 1: "caught"}.get(result.returncode, "crash")
-        if result.stdout or not result.returncode
-        else "crash"
-    )
+    if result.returncode:
+        return "caught" if result.returncode == 1 and result.stdout else "crash"
+    return "survived"
 
 
 def kit(engine):
@@ -66,8 +66,8 @@ def trial(mutant):
     with tempfile.TemporaryDirectory() as folder:
         package = shutil.copytree(Path(spoons.__file__).parent, Path(folder) / "spoons")
         (package / f"{mutant.module}.py").write_text(mutant.source, "utf-8")
-        # Views are not on the wire, so the kit has no say in them.
-        for checker in (proofs, machine) if mutant.module == "views" else (proofs, machine, kit):
+        off_the_wire = mutant.name.startswith(("views.", "machine.can_reshuffle"))
+        for checker in (proofs, machine) if off_the_wire else (proofs, machine, kit):
             try:
                 outcomes[checker.__name__] = checker(folder)
             except subprocess.TimeoutExpired:
@@ -77,23 +77,23 @@ def trial(mutant):
 
 def is_as_it_should_be(mutant, outcomes):
     required = [outcomes[checker] for checker in ("proofs", "kit") if checker in outcomes]
-    if mutant.name in EQUIVALENT["exactly"]:
+    if mutant.name in EQUIVALENT:
         return set(outcomes.values()) == {"survived"}
-    if mutant.name in EQUIVALENT["on_the_wire"]:
+    if mutant.name in ON_THE_WIRE:
         return required == ["caught", "survived"]
     return set(required) == {"caught"}
 
 
 def main(text=""):
     chosen = [mutant for mutant in mutants() if text in mutant.name]
-    listed = {*EQUIVALENT["exactly"], *EQUIVALENT["on_the_wire"]}
+    listed = EQUIVALENT | ON_THE_WIRE
     stale = set() if text else listed - {mutant.name for mutant in chosen}
     scores, surprises = Counter(), len(stale)
     with ThreadPoolExecutor(usable_cores()) as pool:
         for mutant, outcomes in zip(chosen, pool.map(trial, chosen), strict=True):
             fine = is_as_it_should_be(mutant, outcomes)
             surprises += not fine
-            if mutant.name not in EQUIVALENT["exactly"]:
+            if mutant.name not in EQUIVALENT:
                 scores.update(outcomes.items())
             print(
                 "ok  " if fine else "LOOK",
@@ -103,7 +103,7 @@ def main(text=""):
             )
     for name in stale:
         print("LOOK listed as equivalent, but no such mutant:", name)
-    equivalent = sum(mutant.name in EQUIVALENT["exactly"] for mutant in chosen)
+    equivalent = sum(mutant.name in EQUIVALENT for mutant in chosen)
     print(f"\n{len(chosen)} mutants, of which {equivalent} are equivalent. Of the others:")
     print(f"{'':8}", *(f"{outcome:>9}" for outcome in OUTCOMES))
     for checker in "proofs", "machine", "kit":

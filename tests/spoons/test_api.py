@@ -8,8 +8,10 @@ import pytest
 
 import spoons
 from spoons import DECK, BadRules, Deal, Draw, Grab, IllegalAction, Pass, Reshuffle, Rules
+from tests.support.tables import table
 
 rule = pytest.mark.rule
+SPENT = table(stock="")
 START = spoons.new_game(Rules(2))
 
 
@@ -33,6 +35,10 @@ START = spoons.new_game(Rules(2))
         (lambda: Grab("0"), TypeError, "player must be an int"),
         (lambda: spoons.legal_moves(START, "0"), TypeError, "player must be an int"),
         (lambda: spoons.step(spoons.step(START, Deal(DECK)), Draw(0)), TypeError, "the .state of"),
+        (lambda: spoons.legal_moves(None, 0), TypeError, "needs a State"),
+        (lambda: spoons.can_reshuffle(None), TypeError, "needs a State"),
+        (lambda: spoons.view(None, 0), TypeError, "needs a State"),
+        (lambda: spoons.step(SPENT, Reshuffle(SPENT.discard[1:])), IllegalAction, "missing: AC"),
         (lambda: spoons.new_game(4), TypeError, "needs a Rules"),
         (lambda: spoons.step(START, "draw"), TypeError, "not 'draw'"),
         (lambda: spoons.step(START, Deal(DECK[1:])), IllegalAction, "51 cards; missing: AC"),
