@@ -37,6 +37,8 @@ START = spoons.new_game(Rules(2))
         (lambda: spoons.step(spoons.step(START, Deal(DECK)), Draw(0)), TypeError, "the .state of"),
         (lambda: spoons.legal_moves(None, 0), TypeError, "needs a State"),
         (lambda: spoons.can_reshuffle(None), TypeError, "needs a State"),
+        (lambda: spoons.view(START, "0"), TypeError, "player must be an int"),
+        (lambda: spoons.view_events((), "0"), TypeError, "player must be an int"),
         (lambda: spoons.view(None, 0), TypeError, "needs a State"),
         (lambda: spoons.step(SPENT, Reshuffle(SPENT.discard[1:])), IllegalAction, "missing: AC"),
         (lambda: spoons.new_game(4), TypeError, "needs a Rules"),
@@ -72,7 +74,7 @@ def test_states_are_immutable_hashable_and_picklable_even_from_a_list():
         state.seats[0].spoon = True
 
 
-@pytest.mark.parametrize("hand", ["", "AC AD AH", "AC AD AH AS 2C", "2C AC AD AH AS"])
+@pytest.mark.parametrize("hand", ["", "AC AD AH", "AC AD AH AS 2C", "2C AC AD AH AS", "AS " * 5])
 def test_only_a_hand_of_four_can_be_four_of_a_kind(hand):
     assert not spoons.four_of_a_kind(tuple(hand.split()))
 

@@ -108,6 +108,9 @@ def tamper(request, reply):
         case "crashes" if error == "card_not_held":
             print("KeyError: no such card", file=sys.stderr, flush=True)
             os._exit(3)
+        case "loses_discards_and_crashes" if state and len(state["discard"]) > 3:
+            assert action.get("type") != "reshuffle"
+            state["discard"] = []
         case "segfaults" if error == "card_not_held":
             os.kill(os.getpid(), signal.SIGKILL)
         case "exits_early" if action.get("type") == "grab":
@@ -123,7 +126,7 @@ def write(reply):
             out.write(b"\xef\xbb\xbf" * (reply["id"] == 1) + line(reply)[:-1] + b"\r\n")
         case "noisy":
             sys.stderr.write("debug " * 500 + "\n")
-            out.write(b"> port@1.0.0 start\n\n[1, 2]\n{ id: 1 }\n" + line(reply))
+            out.write(b"\n> port@1.0.0 start\n\n[1, 2]\n{ id: 1 }\n" + line(reply))
         case "utf16":
             out.write(line(reply).decode().encode("utf-16"))
         case "utf16_unmarked":
@@ -132,6 +135,8 @@ def write(reply):
             out.write(line(reply | {"name": "?"}).replace(b"?", b"\xe9"))
         case "pretty":
             out.write(line(reply, indent=2))
+        case "skips_a_reply" if reply.get("error") == "card_not_held":
+            pass
         case "no_line_feed":
             out.write(line(reply)[:-1])
         case "long_line":

@@ -17,7 +17,11 @@ if TYPE_CHECKING:
     from spoons_verify.conformance.run import Report
 
 _DEFAULTS = Settings(command=())
-_STYLES = {"covered": "green", "untested": "yellow", "known": "yellow", "affected": "yellow"}
+_STYLES = {
+    "covered": "green",
+    **dict.fromkeys(("untested", "known", "affected"), "yellow"),
+    **dict.fromkeys(("stale", "failed"), "bold red"),
+}
 
 
 def _seconds(context: click.Context, option: click.Parameter, value: float) -> float:
@@ -110,14 +114,11 @@ def _print_report(console: "Console", report: "Report", save: str | None) -> Non
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
     statuses = reports.rule_statuses(report)
-    for status in (
-        ("covered", "untested", "known", "affected", "stale", "failed") if report.steps else ()
-    ):
+    for status, style in _STYLES.items():
         if rules := [rule for rule in statuses if statuses[rule] == status]:
-            table.add_row(
-                Text(f"{len(rules):2} {status}", _STYLES.get(status, "bold red")), " ".join(rules)
-            )
-    console.print(table)
+            table.add_row(Text(f"{len(rules):2} {status}", style), " ".join(rules))
+    if report.steps:
+        console.print(table)
     for line in reports.limits(report):
         console.print(line)
     for failure in report.failures:

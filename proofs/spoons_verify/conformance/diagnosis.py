@@ -13,8 +13,8 @@ from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port import Launcher, Played, Port
 from spoons_verify.conformance.replies import Breakdown
 from spoons_verify.conformance.shrink import Shrinker
-from spoons_verify.referee.blame import Finding
 from spoons_verify.referee.exchange import Ask, Exchange, Request, answer_all, games_in
+from spoons_verify.referee.findings import Finding
 
 QUICK_TIMEOUT = 0.25
 """Seconds that pass for a hang while shrinking. The real timeout confirms the result."""
@@ -69,24 +69,27 @@ class Diagnosis:
         if failure.breakdown and failure.breakdown.general:
             return replace(failure, script=[])
         if failure.breakdown and failure.breakdown.slow:
-            deadline -= min(
-                self._launcher.timeout, (deadline - time.monotonic()) / 2
-            )  # To confirm.
+            # Confirming a hang takes a whole timeout, which comes out of the time for shrinking.
+            deadline -= min(self._launcher.timeout, (deadline - time.monotonic()) / 2)
         try:
             start = self._reproduce(history)
-            if start is None:
-                return replace(failure, repeats="no", minimal=False)
-            # One process serves all trials if it can, but a fault that lingers would mislead them.
-            for fresh in (True,) if _games(start) > 1 else (False, True):
-                shrinker = Shrinker(
-                    start.script, partial(self._index, fresh=fresh), self._plan, deadline
-                )
-                minimal = shrinker.shrink()
-                if confirmed := self._trial(shrinker.script, fresh=True, patient=True):
-                    return _classified(replace(confirmed, minimal=minimal))
-            return replace(failure, repeats="no", minimal=False)
+            confirmed = start and self._shrink(start, deadline)
         finally:
             self._retire()
+        return (
+            _classified(confirmed) if confirmed else replace(failure, repeats="no", minimal=False)
+        )
+
+    def _shrink(self, start: Failure, deadline: float) -> Failure | None:
+        # One process serves all trials if it can, but a fault that lingers would mislead them.
+        for fresh in (True,) if _games(start) > 1 else (False, True):
+            trial = partial(self._index, fresh=fresh)
+            shrinker = Shrinker(start.script, trial, self._plan, deadline)
+            minimal = shrinker.shrink()
+            if confirmed := self._trial(shrinker.script, fresh=True, patient=True):
+                return replace(confirmed, minimal=minimal)
+        unshrunk = self._trial(self._failure.script, fresh=True, patient=True)
+        return unshrunk and replace(unshrunk, minimal=False)
 
     def _reproduce(self, history: Sequence[list[Request]]) -> Failure | None:
         """The failure on a fresh process: alone, or after ever more of the games before it."""
@@ -133,12 +136,10 @@ class Diagnosis:
     def _same_fault(self, other: Failure) -> bool:
         """Loosely, since one fault can break several rules, and all should shrink to one report."""
         one = self._failure
+        same_rule = one.finding.rule == other.finding.rule
         if one.breakdown or other.breakdown:
-            return (
-                bool(one.breakdown and other.breakdown) and one.finding.rule == other.finding.rule
-            )
-        same_request = type(one.script[-1].request) is type(other.script[-1].request)
-        return same_request or one.finding.rule == other.finding.rule
+            return same_rule and bool(one.breakdown and other.breakdown)
+        return same_rule or type(one.script[-1].request) is type(other.script[-1].request)
 
 
 def _games(failure: Failure) -> int:
@@ -147,11 +148,10 @@ def _games(failure: Failure) -> int:
 
 def _classified(failure: Failure) -> Failure:
     """A step that should leave no trace, but that the failure cannot do without, is the culprit."""
+    idle = [each.request for each in failure.script[:-1] if each.after is each.before]
     if _games(failure) > 1:
         failure, rule = replace(failure, repeats="after_earlier_game"), "protocol.games"
-    elif idle := [
-        e.request for e in failure.script[:-1] if e.after is e.before and failure.minimal
-    ]:
+    elif idle and failure.minimal:
         rule = "moves.legal" if isinstance(idle[0], Ask) else "refusal.unchanged"
         rule = "protocol.games" if isinstance(idle[0], Proposal) else rule
     else:

@@ -13,9 +13,9 @@ from spoons_verify import wire
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.process import PortProcess
 from spoons_verify.conformance.replies import Breakdown, Replies
-from spoons_verify.referee.blame import Finding, judge
 from spoons_verify.referee.compare import Scope, plainly_agrees, scope_of
 from spoons_verify.referee.exchange import Exchange, Game, message_for
+from spoons_verify.referee.findings import Finding, judge
 from spoons_verify.text import printable, shorten, show
 
 START_ALLOWANCE = 3

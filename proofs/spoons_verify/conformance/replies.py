@@ -65,7 +65,7 @@ class Replies:
                     if re.search(rb'"id"\s*:\s*%d\b' % number, line):
                         garbled = _garbled(line, error)
                         deadline = min(deadline, time.monotonic() + _GRACE)
-                    elif line and not chatter:
+                    elif line and not sample:
                         self._warn(_text(line))
                     chatter, sample = chatter + 1, sample or line
                     if chatter == _ENDLESS:
@@ -81,8 +81,7 @@ class Replies:
             raise self.with_stderr(breakdown) from None
 
     def _too_long(self) -> Breakdown:
-        nested = wire.nesting(self._process.partial_line[:5000].decode(errors="replace"))[0]
-        what = " of endless nesting" if nested > wire.MAX_DEPTH else ""
+        what = " of endless nesting" if _nests_too_deep(self._process.partial_line) else ""
         return Breakdown("protocol.lines", f"the port wrote a line{what} longer than 1 MB")
 
     def _silence(self, timeout: float, chatter: int, sample: bytes) -> Breakdown:
@@ -126,17 +125,18 @@ class Replies:
 
 def _object_in(line: bytes) -> wire.Json:
     _check_encoding(line)
-    if (
-        line.startswith((b"{", b"["))
-        and wire.nesting(line.decode(errors="replace"))[0] > wire.MAX_DEPTH
-    ):
-        raise Breakdown(
-            "protocol.lines", f"the port wrote JSON with nesting over {wire.MAX_DEPTH} levels deep"
-        )
+    if _nests_too_deep(line):
+        message = f"the port wrote JSON with nesting over {wire.MAX_DEPTH} levels deep"
+        raise Breakdown("protocol.lines", message)
     record = wire.decode(line) if line.startswith(b"{") else None
     if not isinstance(record, dict):
         raise ValueError("it is not an object")
     return record
+
+
+def _nests_too_deep(line: bytes) -> bool:
+    opens = line.startswith((b"{", b"["))
+    return opens and wire.nesting(line.decode(errors="replace"))[0] > wire.MAX_DEPTH
 
 
 def _check_encoding(data: bytes) -> None:
@@ -164,8 +164,10 @@ def _wrong_id(number: int, record: wire.Json, line: bytes) -> Breakdown:
         )
     kind = "wrong id" if type(record["id"]) is int else "wrong type of id"
     message = f"the port echoed the {kind}, {show(record['id'], 40)} for {number}, in {_text(line)}"
-    stray = "; is it printing other JSON, such as the requests?" * (record["id"] == number - 1)
-    return Breakdown("protocol.replies", message + stray)
+    if record["id"] == number - 1:
+        message += "; is it printing other JSON, such as the requests?"
+    # If it skipped a reply, then asking one request at a time will look like a hang.
+    return Breakdown("protocol.replies", message, slow=record["id"] == number + 1)
 
 
 def _chatter(lines: int, sample: bytes) -> Breakdown:

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from itertools import chain, count
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,10 +18,11 @@ from spoons_verify.conformance.replies import Breakdown
 from spoons_verify.conformance.settings import Settings
 from spoons_verify.files import CannotRun
 from spoons_verify.referee.coverage import rules_exercised
-from spoons_verify.referee.exchange import Game, Request, answer_all
+from spoons_verify.referee.exchange import Exchange, Game, NoGame, Request, answer_all
 from spoons_verify.rulebook import wire_rules
 from spoons_verify.text import printable
 from spoons_verify.traces.reading import read_trace
+from spoons_verify.traces.records import BadFile
 
 BACKLOG = 600
 """How many requests are kept ahead of their replies."""
@@ -68,9 +69,8 @@ class Run:
     ) -> None:
         self._settings, self._progress = settings, progress
         self._report = Report(settings)
-        self._replay = (
-            [e.request for e in read_trace(settings.replay_file)] if settings.replay_file else []
-        )
+        self._replay = _games_to_replay(settings.replay_file) if settings.replay_file else []
+        self._plan: Plan | None = None
         self._launcher = Launcher(settings.command, settings.timeout, self._note_chatter)
         self._unseen = set(wire_rules()) - _BY_ANY_REPLY
         self._suspects: dict[str, _Suspect] = {}
@@ -82,12 +82,14 @@ class Run:
     def report(self) -> Report:
         report = self._report
         try:
-            self._diagnose(self._play())
+            self._play()
         except Breakdown as breakdown:
             report.failures.append(broken_off(breakdown))
         except DoesNotStart as error:
             report.not_started = error
             report.failures.append(broken_off(Breakdown("protocol.hello", printable(str(error)))))
+        if self._plan:
+            self._diagnose(self._plan)
         if greeting := report.greeting:
             self._unseen |= {rule for rule, f in _NEEDS_FEATURE.items() if not greeting.offers(f)}
         self._unseen |= set() if report.steps else _BY_ANY_REPLY
@@ -95,33 +97,27 @@ class Run:
         report.untested = [rule for rule in wire_rules() if rule in self._unseen]
         return report
 
-    def _play(self) -> Plan:
+    def _play(self) -> None:
         games: Iterator[Game] | None = None
-        for restarts in count():
+        for _ in range(1 + RESTARTS):
             with Port(self._launcher) as port:
-                if games is None:
-                    self._report.greeting = port.greeting
-                    plan, games = self._plan_for(port.greeting)
+                games = games or self._games_for(port.greeting)
                 last = self._play_on(port, games)
             self._report.finished = last is None
-            if (
-                not (last and last.astray and last.breakdown)
-                or last.breakdown.slow
-                or restarts == RESTARTS
-            ):
-                break
+            worth_restarting = last and last.astray and last.breakdown and not last.breakdown.slow
+            if not worth_restarting:
+                return
             games = chain(list(port.unanswered)[1:], games)
             self._history.clear()
-        return plan
 
-    def _plan_for(self, greeting: wire.Greeting) -> tuple[Plan, Iterator[Game]]:
-        settings = self._settings
-        plan = Plan.for_port(greeting, settings.seed)
+    def _games_for(self, greeting: wire.Greeting) -> Iterator[Game]:
+        self._report.greeting = greeting
+        self._plan = Plan.for_port(greeting, self._settings.seed)
         if not self._replay:
-            return plan, plan.games(settings.steps)
-        if not (games := list(plan.within_reach(answer_all(self._replay)))):
+            return self._plan.games(self._settings.steps)
+        if not (games := list(self._plan.within_reach(iter(self._replay)))):
             raise CannotRun("nothing to replay: the port supports the rules of none of these games")
-        return plan, iter(games)
+        return iter(games)
 
     def _play_on(self, port: Port, games: Iterator[Game]) -> Played | None:
         """Play until the games run out, or until the one in which the port breaks down."""
@@ -170,3 +166,11 @@ class Run:
         if failure is None or failure.repeats == "no":
             failure = Diagnosis(self._launcher, plan, suspect.first).run(suspect.history, deadline)
         return replace(failure, also=suspect.first.rules)
+
+
+def _games_to_replay(name: str) -> list[Exchange]:
+    """The file's requests. Their answers are the engine's, whatever the file says."""
+    try:
+        return list(answer_all(entry.request for entry in read_trace(name)))
+    except NoGame:
+        raise BadFile(name, None, "no game has started: the first header is refused") from None

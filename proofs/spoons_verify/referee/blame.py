@@ -1,17 +1,11 @@
 """From the fields that are wrong to the rule that was broken."""
 
-from collections import Counter
-from typing import Any
-
-import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons import BadRules, Deal, Draw, Eliminated, FalseGrab, Grab, LetterGiven, Pass, State
 from spoons.rules import Proposal
 from spoons.state import Table
-from spoons_verify import wire
-from spoons_verify.referee.compare import Difference, Scope, differences
+from spoons_verify.referee.compare import Difference
 from spoons_verify.referee.coverage import (
     RULE_OF_REFUSAL,
     happened,
@@ -20,81 +14,12 @@ from spoons_verify.referee.coverage import (
     spoon_is_gone,
 )
 from spoons_verify.referee.exchange import Ask, Exchange
-from spoons_verify.text import show
 
 
-class Finding(Struct, frozen=True):
-    """A wrong answer. `in_step` says that the state, at least, was right, so the game can go on."""
-
-    rule: str
-    message: str
-    path: str
-    expected: Any
-    actual: Any
-    in_step: bool = False
-    state: Table | None = None
-    missing: bool = False
-
-    def shown(self, limit: int = 400) -> tuple[str, str]:
-        """The expected and the actual value, as text."""
-        return show(self.expected, limit), "left out" if self.missing else show(self.actual, limit)
-
-
-def judge(exchange: Exchange, said: wire.Json, scope: Scope) -> Finding | None:
-    """What is wrong with a reply or a line of a trace, if anything."""
-    found = differences(exchange, said, scope)
-    if not found:
-        return None
-    try:
-        state = msgspec.convert(said.get("state"), Table)
-    except ValueError:
-        state = None
-    if malformed := next((each for each in found if each.kind != "value"), None):
-        rule, culprit = "protocol.types", malformed
-    else:
-        rule, culprit = _blame(exchange, found, state)
-    if found[0].path == "error":
-        in_step = bool(exchange.error and found[0].actual)
-    else:
-        in_step = not any(each.path.startswith("state") for each in found)
-    values = culprit.path, culprit.expected, culprit.actual
-    return Finding(rule, _describe(culprit), *values, in_step, state, culprit.kind == "missing")
-
-
-def _describe(difference: Difference) -> str:
-    path, expected, actual = difference.path, difference.expected, difference.actual
-    if difference.words:
-        return difference.words
-    if difference.kind == "missing":
-        return f"{path} is missing or null" if "." not in path else f"{path} is missing"
-    if difference.kind == "type":
-        return f"{path} has the wrong JSON type: {show(actual, 60)} for {show(expected, 60)}"
-    if path == "error" and not actual:
-        return f"it was accepted, but must be refused with {expected}"
-    if path == "error":
-        due = f"refused with {expected}" if expected else "accepted"
-        return f"it was refused with {show(actual, 60)}, but must be {due}"
-    if not isinstance(expected, list) or path == "state.out":
-        return f"{path} is {show(actual, 60)}, but must be {show(expected, 60)}"
-    if all(isinstance(item, str) for item in expected + actual):
-        lacks, surplus = Counter(expected) - Counter(actual), Counter(actual) - Counter(expected)
-        faults = [
-            f"{verb} {_some(cards)}"
-            for verb, cards in (("lacks", lacks), ("should not have", surplus))
-            if cards
-        ]
-        return f"{path} {' and '.join(faults) or 'has the right cards in the wrong order'}"
-    return f"{path} is wrong"
-
-
-def _some(cards: Counter[str]) -> str:
-    names = [show(card, 12).strip('"') for card in list(cards)[:4]]
-    return " ".join(names) + (f" and {len(cards) - 4} more" if len(cards) > 4 else "")
-
-
-def _blame(
+def blame(
     exchange: Exchange, found: list[Difference], state: Table | None
 ) -> tuple[str, Difference]:
+    """The likeliest rule, and the difference that shows it best. `state` is the actual one."""
     request, first = exchange.request, found[0]
     if isinstance(request, Ask):
         return "moves.legal", first
@@ -105,12 +30,8 @@ def _blame(
     if isinstance(request, Grab) and exchange.before and exchange.after:
         return _blame_grab(exchange, exchange.before, exchange.after, found, state)
     rule = rules_exercised(exchange)[0]
-    if (
-        isinstance(request, Draw | Pass)
-        and exchange.after
-        and state
-        and _reordered(exchange.after, state)
-    ):
+    reordered = exchange.after and state and _reordered(exchange.after, state)
+    if reordered and isinstance(request, Draw | Pass):
         return "queue.order", first
     suspects = {".spoons": "spoons.count"}
     if isinstance(request, Deal):
@@ -141,10 +62,8 @@ def _blame_verdict(exchange: Exchange, code: str | None) -> str:
     rules, request = rules_exercised(exchange), exchange.request
     if code in refusals_that_apply(exchange):
         return "refusal.order"
-    stealthy = (
-        isinstance(request, Draw | Pass) and exchange.before and spoon_is_gone(exchange.before)
-    )
-    if code and stealthy:
+    moves_a_card = isinstance(request, Draw | Pass)
+    if code and moves_a_card and exchange.before and spoon_is_gone(exchange.before):
         return "grab.stealth"
     if exchange.error:
         return rules[0]
@@ -180,16 +99,12 @@ def _blame_grab(
 ) -> tuple[str, Difference]:
     verdict = rules_exercised(exchange)[0]
     if state and (due := _losers(before, after)) != (punished := _losers(before, state)):
-        culprit = (_first_of({".letters": "", ".out": ""}, found) or ("", found[0]))[1]
-        culprit = replace(
-            culprit, words=f"{_who(punished)} lost the round, where {_who(due)} should"
-        )
+        score = next((d for d in found if d.path.endswith((".letters", ".out"))), found[0])
+        culprit = replace(score, words=f"{_who(punished)} lost the round, where {_who(due)} should")
         false_grab = happened(exchange, FalseGrab)
         if _judged_false(exchange, found, punished) != false_grab:
             was, due_as = ("good", "false") if false_grab else ("false", "good")
-            return verdict, replace(
-                culprit, words=f"it counted as a {was} grab, but is a {due_as} one"
-            )
+            return verdict, replace(score, words=f"it counted as a {was} grab, but is {due_as}")
         if not punished and state.phase != "play":
             return "letter.next", culprit
         if due and punished:

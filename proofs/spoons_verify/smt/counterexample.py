@@ -1,7 +1,7 @@
 """From a solver's model to real cards on a real table, and the real engine's word on them."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, product
 from string import ascii_letters
 from typing import Any
 
@@ -35,7 +35,7 @@ def find_counterexample(exploration: Exploration, theorem: Theorem) -> Counterex
     """The proofs abstract from what is in the piles, so a model counts only once it is run."""
     solver = exploration.solver
     failures = (f for f in exploration.obligations().get(theorem.name, []) if solver.possible(f))
-    for _, failure in zip(range(ATTEMPTS), failures, strict=False):
+    for failure in islice(failures, ATTEMPTS):
         with solver.scope():
             solver.assume(failure)
             for wish in _wishes(exploration.inputs):
@@ -94,14 +94,8 @@ class _Realiser:
             return self._state(value)
         if isinstance(value, Rules):
             length = min(self.real(size(value.word)), WORD_LENGTHS[-1])
-            fields = (
-                value.players,
-                ascii_letters[-26:] + ascii_letters,
-                value.false_grab,
-                value.next_dealer,
-            )
-            players, letters, *options = map(self.real, fields)
-            return Rules(players, letters[:length], *options)
+            options = self.real((value.false_grab, value.next_dealer))
+            return Rules(self.real(value.players), ascii_letters.swapcase()[:length], *options)
         if isinstance(value, Struct):
             return type(value)(*map(self.real, astuple(value)))
         if isinstance(value, tuple):

@@ -16,9 +16,9 @@ class Undecided(Exception):
 
 class Solver:
     def __init__(self, preamble: str) -> None:
-        self._context = z3.Context()
         # Otherwise z3 takes Ctrl-C for itself, and only answers "unknown".
         z3.set_param("ctrl_c", False)
+        self._context = z3.Context()
         self.run(f"(set-option :timeout {round(TIMEOUT_SECONDS * 1000)})\n{LOGIC}{preamble}")
 
     def run(self, commands: str) -> str:

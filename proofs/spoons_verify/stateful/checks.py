@@ -13,9 +13,9 @@ from spoons_verify.claims.experiments import Glance, Listing, Sighting, Snapshot
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port import read_greeting
 from spoons_verify.invariants import broken_invariants, everything_in
-from spoons_verify.referee.blame import Finding, judge
 from spoons_verify.referee.compare import scope_of
 from spoons_verify.referee.exchange import Ask, Exchange, message_for
+from spoons_verify.referee.findings import Finding, judge
 from spoons_verify.referee.narration import narrate, narrate_game
 from spoons_verify.rulebook import rulebook
 from spoons_verify.stateful.machine import QUICK, GameMachine

@@ -108,6 +108,7 @@ class GameMachine(RuleBasedStateMachine):
     @rule(index=indexes)
     def offer_a_shuffle(self, index: int) -> None:
         discard = self.script.state.discard
+        self.script.do(Deal(nth(near_shuffles(DECK), index)))
         self.script.do(Reshuffle(nth([discard[::-1], *near_shuffles(discard)], index)))
 
     @rule(seat=indexes)

@@ -53,6 +53,7 @@ def test_one_table_and_one_word_still_cover_all_that_they_can(players, word, bey
         ("never_flushes", "protocol.replies", "never flushes its output"),
         ("stops_flushing", "protocol.replies", "never flushes its output"),
         ("hangs", "protocol.replies", "timed out"),
+        ("skips_a_reply", "protocol.replies", "no answer"),
         ("crashes", "protocol.replies", "crashed with exit status 3"),
         ("segfaults", "protocol.replies", "killed by signal 9"),
         ("exits_early", "protocol.replies", "exited early"),

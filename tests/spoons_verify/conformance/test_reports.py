@@ -40,3 +40,16 @@ def test_an_unknown_rule_in_the_list_is_an_error(tmp_path):
     result = spoons("conform", *known(tmp_path, "\ngrab.twice"), "--", *odd_port("none"))
     assert result.returncode == 2
     assert 'known.txt, line 2: "grab.twice" is not the ID of a rule' in result.stderr
+
+
+def test_a_file_with_no_game_cannot_be_replayed():
+    trace = '{"format":1,"rules":{"players":1}}\n{"legal":0,"moves":[]}'
+    result = spoons("conform", "--replay", "-", "--", *odd_port("none"), input=trace)
+    assert result.returncode == 2
+    assert "no game has started" in result.stderr
+
+
+def test_a_crash_after_a_wrong_state_is_the_same_fault_and_the_run_goes_on():
+    _, report = conform(odd_port("loses_discards_and_crashes"))
+    assert [failure["rule"] for failure in report["failures"]] == ["pass.discard"]
+    assert report["games"] > 30

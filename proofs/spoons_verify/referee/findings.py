@@ -1,0 +1,83 @@
+"""A wrong answer as it is reported: the rule, the field, and a sentence."""
+
+from collections import Counter
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from spoons.state import Table
+from spoons_verify import wire
+from spoons_verify.referee.blame import blame
+from spoons_verify.referee.compare import Difference, Scope, differences
+from spoons_verify.referee.exchange import Exchange
+from spoons_verify.text import show
+
+
+class Finding(Struct, frozen=True):
+    """A wrong answer. `in_step` says that the state, at least, was right, so the game can go on."""
+
+    rule: str
+    message: str
+    path: str
+    expected: Any
+    actual: Any
+    in_step: bool = False
+    state: Table | None = None
+    missing: bool = False
+
+    def shown(self, limit: int = 400) -> tuple[str, str]:
+        """The expected and the actual value, as text."""
+        return show(self.expected, limit), "left out" if self.missing else show(self.actual, limit)
+
+
+def judge(exchange: Exchange, said: wire.Json, scope: Scope) -> Finding | None:
+    """What is wrong with a reply or a line of a trace, if anything."""
+    found = differences(exchange, said, scope)
+    if not found:
+        return None
+    try:
+        state = msgspec.convert(said.get("state"), Table)
+    except ValueError:
+        state = None
+    if malformed := next((each for each in found if each.kind != "value"), None):
+        rule, culprit = "protocol.types", malformed
+    else:
+        rule, culprit = blame(exchange, found, state)
+    if found[0].path == "error":
+        in_step = bool(exchange.error and found[0].actual)
+    else:
+        in_step = not any(each.path.startswith("state") for each in found)
+    values = culprit.path, culprit.expected, culprit.actual
+    return Finding(rule, _describe(culprit), *values, in_step, state, culprit.kind == "missing")
+
+
+def _describe(difference: Difference) -> str:
+    path, expected, actual = difference.path, difference.expected, difference.actual
+    if difference.words:
+        return difference.words
+    if difference.kind == "missing":
+        return f"{path} is missing or null" if "." not in path else f"{path} is missing"
+    if difference.kind == "type":
+        return f"{path} has the wrong JSON type: {show(actual, 60)} for {show(expected, 60)}"
+    if path == "error" and not actual:
+        return f"it was accepted, but must be refused with {expected}"
+    if path == "error":
+        due = f"refused with {expected}" if expected else "accepted"
+        return f"it was refused with {show(actual, 60)}, but must be {due}"
+    if not isinstance(expected, list) or path == "state.out":
+        return f"{path} is {show(actual, 60)}, but must be {show(expected, 60)}"
+    if all(isinstance(item, str) for item in expected + actual):
+        lacks, surplus = Counter(expected) - Counter(actual), Counter(actual) - Counter(expected)
+        faults = [
+            f"{verb} {_some(cards)}"
+            for verb, cards in (("lacks", lacks), ("should not have", surplus))
+            if cards
+        ]
+        return f"{path} {' and '.join(faults) or 'has the right cards in the wrong order'}"
+    return f"{path} are wrong"
+
+
+def _some(cards: Counter[str]) -> str:
+    names = [show(card, 12).strip('"') for card in list(cards)[:4]]
+    return " ".join(names) + (f" and {len(cards) - 4} more" if len(cards) > 4 else "")
