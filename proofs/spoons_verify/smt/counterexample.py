@@ -9,10 +9,11 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from spoons import DECK, Deal, Reshuffle, Rules, State
+from spoons.cards import RANKS, SUITS, Cards
 from spoons.rules import WORD_LENGTHS
 from spoons_verify.claims import Theorem
 from spoons_verify.invariants import broken_invariants, everything_in
-from spoons_verify.logic import Every, size
+from spoons_verify.logic import Every, no, same, size, truth
 from spoons_verify.logic.piles import Pile
 from spoons_verify.logic.terms import Bool, Symbol, Term, number_text, true_face, truth_text
 from spoons_verify.play.probes import near_shuffles
@@ -68,6 +69,10 @@ def _wishes(inputs: list[Any]) -> Iterator[str]:
     for state in (each for each in inputs if isinstance(each, State)):
         held: list[Any] = [card for seat in state.seats for card in (*seat.hand, seat.drawn)]
         yield conjunction([true_face(card) for card in held])
+        # Left to find 52 different cards by itself, z3 takes minutes.
+        for position, seat in enumerate(state.seats):
+            yield truth_text(same(seat.hand, _two_pairs(position)[: len(seat.hand)]))
+            yield truth_text(no(truth(seat.drawn)))
         names = [_text_or_spare(card, -1 - index) for index, card in enumerate(held)]
         yield f"(distinct {' '.join(names)} {len(DECK)})"
         plain = [size(state.rules.word) <= limit for limit in (WORD_LENGTHS[-1], 6)]
@@ -77,6 +82,12 @@ def _wishes(inputs: list[Any]) -> Iterator[str]:
         yield from map(truth_text, plain)
     for rules in (each for each in inputs if isinstance(each, Rules)):
         yield truth_text(size(rules.word) <= WORD_LENGTHS[-1])
+
+
+def _two_pairs(position: int) -> Cards:
+    """A hand for each seat. Two seats share two ranks, which leaves the other ranks whole."""
+    pair, half = divmod(position, 2)
+    return tuple(rank + suit for rank in RANKS[2 * pair :][:2] for suit in SUITS[2 * half :][:2])
 
 
 def _text_or_spare(card: Any, spare: int) -> str:

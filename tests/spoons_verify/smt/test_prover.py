@@ -3,12 +3,13 @@ import sys
 
 import pytest
 
-from spoons import Draw
+from spoons import Draw, Grab, grabbing
 from spoons_verify.claims import THEOREMS
 from spoons_verify.claims.experiments import Transition
 from spoons_verify.smt import obligations, prover, solver, unknowns
 from spoons_verify.smt.blind_spots import blind_spots, unseen_branches
 from spoons_verify.smt.cases import Case
+from spoons_verify.smt.counterexample import find_counterexample
 from tests.support.commands import spoons
 from tests.support.faults import FAULTS, Fault, planted
 
@@ -62,6 +63,19 @@ def test_what_the_proxies_cannot_follow_is_unknown(fault, reason, tmp_path):
     assert result.returncode == 1
     assert reason in result.stderr
     assert "proved" not in {theorem["status"] for theorem in theorems.values()}
+
+
+def test_a_fault_at_the_largest_table_alone_gets_its_counterexample(monkeypatch):
+    real = grabbing.may_take_spoon
+
+    def never_at_twelve(state, seat):
+        return len(state.seats) < 12 and real(state, seat)
+
+    monkeypatch.setattr(grabbing, "may_take_spoon", never_at_twelve)
+    theorem = THEOREMS["grab_is_judged"]
+    exploration = obligations.Exploration(Case(Transition, 12, "play", (Grab,)), [theorem])
+    state, _ = find_counterexample(exploration, theorem).inputs
+    assert len(state.seats) == 12
 
 
 def statuses(proof):
