@@ -164,7 +164,7 @@ class Port:
 
     def _look_closer(self, exchange: Exchange, line: bytes, seen: set[object]) -> Finding | None:
         # Judging is slow, so once a kind of step is found wrong, only its state is checked.
-        kind = type(exchange.request), exchange.error, *map(type, exchange.events or ())
+        kind = exchange.kind
         with suppress(ValueError, RecursionError):
             if kind in seen and plainly_agrees(exchange, _NO_EVENTS.decode(line), _STATE_ONLY):
                 return None

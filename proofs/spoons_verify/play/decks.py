@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from random import Random
+from typing import TypeVar
 
 from spoons import DECK
 from spoons.cards import HAND_SIZE, RANKS, SUITS, Cards
+
+T = TypeVar("T")
 
 
 def four(rank: str) -> Cards:
     return tuple(rank + suit for suit in SUITS)
 
 
-def shuffled(cards: Sequence[str], random: Random) -> Cards:
+def shuffled(items: Sequence[T], random: Random) -> tuple[T, ...]:
     # Only `random()` is promised to give the same numbers in every version of Python.
-    return tuple(sorted(cards, key=lambda _: random.random()))
+    return tuple(sorted(items, key=lambda _: random.random()))
 
 
 def stacked(

@@ -7,6 +7,7 @@ import spoons
 from spoons import DECK, Action, Deal, Draw, Grab, Pass, Reshuffle, Rules, Seat, State
 from spoons.passing import passable
 from spoons_verify.play.decks import shuffled
+from spoons_verify.referee.coverage import spoon_is_gone
 from spoons_verify.referee.exchange import Exchange, answer
 
 FALSE_GRAB = 1 / 2000
@@ -45,8 +46,7 @@ def _next_action(state: State, speeds: list[float], random: Random) -> Action | 
 
 
 def _wants_spoon(state: State, seat: Seat, random: Random) -> bool:
-    spoon_gone = any(other.spoon for other in state.seats)
-    urge = NOTICING if spoon_gone else FALSE_GRAB
+    urge = NOTICING if spoon_is_gone(state) else FALSE_GRAB
     return random.random() < urge or spoons.four_of_a_kind(seat.hand)
 
 

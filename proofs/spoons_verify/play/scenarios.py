@@ -272,8 +272,8 @@ def spelling(script: Script) -> None:
     script.knock_out(0, false_grab=True)
 
 
-def shuffled_players(script: Script) -> list[int]:
-    return sorted(range(script.rules.players), key=lambda _: script.random.random())
+def shuffled_players(script: Script) -> tuple[int, ...]:
+    return shuffled(range(script.rules.players), script.random)
 
 
 @scenario(2)

@@ -34,6 +34,11 @@ class Exchange(Struct, frozen=True, gc=False):
     def starts_game(self) -> bool:
         return self.before is not self.after and self.events is None
 
+    @property
+    def kind(self) -> tuple[object, ...]:
+        """The same for exchanges that differ only in their players and cards."""
+        return type(self.request), self.error, *map(type, self.events or ())
+
     def outcome(self) -> Outcome:
         """The right reply."""
         if self.after is None or self.moves is not None or self.error == BadRules.code:

@@ -29,7 +29,7 @@ class EngineMachine(GameMachine):
     """Checks the invariants after every step, and the other theorems once for each kind of step."""
 
     def check(self, exchanges: list[Exchange]) -> None:
-        kinds = {(type(e.request), e.error, *map(type, e.events or ())): e for e in exchanges}
+        kinds = {e.kind: e for e in exchanges}
         for state in {id(e.after): e.after for e in exchanges}.values():
             assert state is not None
             broken = [invariant.name for invariant in broken_invariants(state)]

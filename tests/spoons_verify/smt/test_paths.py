@@ -38,7 +38,7 @@ def test_a_real_step_falls_on_exactly_one_path_with_the_same_result(rules, seed)
     script = Script(rules, Random(seed))
     wander(script, steps=250)
     steps = [each for each in script.exchanges[1:] if not isinstance(each.request, Ask)]
-    one_of_each_kind = {(type(e.request), e.error, *map(type, e.events or ())): e for e in steps}
+    one_of_each_kind = {e.kind: e for e in steps}
     for real in one_of_each_kind.values():
         state, action = real.before, real.request
         exploration = explored(Case(Transition, len(state.seats), state.phase, (type(action),)))
