@@ -22,7 +22,7 @@ deep: .venv/with-test
 
 # Write the schemas, the vectors and the tables in docs/proofs.md anew.
 spec: .venv/with-test
-	$(BIN)/python -m spoons_verify.conformance.bundle
+	$(BIN)/python -m tests.spec_files
 	$(BIN)/python -m tests.evidence
 
 bench: .venv/with-test .venv/with-bench

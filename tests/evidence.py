@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 
 from spoons_verify.claims import THEOREMS
-from spoons_verify.rulebook import SPEC, rulebook
+from spoons_verify.protocol.rulebook import SPEC, rulebook
 from spoons_verify.smt.guards import COVERED, REACHED
 from tests.support.commands import ROOT
 

@@ -10,15 +10,15 @@ from jsonschema import Draft202012Validator
 
 import spoons
 from spoons.refusals import GROUNDS, Refusal
-from spoons_verify import wire
-from spoons_verify.conformance.bundle import generated_files
 from spoons_verify.conformance.plan import vectors
 from spoons_verify.conformance.reference import ReferencePort
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import message_for
+from spoons_verify.protocol.rulebook import SPEC, rulebook, wire_rules
 from spoons_verify.referee.coverage import refusals_that_apply
-from spoons_verify.referee.exchange import message_for
-from spoons_verify.rulebook import SPEC, rulebook, wire_rules
 from spoons_verify.traces.replay import replay
 from tests import evidence
+from tests.spec_files import generated_files
 from tests.support.commands import ROOT
 
 RULES = (SPEC / "rules.md").read_text("utf-8")

@@ -22,9 +22,9 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
             command, cwd=tmp_path, env={"PYTHONPATH": str(site)}, text=True
         )
 
-    assert installed("-c", "from spoons_verify.rulebook import SPEC; print(SPEC)").startswith(
-        str(site)
-    )
+    assert installed(
+        "-c", "from spoons_verify.protocol.rulebook import SPEC; print(SPEC)"
+    ).startswith(str(site))
     installed("-m", "spoons_verify", "spec", "out")
     assert subprocess.run(["diff", "-r", ROOT / "spec", tmp_path / "out"]).returncode == 0
     installed("-m", "spoons_verify", "replay", "out/vectors/stealth.jsonl", "--html", "page.html")

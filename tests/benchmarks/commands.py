@@ -2,10 +2,10 @@
 
 import sys
 
-from spoons_verify import wire
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.settings import Settings
-from spoons_verify.referee.exchange import message_for
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import message_for
 from tests.benchmarks.measure import SPOONS, Row, cost
 from tests.support.example_port import built_in
 from tests.support.faults import FAULTS, planted, port_on

@@ -6,8 +6,8 @@ from random import Random
 from spoons import Rules
 from spoons_verify.play.decks import four
 from spoons_verify.play.script import Script
-from spoons_verify.referee.exchange import Ask
-from spoons_verify.traces.format import trace_lines
+from spoons_verify.protocol.exchange import Ask
+from spoons_verify.protocol.trace_format import trace_lines
 
 
 def sample():

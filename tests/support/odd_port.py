@@ -10,8 +10,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from spoons_verify import wire
 from spoons_verify.conformance.reference import ReferencePort
+from spoons_verify.protocol import wire
 
 HABIT = sys.argv[1]
 NASTY = "\x1b[31m[bold]<b>&\x00]]></script>\ud800"

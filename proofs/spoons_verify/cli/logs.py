@@ -17,8 +17,8 @@ from spoons_verify.files import CannotRun, check_outputs, whole_file
 from spoons_verify.text import counted, printable
 
 if TYPE_CHECKING:
+    from spoons_verify.reports.page import PageWriter
     from spoons_verify.traces.itf import ItfWriter
-    from spoons_verify.traces.page import PageWriter
     from spoons_verify.traces.partial import Known
     from spoons_verify.traces.replay import Ruling
 
@@ -46,8 +46,8 @@ def _each_file(files: Iterable[str], check: Callable[[str], bool]) -> int:
 @click.option("--itf", metavar="FILE", help="Write the states for Quint and Apalache.")
 def replay(files: tuple[str, ...], html: str | None, itf: str | None) -> int:
     """Check recorded games move by move."""
+    from spoons_verify.reports.page import PageWriter
     from spoons_verify.traces.itf import ItfWriter
-    from spoons_verify.traces.page import PageWriter
 
     check_outputs([html, itf], files)
     for name in filter(None, (html, itf)):
@@ -96,8 +96,8 @@ def _replay_file(
 
 
 def _print_finding(say: Say, where: str, ruling: "Ruling") -> None:
+    from spoons_verify.protocol.rulebook import rulebook
     from spoons_verify.referee.narration import narrate
-    from spoons_verify.rulebook import rulebook
 
     if finding := ruling.finding:
         say(f"{where}: game {ruling.game} breaks {finding.rule}: {finding.message}")

@@ -20,7 +20,7 @@ def serve() -> None:
 @click.argument("folder", metavar="DIR")
 def spec(folder: str) -> None:
     """Write out the rules, protocol, schemas and vectors."""
-    from spoons_verify.rulebook import SPEC
+    from spoons_verify.protocol.rulebook import SPEC
 
     sources = [path for path in SPEC.rglob("*") if path.is_file()]
     for source in sources:

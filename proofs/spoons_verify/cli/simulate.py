@@ -40,7 +40,7 @@ _DEFAULTS = Rules(4)
 def simulate(games: int, seed: int | None, out: str | None, word: str, **options: Any) -> None:
     """Play whole games with simulated players."""
     from spoons_verify.play.players import play_game
-    from spoons_verify.traces.format import trace_lines
+    from spoons_verify.protocol.trace_format import trace_lines
 
     try:
         rules = Rules(word=typed_word(word), **options)

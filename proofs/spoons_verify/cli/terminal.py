@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spoons_verify import wire
 from spoons_verify.files import CannotRun, write_file
+from spoons_verify.protocol import wire
 from spoons_verify.text import printable
 
 if TYPE_CHECKING:

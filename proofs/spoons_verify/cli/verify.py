@@ -44,9 +44,9 @@ def verify(
 ) -> int:
     """Prove the theorems about the engine with z3."""
     from spoons_verify.play.witnesses import witnesses
+    from spoons_verify.protocol.trace_format import trace_lines
     from spoons_verify.smt.prover import prove
     from spoons_verify.smt.report import as_report
-    from spoons_verify.traces.format import trace_lines
 
     started = time.monotonic()
     formulas, traces = (make_folder(name) if name else None for name in (smtlib, save))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from spoons_verify.rulebook import wire_rules
+from spoons_verify.protocol.rulebook import wire_rules
 from spoons_verify.text import show
 from spoons_verify.traces.records import BadFile, as_text
 

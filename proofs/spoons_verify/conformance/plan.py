@@ -12,10 +12,10 @@ from spoons.rules import PLAYER_COUNTS, WORD_LENGTHS, FalseGrabOption, NextDeale
 from spoons_verify.play.scenarios import SCENARIOS, longest_game
 from spoons_verify.play.script import Script
 from spoons_verify.play.wander import wander
-from spoons_verify.referee.exchange import Ask, Exchange, Game, answer_all, games_in
-from spoons_verify.rulebook import SPEC
+from spoons_verify.protocol.exchange import Ask, Exchange, Game, answer_all, games_in
+from spoons_verify.protocol.rulebook import SPEC
+from spoons_verify.protocol.wire import Greeting, Supports
 from spoons_verify.traces.reading import read_trace
-from spoons_verify.wire import Greeting, Supports
 
 SHORT_WORDS = ("X", "NO", "AAA", "🥄", "ab")
 ODD_WORDS = (

@@ -7,8 +7,8 @@ import msgspec
 from msgspec.structs import asdict
 
 from spoons import State
-from spoons_verify import wire
-from spoons_verify.referee.exchange import Ask, NoGame, Request, answer
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import Ask, NoGame, Request, answer
 from spoons_verify.text import shorten
 
 

@@ -8,16 +8,16 @@ from typing import BinaryIO
 from xml.etree import ElementTree
 
 from spoons.rules import Proposal
-from spoons_verify import wire
-from spoons_verify.conformance.diagnosis import Failure
 from spoons_verify.conformance.plan import FIELDS
 from spoons_verify.conformance.run import Report
 from spoons_verify.conformance.settings import Settings
-from spoons_verify.referee.exchange import Ask, games_in
+from spoons_verify.conformance.shrinking.diagnosis import Failure
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import Ask, games_in
+from spoons_verify.protocol.rulebook import rulebook, wire_rules
+from spoons_verify.protocol.trace_format import line_for, trace_lines
 from spoons_verify.referee.narration import narrate_game
-from spoons_verify.rulebook import rulebook, wire_rules
 from spoons_verify.text import counted, printable, shorten, show
-from spoons_verify.traces.format import line_for, trace_lines
 
 _REMARKS = {
     "after_earlier_game": "This needs an earlier game in the same process.",
@@ -186,7 +186,7 @@ def as_trace(failure: Failure) -> bytes:
 
 
 def write_page(report: Report, stream: BinaryIO) -> None:
-    from spoons_verify.traces.page import PageWriter  # Jinja is slow to load, and seldom needed.
+    from spoons_verify.reports.page import PageWriter  # Jinja is slow to load, and seldom needed.
 
     page = PageWriter(stream, summary(report))
     for failure in report.failures:

@@ -8,18 +8,23 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from spoons_verify import wire
-from spoons_verify.conformance.diagnosis import Diagnosis, Failure, broken_off, failures_in
-from spoons_verify.conformance.merge import merged
 from spoons_verify.conformance.plan import Plan
-from spoons_verify.conformance.port import Launcher, Played, Port
-from spoons_verify.conformance.process import DoesNotStart
-from spoons_verify.conformance.replies import Breakdown
+from spoons_verify.conformance.port.conversation import Launcher, Played, Port
+from spoons_verify.conformance.port.process import DoesNotStart
+from spoons_verify.conformance.port.replies import Breakdown
 from spoons_verify.conformance.settings import Settings
+from spoons_verify.conformance.shrinking.diagnosis import (
+    Diagnosis,
+    Failure,
+    broken_off,
+    failures_in,
+)
+from spoons_verify.conformance.shrinking.merge import merged
 from spoons_verify.files import CannotRun
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import Exchange, Game, NoGame, Request, answer_all
+from spoons_verify.protocol.rulebook import wire_rules
 from spoons_verify.referee.coverage import rules_exercised
-from spoons_verify.referee.exchange import Exchange, Game, NoGame, Request, answer_all
-from spoons_verify.rulebook import wire_rules
 from spoons_verify.text import printable
 from spoons_verify.traces.reading import read_trace
 from spoons_verify.traces.records import BadFile

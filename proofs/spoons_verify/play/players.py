@@ -7,8 +7,8 @@ import spoons
 from spoons import DECK, Action, Deal, Draw, Grab, Pass, Reshuffle, Rules, Seat, State
 from spoons.passing import passable
 from spoons_verify.play.decks import shuffled
+from spoons_verify.protocol.exchange import Exchange, answer
 from spoons_verify.referee.coverage import spoon_is_gone
-from spoons_verify.referee.exchange import Exchange, answer
 
 FALSE_GRAB = 1 / 2000
 """The chance, at each move, that a player grabs for no reason."""

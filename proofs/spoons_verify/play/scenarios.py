@@ -19,7 +19,7 @@ from spoons_verify.play.probes import (
     strangers,
 )
 from spoons_verify.play.script import Script
-from spoons_verify.referee.exchange import Ask, Exchange, answer
+from spoons_verify.protocol.exchange import Ask, Exchange, answer
 
 
 class Scenario(Struct, frozen=True):

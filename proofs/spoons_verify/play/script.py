@@ -8,7 +8,7 @@ import spoons
 from spoons import DECK, Deal, Draw, Grab, Pass, Reshuffle, Rules, State
 from spoons.state import Seat
 from spoons_verify.play.decks import four, shuffled, stacked
-from spoons_verify.referee.exchange import Exchange, Request, answer
+from spoons_verify.protocol.exchange import Exchange, Request, answer
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from spoons.cards import RANKS
 from spoons_verify.play.decks import four, near_misses, shuffled, stacked
 from spoons_verify.play.probes import cards_elsewhere, near_shuffles, strangers
 from spoons_verify.play.script import Script
-from spoons_verify.referee.exchange import Ask, answer
+from spoons_verify.protocol.exchange import Ask, answer
 
 ROUND_LENGTHS = (0, 0, 3, 8, 8, 20, 20, 50, 300)
 

@@ -18,7 +18,7 @@ from spoons_verify.claims.whole_game import card_moves
 from spoons_verify.play.decks import four
 from spoons_verify.play.scenarios import longest_game, shortest_game
 from spoons_verify.play.script import Script
-from spoons_verify.referee.exchange import Exchange
+from spoons_verify.protocol.exchange import Exchange
 
 Showing = tuple[bool, list[Exchange]]
 """Whether the game shows what it should, and the game."""

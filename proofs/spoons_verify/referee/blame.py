@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from spoons import BadRules, Deal, Draw, Eliminated, FalseGrab, Grab, LetterGiven, Pass, State
 from spoons.rules import Proposal
 from spoons.state import Table
+from spoons_verify.protocol.exchange import Ask, Exchange
 from spoons_verify.referee.compare import Difference
 from spoons_verify.referee.coverage import (
     RULE_OF_REFUSAL,
@@ -13,7 +14,6 @@ from spoons_verify.referee.coverage import (
     rules_exercised,
     spoon_is_gone,
 )
-from spoons_verify.referee.exchange import Ask, Exchange
 
 
 def blame(

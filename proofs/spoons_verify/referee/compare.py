@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from spoons import Seat
 from spoons.state import Table
-from spoons_verify import wire
-from spoons_verify.referee.exchange import Exchange
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import Exchange
 
 UNORDERED = ("hand", "discard", "moves")
 

@@ -18,7 +18,7 @@ from spoons import (
 from spoons.refusals import GROUNDS
 from spoons.rules import PLAYER_COUNTS, Proposal
 from spoons_verify.claims.refusals import grounds
-from spoons_verify.referee.exchange import Ask, Exchange
+from spoons_verify.protocol.exchange import Ask, Exchange
 
 RULE_OF_REFUSAL: dict[str, str] = {code: rule for code, (rule, _) in GROUNDS.items()}
 

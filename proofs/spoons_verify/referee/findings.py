@@ -7,10 +7,10 @@ import msgspec
 from msgspec import Struct
 
 from spoons.state import Table
-from spoons_verify import wire
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.blame import blame
 from spoons_verify.referee.compare import Difference, Scope, differences
-from spoons_verify.referee.exchange import Exchange
 from spoons_verify.text import show
 
 

@@ -24,7 +24,7 @@ from spoons import (
 )
 from spoons.rules import Proposal
 from spoons.state import Table
-from spoons_verify.referee.exchange import Ask, Exchange, Request
+from spoons_verify.protocol.exchange import Ask, Exchange, Request
 from spoons_verify.text import counted, show
 
 _MOST_MOVES = 120

@@ -3,7 +3,6 @@
 from typing import Any, get_args
 
 from spoons import Action, Rules, State
-from spoons_verify import wire
 from spoons_verify.claims.experiments import (
     Glance,
     Listing,
@@ -14,6 +13,7 @@ from spoons_verify.claims.experiments import (
     Twins,
 )
 from spoons_verify.play.witnesses import Witness
+from spoons_verify.protocol import wire
 from spoons_verify.referee.narration import attempt, describe_state, narrate_event, narrate_rules
 from spoons_verify.smt.counterexample import Counterexample
 from spoons_verify.smt.prover import Proof, Verdict

@@ -7,17 +7,17 @@ from hypothesis.stateful import RuleBasedStateMachine
 
 from spoons import Draw, Grab, Move, Pass, State
 from spoons.rules import Proposal
-from spoons_verify import wire
 from spoons_verify.claims import THEOREMS
 from spoons_verify.claims.experiments import Glance, Listing, Sighting, Snapshot, Start, Transition
 from spoons_verify.conformance.plan import Plan
-from spoons_verify.conformance.port import read_greeting
+from spoons_verify.conformance.port.conversation import read_greeting
 from spoons_verify.invariants import broken_invariants, everything_in
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import Ask, Exchange, message_for
+from spoons_verify.protocol.rulebook import rulebook
 from spoons_verify.referee.compare import scope_of
-from spoons_verify.referee.exchange import Ask, Exchange, message_for
 from spoons_verify.referee.findings import Finding, judge
 from spoons_verify.referee.narration import narrate, narrate_game
-from spoons_verify.rulebook import rulebook
 from spoons_verify.stateful.machine import QUICK, GameMachine
 from spoons_verify.text import show
 

@@ -16,8 +16,8 @@ from spoons_verify.play.decks import four, near_misses, shuffled, stacked
 from spoons_verify.play.probes import every_kind_of_action, near_shuffles, strangers
 from spoons_verify.play.script import Script
 from spoons_verify.play.wander import move_a_card
-from spoons_verify.referee.exchange import Ask, Exchange, answer
-from spoons_verify.wire import Supports
+from spoons_verify.protocol.exchange import Ask, Exchange, answer
+from spoons_verify.protocol.wire import Supports
 
 T = TypeVar("T")
 

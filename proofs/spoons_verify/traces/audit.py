@@ -10,8 +10,8 @@ from msgspec.structs import astuple, replace
 
 import spoons
 from spoons import BadRules, Rules
-from spoons_verify import wire
 from spoons_verify.invariants import INVARIANTS, Invariant, broken_invariants, everything_in
+from spoons_verify.protocol import wire
 from spoons_verify.text import counted, show
 from spoons_verify.traces.causes import cause
 from spoons_verify.traces.partial import PILES, Known, complete

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from spoons import State
-from spoons_verify import wire
+from spoons_verify.protocol import wire
 from spoons_verify.referee.compare import UNORDERED
 from spoons_verify.referee.narration import narrate
 from spoons_verify.traces.replay import Ruling

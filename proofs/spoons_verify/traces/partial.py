@@ -15,7 +15,7 @@ from spoons import DECK, Rules, Seat, State
 from spoons.cards import HAND_SIZE
 from spoons.rules import PLAYER_COUNTS, WORD_LENGTHS
 from spoons.state import DEALER, Phase
-from spoons_verify import wire
+from spoons_verify.protocol import wire
 from spoons_verify.text import show
 
 PILES = ("hand", "drawn", "waiting", "stock", "discard")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
-from spoons_verify import wire
-from spoons_verify.referee.exchange import Ask, Request
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import Ask, Request
+from spoons_verify.protocol.trace_format import FORMAT, ActionLine, Header, Question
 from spoons_verify.text import shorten, show
-from spoons_verify.traces.format import FORMAT, ActionLine, Header, Question
 from spoons_verify.traces.records import BadFile, read_records
 from spoons_verify.traces.spelling import respell
 

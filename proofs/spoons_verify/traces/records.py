@@ -10,8 +10,8 @@ from typing import Any, TextIO
 
 import msgspec
 
-from spoons_verify import wire
 from spoons_verify.files import CannotRun
+from spoons_verify.protocol import wire
 from spoons_verify.text import show
 
 

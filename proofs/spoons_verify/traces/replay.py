@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from spoons import Deal, State
 from spoons.rules import Proposal
-from spoons_verify import wire
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import Ask, Exchange, NoGame, answer
 from spoons_verify.referee.compare import Scope, plainly_agrees
-from spoons_verify.referee.exchange import Ask, Exchange, NoGame, answer
 from spoons_verify.referee.findings import Finding, judge
 from spoons_verify.text import counted
 from spoons_verify.traces.reading import Entry, read_trace

@@ -4,7 +4,7 @@ import unicodedata
 from typing import Any
 
 from spoons import DECK
-from spoons_verify import wire
+from spoons_verify.protocol import wire
 
 _SUIT_SIGNS = str.maketrans("♣♧♦♢♥♡♠♤", "CCDDHHSS", "\ufe0e\ufe0f ")
 _CARDS = frozenset(DECK)

@@ -5,8 +5,8 @@ import pytest
 
 from spoons import Action
 from spoons.rules import Proposal
-from spoons_verify.conformance.port import Launcher, Port
-from spoons_verify.referee.exchange import answer_all
+from spoons_verify.conformance.port.conversation import Launcher, Port
+from spoons_verify.protocol.exchange import answer_all
 from tests.support.faults import FAULTS, planted, port_on
 from tests.support.kit import conform, odd_port
 

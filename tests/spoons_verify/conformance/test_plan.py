@@ -4,8 +4,8 @@ from spoons import Eliminated, FalseGrab, Grab, Reshuffled, SpoonTaken, four_of_
 from spoons.cards import RANKS
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.settings import Settings
+from spoons_verify.protocol.wire import Supports
 from spoons_verify.traces.spelling import typed_word
-from spoons_verify.wire import Supports
 
 
 def games(seed=0):

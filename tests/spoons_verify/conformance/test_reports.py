@@ -1,6 +1,6 @@
 from xml.etree import ElementTree
 
-from spoons_verify.rulebook import wire_rules
+from spoons_verify.protocol.rulebook import wire_rules
 from tests.support.commands import spoons
 from tests.support.kit import conform, odd_port
 

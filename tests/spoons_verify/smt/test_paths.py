@@ -12,7 +12,7 @@ from spoons_verify.logic import is_shuffle
 from spoons_verify.logic.terms import truth_text
 from spoons_verify.play.script import Script
 from spoons_verify.play.wander import wander
-from spoons_verify.referee.exchange import Ask
+from spoons_verify.protocol.exchange import Ask
 from spoons_verify.smt.cases import Case
 from spoons_verify.smt.obligations import Exploration
 from tests.support.models import pin, value_of

@@ -8,8 +8,8 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from spoons import Dealt, Event, Reshuffled
 from spoons.refusals import GROUNDS
-from spoons_verify import wire
 from spoons_verify.conformance.reference import ReferencePort
+from spoons_verify.protocol import wire
 from spoons_verify.stateful import EngineMachine, port_machine
 from spoons_verify.stateful.machine import QUICK
 from tests.support.faults import FAULTS, planted

@@ -1,7 +1,7 @@
 import pytest
 
-from spoons_verify import wire
 from spoons_verify.invariants import INVARIANTS
+from spoons_verify.protocol import wire
 from spoons_verify.traces.audit import Audit
 from spoons_verify.traces.causes import _CAUSES
 from spoons_verify.traces.partial import Known

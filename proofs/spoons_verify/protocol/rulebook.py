@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 # A wheel carries the specification inside the package; a checkout keeps it at the top.
 SPEC = _PACKAGE / "spec" if (_PACKAGE / "spec").is_dir() else _PACKAGE.parents[1] / "spec"
 

@@ -8,8 +8,8 @@ from typing import Protocol, TypeVar
 
 import msgspec
 
-from spoons_verify import wire
-from spoons_verify.conformance.process import LineTooLong, PortProcess
+from spoons_verify.conformance.port.process import LineTooLong, PortProcess
+from spoons_verify.protocol import wire
 from spoons_verify.text import counted, printable, show
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"

@@ -8,8 +8,8 @@ from msgspec import Struct
 from spoons import Action, Event, Move
 from spoons.rules import Proposal
 from spoons.state import Table
-from spoons_verify import wire
-from spoons_verify.referee.exchange import Ask, Exchange
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import Ask, Exchange
 
 FORMAT = 1
 

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from spoons.rules import Proposal
 from spoons_verify.conformance.plan import Plan
-from spoons_verify.conformance.port import Launcher, Played, Port
-from spoons_verify.conformance.replies import Breakdown
-from spoons_verify.conformance.shrink import Shrinker
-from spoons_verify.referee.exchange import Ask, Exchange, Request, answer_all, games_in
+from spoons_verify.conformance.port.conversation import Launcher, Played, Port
+from spoons_verify.conformance.port.replies import Breakdown
+from spoons_verify.conformance.shrinking.shrink import Shrinker
+from spoons_verify.protocol.exchange import Ask, Exchange, Request, answer_all, games_in
 from spoons_verify.referee.findings import Finding
 
 QUICK_TIMEOUT = 0.25

@@ -9,12 +9,12 @@ from typing import Any, Self
 import msgspec
 from msgspec import Struct
 
-from spoons_verify import wire
 from spoons_verify.conformance.plan import Plan
-from spoons_verify.conformance.process import PortProcess
-from spoons_verify.conformance.replies import Breakdown, Replies
+from spoons_verify.conformance.port.process import PortProcess
+from spoons_verify.conformance.port.replies import Breakdown, Replies
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import Exchange, Game, message_for
 from spoons_verify.referee.compare import Scope, plainly_agrees, scope_of
-from spoons_verify.referee.exchange import Exchange, Game, message_for
 from spoons_verify.referee.findings import Finding, judge
 from spoons_verify.text import printable, shorten, show
 

@@ -8,7 +8,7 @@ from spoons import Deal, Pass, Reshuffle, State
 from spoons.passing import passable
 from spoons.rules import Proposal
 from spoons_verify.play.decks import stacked
-from spoons_verify.referee.exchange import Exchange, Request, answer
+from spoons_verify.protocol.exchange import Exchange, Request, answer
 
 Casting = Callable[[int, State, State], int | None]
 """Who takes a player's part, given the old state and the new; None if nobody does."""

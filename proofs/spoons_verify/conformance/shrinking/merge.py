@@ -9,10 +9,10 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from spoons_verify import wire
-from spoons_verify.conformance.diagnosis import Failure
+from spoons_verify.conformance.shrinking.diagnosis import Failure
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import Ask
 from spoons_verify.referee.coverage import RULE_OF_REFUSAL
-from spoons_verify.referee.exchange import Ask
 
 # These tend to be broken by a fault in some other rule, which is then the one to name.
 _SIDE_EFFECTS = ("moves.legal", "refusal.order")

@@ -12,13 +12,13 @@ from msgspec.structs import replace
 
 from spoons.rules import Proposal
 from spoons.state import Table
-from spoons_verify import wire
 from spoons_verify.claims.theorem import statement_of
 from spoons_verify.files import write_file
 from spoons_verify.play.scenarios import SCENARIOS
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.rulebook import SPEC, rulebook
+from spoons_verify.protocol.trace_format import Line, trace_lines
 from spoons_verify.referee.coverage import rules_exercised
-from spoons_verify.rulebook import SPEC, rulebook
-from spoons_verify.traces.format import Line, trace_lines
 
 SCHEMAS: dict[str, tuple[Any, ...]] = {
     "request": get_args(wire.AnyMessage),

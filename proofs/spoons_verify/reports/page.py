@@ -16,11 +16,11 @@ from msgspec.structs import astuple
 
 from spoons import Deal
 from spoons.state import Table, spoons_on_table
-from spoons_verify import wire
-from spoons_verify.referee.exchange import Exchange
+from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import Exchange
+from spoons_verify.protocol.rulebook import rulebook
 from spoons_verify.referee.findings import Finding
 from spoons_verify.referee.narration import narrate
-from spoons_verify.rulebook import rulebook
 from spoons_verify.text import printable
 
 _ASSETS = Path(__file__).parent / "assets"

@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 import spoons
 from spoons import Action, BadRules, Event, IllegalAction, Move, Rules, State
 from spoons.rules import Proposal
-from spoons_verify.wire import Act, AnyMessage, Legal, New, Outcome, table_of
+from spoons_verify.protocol.wire import Act, AnyMessage, Legal, New, Outcome, table_of
 
 
 class Ask(Struct, frozen=True):

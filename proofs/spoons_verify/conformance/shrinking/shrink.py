@@ -6,11 +6,11 @@ from itertools import product
 
 from spoons import Deal, Dealt, Draw, LetterGiven, Pass, Rules
 from spoons.rules import Proposal
-from spoons_verify.conformance.adapt import adapt, by_number, by_position, without
 from spoons_verify.conformance.plan import Plan
+from spoons_verify.conformance.shrinking.adapt import adapt, by_number, by_position, without
 from spoons_verify.play.decks import stacked
+from spoons_verify.protocol.exchange import Exchange, NoGame, Request, answer, answer_all
 from spoons_verify.referee.coverage import happened, seat_of
-from spoons_verify.referee.exchange import Exchange, NoGame, Request, answer, answer_all
 from spoons_verify.traces.spelling import typed_word
 
 Trial = Callable[[list[Exchange]], int | None]

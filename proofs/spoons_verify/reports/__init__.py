@@ -1,0 +1,1 @@
+"""The verdict of a check, and every form in which it is shown."""
