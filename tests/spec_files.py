@@ -15,7 +15,7 @@ from spoons.state import Table
 from spoons_verify.claims.theorem import statement_of
 from spoons_verify.files import write_file
 from spoons_verify.play.scenarios import SCENARIOS
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.rulebook import SPEC, rulebook
 from spoons_verify.protocol.trace_format import Line, trace_lines
 from spoons_verify.referee.coverage import rules_exercised
@@ -33,7 +33,7 @@ def generated_files() -> Iterator[tuple[str, bytes]]:
         choices, definitions = msgspec.json.schema_components(types)
         dialect = "https://json-schema.org/draft/2020-12/schema"
         schema = {"$schema": dialect, "title": name, "anyOf": choices, "$defs": definitions}
-        yield f"schema/{name}.json", msgspec.json.format(wire.encode(schema)) + b"\n"
+        yield f"schema/{name}.json", msgspec.json.format(codec.encode(schema)) + b"\n"
     yield from _vectors()
 
 

@@ -12,7 +12,7 @@ import spoons
 from spoons.refusals import GROUNDS, Refusal
 from spoons_verify.conformance.plan import vectors
 from spoons_verify.conformance.reference import ReferencePort
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import message_for
 from spoons_verify.protocol.rulebook import SPEC, rulebook, wire_rules
 from spoons_verify.referee.coverage import refusals_that_apply
@@ -116,8 +116,8 @@ def test_the_vectors_replay_and_validate():
         for ruling, text in zip(replay(str(path)), path.read_bytes().splitlines(), strict=True):
             assert ruling.finding is None
             lines.validate(json.loads(text))
-            requests.validate(wire.as_json(message_for(ruling.exchange.request, 1)))
-        states.validate(wire.as_json(wire.table_of(ruling.exchange.after)))
+            requests.validate(codec.as_json(message_for(ruling.exchange.request, 1)))
+        states.validate(codec.as_json(wire.table_of(ruling.exchange.after)))
 
 
 @pytest.mark.parametrize(
@@ -136,7 +136,7 @@ def test_the_schemas_reject_what_they_should(name, value):
 def test_the_transcript_is_a_real_conversation_from_hello_to_the_win():
     port, turns = ReferencePort(), re.findall(r"^→ (.*)\n← (.*)$", PROTOCOL, re.M)
     for request, reply in turns:
-        assert wire.encode(port.reply(request.encode())).decode() == reply
+        assert codec.encode(port.reply(request.encode())).decode() == reply
         schema("request").validate(json.loads(request))
         schema("reply").validate(json.loads(reply))
     assert '"hello"' in turns[0][0]
@@ -157,7 +157,7 @@ def test_the_worked_round_goes_as_written():
         except spoons.IllegalAction as error:
             told = [error.code]
         else:
-            state, events = step.state, [list(e.values()) for e in wire.as_json(step.events)]
+            state, events = step.state, [list(e.values()) for e in codec.as_json(step.events)]
             told = [f"{name}{{{','.join(map(str, values))}}}" for name, *values in events]
         assert told == result.replace("`", "").split()
     assert [(seat.player, seat.letters) for seat in state.seats] == [(1, 0), (2, 1), (0, 0)]

@@ -4,7 +4,7 @@ import sys
 
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.settings import Settings
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import message_for
 from tests.benchmarks.measure import SPOONS, Row, cost
 from tests.support.example_port import built_in
@@ -27,7 +27,7 @@ def conform(folder):
     games = Plan(wire.Supports(), defaults.seed, asks=True).games(defaults.steps)
     requests = [exchange.request for game in games for exchange in game]
     messages = [wire.Hello(1), *(message_for(each, n) for n, each in enumerate(requests, 2))]
-    (folder / "requests").write_bytes(b"".join(wire.encode(each) + b"\n" for each in messages))
+    (folder / "requests").write_bytes(b"".join(codec.encode(each) + b"\n" for each in messages))
     alone = cost(*port, stdin=folder / "requests").seconds
     kit = cost(SPOONS, "conform", "--", *port).seconds
     measured = (
@@ -70,7 +70,7 @@ def files(folder):
 
 
 def start(folder):
-    (folder / "hello").write_bytes(wire.encode(wire.Hello(1)) + b"\n")
+    (folder / "hello").write_bytes(codec.encode(wire.Hello(1)) + b"\n")
     python = cost(sys.executable, "-c", "pass", runs=10).seconds
     for name in "--help", "serve":
         more = cost(SPOONS, name, stdin=folder / "hello", runs=10).seconds - python

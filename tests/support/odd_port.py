@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from spoons_verify.conformance.reference import ReferencePort
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec
 
 HABIT = sys.argv[1]
 NASTY = "\x1b[31m[bold]<b>&\x00]]></script>\ud800"
@@ -165,7 +165,7 @@ if HABIT in ("never_flushes", "stops_flushing"):
 chunks = iter(lambda: os.read(0, 1 << 20), b"")
 whole_reads = (text for chunk in chunks for text in chunk.splitlines())
 for text in whole_reads if HABIT == "takes_reads_for_lines" else sys.stdin.buffer:
-    asked, answered = json.loads(text), wire.as_json(port.reply(text))
+    asked, answered = json.loads(text), codec.as_json(port.reply(text))
     write(greeting(answered) if asked["op"] == "hello" else tamper(asked, answered))
 out.flush()
 if HABIT == "lingers":

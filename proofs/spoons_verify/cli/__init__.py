@@ -8,9 +8,10 @@ from typing import NoReturn
 
 import click
 
+from spoons_verify.cli.audit import audit
 from spoons_verify.cli.conform import conform
-from spoons_verify.cli.logs import audit, replay
 from spoons_verify.cli.reference import serve, spec
+from spoons_verify.cli.replay import replay
 from spoons_verify.cli.simulate import simulate
 from spoons_verify.cli.verify import verify
 from spoons_verify.files import CannotRun

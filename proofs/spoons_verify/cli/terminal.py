@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spoons_verify.files import CannotRun, write_file
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec
 from spoons_verify.text import printable
 
 if TYPE_CHECKING:
@@ -45,8 +45,8 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def write_json(name: str, report: wire.Json) -> None:
-    write_file(name, json.dumps(wire.as_json(report), indent=2).encode() + b"\n")
+def write_json(name: str, report: codec.Json) -> None:
+    write_file(name, json.dumps(codec.as_json(report), indent=2).encode() + b"\n")
 
 
 def make_folder(name: str) -> Path:

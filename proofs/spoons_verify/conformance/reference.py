@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from spoons import State
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Ask, NoGame, Request, answer
 from spoons_verify.text import shorten
 
@@ -34,16 +34,16 @@ class ReferencePort:
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     port = ReferencePort()
     for line in _lines(requests):
-        replies.write(wire.encode(port.reply(line)) + b"\n")
+        replies.write(codec.encode(port.reply(line)) + b"\n")
         replies.flush()
 
 
 def _lines(stream: BinaryIO) -> Iterator[bytes]:
     """Each line; of one that is too long, just enough to see that it is."""
-    while line := stream.readline(wire.MAX_LINE + 3):
+    while line := stream.readline(codec.MAX_LINE + 3):
         rest = line
         while rest and not rest.endswith(b"\n"):
-            rest = stream.readline(wire.MAX_LINE)
+            rest = stream.readline(codec.MAX_LINE)
         yield line.removesuffix(b"\n").removesuffix(b"\r")
 
 
@@ -51,13 +51,13 @@ _DECODER: msgspec.json.Decoder[wire.AnyMessage] = msgspec.json.Decoder(wire.AnyM
 
 
 def _parse(line: bytes) -> wire.AnyMessage:
-    if len(line) > wire.MAX_LINE:
+    if len(line) > codec.MAX_LINE:
         raise ValueError("the line is longer than 1 MB")
     try:
         return _DECODER.decode(line)
     except (ValueError, RecursionError):
         # The slower way explains the fault better, and can read a lone surrogate in a word.
-        message: wire.AnyMessage = msgspec.convert(wire.decode(line), wire.AnyMessage)
+        message: wire.AnyMessage = msgspec.convert(codec.decode(line), wire.AnyMessage)
         return message
 
 
@@ -69,7 +69,7 @@ def _request_in(message: wire.New | wire.Act | wire.Legal) -> Request:
 
 def _id_in(line: bytes) -> wire.Id | None:
     try:
-        found = wire.decode(line)["id"] if len(line) <= wire.MAX_LINE else None
+        found = codec.decode(line)["id"] if len(line) <= codec.MAX_LINE else None
     except (ValueError, LookupError, TypeError):
         return None
     return found if type(found) in (int, str) else None

@@ -12,7 +12,7 @@ from spoons_verify.conformance.plan import FIELDS
 from spoons_verify.conformance.run import Report
 from spoons_verify.conformance.settings import Settings
 from spoons_verify.conformance.shrinking.diagnosis import Failure
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Ask, games_in
 from spoons_verify.protocol.rulebook import rulebook, wire_rules
 from spoons_verify.protocol.trace_format import line_for, trace_lines
@@ -117,7 +117,7 @@ def summary(report: Report) -> str:
     )
 
 
-def as_report(report: Report, folder: str | None) -> wire.Json:
+def as_report(report: Report, folder: str | None) -> codec.Json:
     failures = [(f.known, _failure(f, report.settings, folder)) for f in report.failures]
     return {
         "passed": report.passed,
@@ -136,7 +136,7 @@ def as_report(report: Report, folder: str | None) -> wire.Json:
     }
 
 
-def _failure(failure: Failure, settings: Settings, folder: str | None) -> wire.Json:
+def _failure(failure: Failure, settings: Settings, folder: str | None) -> codec.Json:
     finding = failure.finding
     requests = [e.request for game in [*games_in(failure.script)][-1:] for e in game]
     return {

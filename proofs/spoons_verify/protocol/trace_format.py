@@ -8,7 +8,7 @@ from msgspec import Struct
 from spoons import Action, Event, Move
 from spoons.rules import Proposal
 from spoons.state import Table
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Ask, Exchange
 
 FORMAT = 1
@@ -56,7 +56,7 @@ def trace_lines(exchanges: Iterable[Exchange], **notes: object) -> Iterator[byte
     for exchange in exchanges:
         line = line_for(exchange)
         yield (
-            wire.encode({"format": FORMAT, **notes, **wire.as_json(line)} if notes else line)
+            codec.encode({"format": FORMAT, **notes, **codec.as_json(line)} if notes else line)
             + b"\n"
         )
         notes = {}

@@ -1,10 +1,5 @@
-"""The messages of `spec/protocol.md` as types, and JSON text for them."""
+"""The messages of `spec/protocol.md` as types."""
 
-import json
-import re
-from typing import Any
-
-import msgspec
 from msgspec import Struct
 
 from spoons import Action, Event, Move, State
@@ -13,11 +8,8 @@ from spoons.state import Table
 
 PROTOCOL = 1
 FEATURES = ("errors", "events", "legal")
-MAX_LINE = 1 << 20
-MAX_DEPTH = 100
 
 Id = int | str
-Json = dict[str, Any]
 
 
 class Message(Struct, tag_field="op"):
@@ -92,42 +84,3 @@ class Reply(Outcome):
 def table_of(state: State) -> Table:
     """A state as the wire has it."""
     return Table(state.phase, state.spoons, state.out, state.seats, state.stock, state.discard)
-
-
-def encode(value: object) -> bytes:
-    """One line of JSON, without the line feed."""
-    try:
-        return msgspec.json.encode(value)
-    except UnicodeEncodeError:
-        # A lone surrogate is a code point too, but can only be written as an escape.
-        return json.dumps(msgspec.to_builtins(value), separators=(",", ":")).encode()
-
-
-def as_json(value: object) -> Any:
-    """The value as plain dicts and lists."""
-    return json.loads(encode(value))
-
-
-_BRACKET = re.compile(r'(?:[^"{}\[\]]++|"(?:[^"\\\n]|\\.)*+")*+([{}\[\]])')
-
-
-def nesting(text: str, depth: int = 0, start: int = 0) -> tuple[int, int]:
-    """The depth and offset where brackets balance, pass `MAX_DEPTH` or run out."""
-    while bracket := _BRACKET.match(text, start):
-        start = bracket.end()
-        depth += 1 if bracket[1] in "{[" else -1
-        if not 0 < depth <= MAX_DEPTH:
-            break
-    return depth, start
-
-
-def decode(line: bytes) -> Any:
-    """Parse one line, or raise a `ValueError` that says what is wrong with it."""
-    text = line.decode()
-    if nesting(text)[0] > MAX_DEPTH:
-        raise ValueError(f"it nests more than {MAX_DEPTH} levels deep")
-    return json.loads(text, parse_constant=reject_constant)
-
-
-def reject_constant(name: str) -> None:
-    raise ValueError(f"{name} is not JSON")

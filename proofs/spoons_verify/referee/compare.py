@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from spoons import Seat
 from spoons.state import Table
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Exchange
 
 UNORDERED = ("hand", "discard", "moves")
@@ -70,9 +70,9 @@ def _same_seat(one: Seat, other: Seat) -> bool:
     )
 
 
-def differences(exchange: Exchange, said: wire.Json, scope: Scope) -> list[Difference]:
+def differences(exchange: Exchange, said: codec.Json, scope: Scope) -> list[Difference]:
     """Each field that is wrong in a reply or a line of a trace."""
-    expected = wire.as_json(exchange.outcome())
+    expected = codec.as_json(exchange.outcome())
     error = said.get("error")
     if error is not None and not isinstance(error, str):
         return [Difference("error", exchange.error, error, "type")]

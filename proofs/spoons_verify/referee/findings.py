@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from spoons.state import Table
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.blame import blame
 from spoons_verify.referee.compare import Difference, Scope, differences
@@ -31,7 +31,7 @@ class Finding(Struct, frozen=True):
         return show(self.expected, limit), "left out" if self.missing else show(self.actual, limit)
 
 
-def judge(exchange: Exchange, said: wire.Json, scope: Scope) -> Finding | None:
+def judge(exchange: Exchange, said: codec.Json, scope: Scope) -> Finding | None:
     """What is wrong with a reply or a line of a trace, if anything."""
     found = differences(exchange, said, scope)
     if not found:

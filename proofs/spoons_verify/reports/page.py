@@ -16,7 +16,7 @@ from msgspec.structs import astuple
 
 from spoons import Deal
 from spoons.state import Table, spoons_on_table
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.protocol.rulebook import rulebook
 from spoons_verify.referee.findings import Finding
@@ -32,7 +32,7 @@ class PageWriter:
     def __init__(self, stream: BinaryIO, title: str) -> None:
         self._stream, self._title = stream, title
         self._spool = TemporaryFile()  # noqa: SIM115 (closed by `finish`)
-        self._shown: wire.Json = {}
+        self._shown: codec.Json = {}
         self._label: str | None = None
         self._failed = False
 
@@ -47,7 +47,7 @@ class PageWriter:
         """One frame: the move in words, and only those parts of the table that it changed."""
         request, state = (exchange.request, exchange.after) if exchange else (None, None)
         parts = _parts(state) | {"word": [*map(printable, state.rules.word)]} if state else {}
-        frame: wire.Json = {
+        frame: codec.Json = {
             "say": narrate(exchange) if exchange else "this failure needs no game",
             "set": {key: value for key, value in parts.items() if self._shown.get(key) != value},
         }
@@ -91,10 +91,10 @@ class PageWriter:
 
 def _inert(value: object) -> bytes:
     """JSON that cannot end or alter the script element that holds it."""
-    return wire.encode(value).replace(b"<", b"\\u003c")
+    return codec.encode(value).replace(b"<", b"\\u003c")
 
 
-def _parts(table: Table) -> wire.Json:
+def _parts(table: Table) -> codec.Json:
     """A state cut into pieces, of which a move changes only a few."""
     seats = {f"seat{position}": astuple(seat) for position, seat in enumerate(table.seats)}
     return seats | {
@@ -108,7 +108,7 @@ def _parts(table: Table) -> wire.Json:
     }
 
 
-def _failure(finding: Finding) -> wire.Json:
+def _failure(finding: Finding) -> codec.Json:
     expected, actual = finding.shown(2000)
     return {
         "rule": finding.rule,

@@ -13,14 +13,14 @@ from spoons_verify.claims.experiments import (
     Twins,
 )
 from spoons_verify.play.witnesses import Witness
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec, wire
 from spoons_verify.referee.narration import attempt, describe_state, narrate_event, narrate_rules
 from spoons_verify.smt.counterexample import Counterexample
 from spoons_verify.smt.prover import Proof, Verdict
 from spoons_verify.text import printable
 
 
-def as_report(proof: Proof, witnesses: list[Witness]) -> wire.Json:
+def as_report(proof: Proof, witnesses: list[Witness]) -> codec.Json:
     return {
         "proved": proof.proved and all(witness.shown for witness in witnesses),
         "paths": proof.paths,
@@ -31,7 +31,7 @@ def as_report(proof: Proof, witnesses: list[Witness]) -> wire.Json:
     }
 
 
-def _theorem(verdict: Verdict, players: list[int]) -> wire.Json:
+def _theorem(verdict: Verdict, players: list[int]) -> codec.Json:
     theorem = verdict.theorem
     entry = {
         "name": theorem.name,

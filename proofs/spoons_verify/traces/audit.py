@@ -11,7 +11,7 @@ from msgspec.structs import astuple, replace
 import spoons
 from spoons import BadRules, Rules
 from spoons_verify.invariants import INVARIANTS, Invariant, broken_invariants, everything_in
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec
 from spoons_verify.text import counted, show
 from spoons_verify.traces.causes import cause
 from spoons_verify.traces.partial import PILES, Known, complete
@@ -84,7 +84,7 @@ class Audit:
         if any(gaps.intersection(PILES) for gaps in self._gaps):
             yield "lost cards may be in a pile that is left out; if there is none, add --all-piles"
 
-    def _state_in(self, record: wire.Json) -> wire.Json | None:
+    def _state_in(self, record: codec.Json) -> codec.Json | None:
         """The record if it is a bare state, or else the state in a trace's line or a reply."""
         if "seats" in record:
             if "rules" in record:
@@ -99,7 +99,7 @@ class Audit:
             raise ValueError('"state" must be an object')
         return state
 
-    def _learn(self, record: wire.Json) -> None:
+    def _learn(self, record: codec.Json) -> None:
         header = read_header(record)
         if header.error != BadRules.code:
             rules = Rules(*astuple(header.rules))

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from spoons import State
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec
 from spoons_verify.referee.compare import UNORDERED
 from spoons_verify.referee.narration import narrate
 from spoons_verify.traces.replay import Ruling
@@ -20,7 +20,7 @@ class ItfWriter:
     def __init__(self, stream: BinaryIO) -> None:
         self._stream, self._index, self._game = stream, 0, 0
         meta = {"format": "ITF", "description": "Games of Spoons, as the rules have them"}
-        stream.write(wire.encode({"#meta": meta, "vars": VARIABLES})[:-1] + b',"states":[')
+        stream.write(codec.encode({"#meta": meta, "vars": VARIABLES})[:-1] + b',"states":[')
 
     def add(self, ruling: Ruling) -> None:
         exchange = ruling.exchange
@@ -29,7 +29,7 @@ class ItfWriter:
         self._game += exchange.starts_game
         values = {"game": self._game, "move": narrate(exchange), **asdict(exchange.after)}
         state = {"#meta": {"index": self._index}} | {k: _value(k, v) for k, v in values.items()}
-        self._stream.write(b",\n"[not self._index :] + wire.encode(state))
+        self._stream.write(b",\n"[not self._index :] + codec.encode(state))
         self._index += 1
 
     def finish(self) -> None:

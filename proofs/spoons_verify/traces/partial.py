@@ -15,7 +15,7 @@ from spoons import DECK, Rules, Seat, State
 from spoons.cards import HAND_SIZE
 from spoons.rules import PLAYER_COUNTS, WORD_LENGTHS
 from spoons.state import DEALER, Phase
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec
 from spoons_verify.text import show
 
 PILES = ("hand", "drawn", "waiting", "stock", "discard")
@@ -51,7 +51,7 @@ class Known(Struct, frozen=True):
     all_piles: bool = False
 
 
-def complete(record: wire.Json, known: Known) -> tuple[State, set[str]]:
+def complete(record: codec.Json, known: Known) -> tuple[State, set[str]]:
     """The completed state, and the names of the fields that were made up."""
     table = asdict(msgspec.convert(record, _State))
     seats = [asdict(seat) for seat in table.pop("seats")]
@@ -82,7 +82,7 @@ def complete(record: wire.Json, known: Known) -> tuple[State, set[str]]:
     return State(**table, seats=tuple(Seat(**seat) for seat in seats), rules=rules), made_up
 
 
-def _idle_phase(seats: list[wire.Json]) -> Phase:
+def _idle_phase(seats: list[codec.Json]) -> Phase:
     if len(seats) == 1:
         return "over"
     hands_shown = any(seat["hand"] is not UNSET for seat in seats)
@@ -93,11 +93,11 @@ def _cards(value: Any) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else value or ()
 
 
-def _default(part: wire.Json, **values: object) -> None:
+def _default(part: codec.Json, **values: object) -> None:
     part.update((key, value) for key, value in values.items() if part[key] is UNSET)
 
 
-def _hide_cards(table: wire.Json, seats: list[wire.Json], unseen: list[str]) -> None:
+def _hide_cards(table: codec.Json, seats: list[codec.Json], unseen: list[str]) -> None:
     """Put the cards that are nowhere to be seen into the places that were left out."""
     spare = iter(unseen)
     for seat in seats:
@@ -113,7 +113,7 @@ def _hide_cards(table: wire.Json, seats: list[wire.Json], unseen: list[str]) -> 
             seat["drawn"] = next(spare, None)
 
 
-def _number_players(table: wire.Json, seats: list[wire.Json], players: int | None) -> int:
+def _number_players(table: codec.Json, seats: list[codec.Json], players: int | None) -> int:
     """Fill in the numbers of the seats and of those who are out, and say how many there are."""
     unnumbered = [seat["player"] is UNSET for seat in seats]
     if any(unnumbered) and not all(unnumbered):

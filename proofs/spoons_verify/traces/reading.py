@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Ask, Request
 from spoons_verify.protocol.trace_format import FORMAT, ActionLine, Header, Question
 from spoons_verify.text import shorten, show
@@ -17,7 +17,7 @@ class Entry(Struct):
     line: int
     request: Request
     said: wire.Outcome
-    record: wire.Json
+    record: codec.Json
 
 
 def read_trace(name: str) -> Iterator[Entry]:
@@ -49,7 +49,7 @@ def explained(error: ValueError) -> str:
     return shorten(message) + next(advice, "")
 
 
-def read_header(record: wire.Json) -> Header:
+def read_header(record: codec.Json) -> Header:
     version = record.get("format")
     if type(version) is int and version > FORMAT:
         raise ValueError(
@@ -61,14 +61,14 @@ def read_header(record: wire.Json) -> Header:
     return msgspec.convert(record, Header)
 
 
-def is_header(record: wire.Json) -> bool:
+def is_header(record: codec.Json) -> bool:
     """Other keys are allowed on any line, so an action or a question may repeat a header's."""
     if "action" in record or "legal" in record:
         return type(version := record.get("format")) is int and version > FORMAT
     return "format" in record or "rules" in record
 
 
-def _entry(line: int, record: wire.Json) -> Entry:
+def _entry(line: int, record: codec.Json) -> Entry:
     if is_header(record):
         header = read_header(record)
         return Entry(

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 import msgspec
 
 from spoons_verify.files import CannotRun
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec
 from spoons_verify.text import show
 
 
@@ -26,7 +26,7 @@ def place(name: str, line: int | None = None) -> str:
     return ("standard input" if name == "-" else name) + (f", line {line}" if line else "")
 
 
-def read_records(name: str) -> Iterator[tuple[int, wire.Json]]:
+def read_records(name: str) -> Iterator[tuple[int, codec.Json]]:
     """Each record of a file of JSON Lines, of pretty-printed objects, or of an array."""
     try:
         with Path(name).open("rb") if name != "-" else open(0, "rb", closefd=False) as raw:
@@ -66,7 +66,7 @@ class _Scanner:
         self._name, self._stream = name, stream
         self._text, self._at, self._line = "", 0, 1
 
-    def records(self) -> Iterator[tuple[int, wire.Json]]:
+    def records(self) -> Iterator[tuple[int, codec.Json]]:
         found = False
         while sign := self._peek():
             for record in self._array() if sign == "[" else (self._record(),):
@@ -75,7 +75,7 @@ class _Scanner:
         if not found:
             raise BadFile(self._name, 1, "the file is empty: it holds no record")
 
-    def _array(self) -> Iterator[tuple[int, wire.Json]]:
+    def _array(self) -> Iterator[tuple[int, codec.Json]]:
         self._at += 1
         while self._peek() != "]":
             yield self._record()
@@ -86,7 +86,7 @@ class _Scanner:
         self._at += 1
 
     def _read(self) -> str:
-        piece = self._stream.readline(wire.MAX_LINE)
+        piece = self._stream.readline(codec.MAX_LINE)
         if _UNDECODABLE in piece:
             line = self._line + self._text.count("\n", self._at)
             cause = f"this is not {self._stream.encoding.upper()} text, or it is cut off"
@@ -120,7 +120,7 @@ class _Scanner:
         )
         return BadFile(self._name, self._line, cause)
 
-    def _record(self) -> tuple[int, wire.Json]:
+    def _record(self) -> tuple[int, codec.Json]:
         if self._peek() != "{":
             raise self._unexpected("a JSON object")
         line = self._line
@@ -130,11 +130,11 @@ class _Scanner:
         text, complete = self._gather()
         try:
             record = json.loads(
-                text, object_pairs_hook=_object, parse_constant=wire.reject_constant
+                text, object_pairs_hook=_object, parse_constant=codec.reject_constant
             )
         except json.JSONDecodeError as error:
             if not complete and (error.pos >= len(text.rstrip()) or "Unterminated" in error.msg):
-                too_long = len(text) > wire.MAX_LINE
+                too_long = len(text) > codec.MAX_LINE
                 raise BadFile(
                     self._name, line, _TOO_LONG if too_long else "the record is cut off"
                 ) from None
@@ -145,7 +145,7 @@ class _Scanner:
             ) from None
         except ValueError as error:
             raise BadFile(self._name, line, str(error).partition(";")[0]) from None
-        if len(text.encode()) > wire.MAX_LINE:
+        if len(text.encode()) > codec.MAX_LINE:
             raise BadFile(self._name, line, _TOO_LONG)
         return line, record
 
@@ -153,10 +153,10 @@ class _Scanner:
         """The text up to the bracket that closes this record, and whether there was one."""
         pieces, length, depth = [], 0, 0
         while True:
-            depth, end = wire.nesting(self._text, depth, self._at)
-            if depth > wire.MAX_DEPTH:
+            depth, end = codec.nesting(self._text, depth, self._at)
+            if depth > codec.MAX_DEPTH:
                 raise BadFile(
-                    self._name, self._line, f"nesting is deeper than {wire.MAX_DEPTH} levels"
+                    self._name, self._line, f"nesting is deeper than {codec.MAX_DEPTH} levels"
                 )
             if depth and self._text.endswith("\n"):
                 end = len(self._text)
@@ -166,26 +166,26 @@ class _Scanner:
             if not depth:
                 return "".join(pieces), True
             rest = self._text[end:]  # It may end within a string, so it is scanned again.
-            more = self._read() if length + len(rest) <= wire.MAX_LINE else ""
+            more = self._read() if length + len(rest) <= codec.MAX_LINE else ""
             if not more:
                 return "".join(pieces) + rest, False
             self._text, self._at = rest + more, 0
 
 
-def _whole_line(text: str) -> wire.Json | None:
+def _whole_line(text: str) -> codec.Json | None:
     """The quick way, for a line that is plainly one record. All else is left to the careful one."""
-    if len(text) > 20_000 or text.count("[") + text.count("{") > wire.MAX_DEPTH:
+    if len(text) > 20_000 or text.count("[") + text.count("{") > codec.MAX_DEPTH:
         return None
     try:
-        record: wire.Json = msgspec.json.decode(text)
+        record: codec.Json = msgspec.json.decode(text)
     except ValueError:
         return None
     # A repeated key would have been dropped silently, and its colon with it.
     return record if msgspec.json.encode(record).count(b":") == text.count(":") else None
 
 
-def _object(pairs: list[tuple[str, Any]]) -> wire.Json:
-    record: wire.Json = {}
+def _object(pairs: list[tuple[str, Any]]) -> codec.Json:
+    record: codec.Json = {}
     for key, value in pairs:
         if record.setdefault(key, value) != value:
             raise ValueError(f"the key {show(key, 40)} is given twice, with different values")

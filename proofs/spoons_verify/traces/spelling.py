@@ -4,7 +4,7 @@ import unicodedata
 from typing import Any
 
 from spoons import DECK
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec
 
 _SUIT_SIGNS = str.maketrans("♣♧♦♢♥♡♠♤", "CCDDHHSS", "\ufe0e\ufe0f ")
 _CARDS = frozenset(DECK)
@@ -29,7 +29,7 @@ def typed_word(word: str) -> str:
     return unicodedata.normalize("NFC", word)
 
 
-def respell(record: wire.Json) -> None:
+def respell(record: codec.Json) -> None:
     """Put right every card and word in a record, leaving other keys alone."""
     for key, value in record.items():
         if key in _CARD_FIELDS:

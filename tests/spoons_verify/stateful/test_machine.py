@@ -9,7 +9,7 @@ from hypothesis.stateful import run_state_machine_as_test
 from spoons import Dealt, Event, Reshuffled
 from spoons.refusals import GROUNDS
 from spoons_verify.conformance.reference import ReferencePort
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec
 from spoons_verify.stateful import EngineMachine, port_machine
 from spoons_verify.stateful.machine import QUICK
 from tests.support.faults import FAULTS, planted
@@ -49,7 +49,7 @@ def test_the_machine_catches_a_planted_fault(name, tmp_path):
 
 def reference(tamper=lambda reply: reply):
     port = ReferencePort()
-    return lambda request: tamper(wire.as_json(port.reply(wire.encode(request))))
+    return lambda request: tamper(codec.as_json(port.reply(codec.encode(request))))
 
 
 TestReferencePort = port_machine(reference).TestCase

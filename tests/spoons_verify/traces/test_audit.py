@@ -1,7 +1,7 @@
 import pytest
 
 from spoons_verify.invariants import INVARIANTS
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec, wire
 from spoons_verify.traces.audit import Audit
 from spoons_verify.traces.causes import _CAUSES
 from spoons_verify.traces.partial import Known
@@ -14,7 +14,7 @@ def good():
     state = table(
         seat(0), seat(1, drawn="AS", waiting="AH"), seat(2), top="7H", discard="AD", out=(3,)
     )
-    return wire.as_json(wire.table_of(state))
+    return codec.as_json(wire.table_of(state))
 
 
 def without(state, *fields):

@@ -12,7 +12,7 @@ from msgspec import Struct
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.process import PortProcess
 from spoons_verify.conformance.port.replies import Breakdown, Replies
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Exchange, Game, message_for
 from spoons_verify.referee.compare import Scope, plainly_agrees, scope_of
 from spoons_verify.referee.findings import Finding, judge
@@ -51,7 +51,7 @@ _ENCODER = msgspec.json.Encoder()
 _STATE_ONLY = Scope(codes=False, events=False)
 
 
-def read_greeting(record: wire.Json) -> wire.Greeting:
+def read_greeting(record: codec.Json) -> wire.Greeting:
     version = record.get("protocol")
     if type(version) is not int or version != wire.PROTOCOL:
         spoken = show(version, 40)
@@ -100,10 +100,10 @@ class Port:
         self._process.stop(grace=0.5 if gently and not self.unanswered else 0)
 
     def _greet(self) -> wire.Greeting:
-        self._process.send(wire.encode(wire.Hello(1)) + b"\n")
+        self._process.send(codec.encode(wire.Hello(1)) + b"\n")
         line, _ = self._replies.next(1, _ID_ONLY, START_ALLOWANCE * self.timeout)
         try:
-            return read_greeting(wire.decode(line))
+            return read_greeting(codec.decode(line))
         except ValueError as error:
             message = f"wrong reply to hello: {printable(shorten(str(error)))}"
             raise self._replies.with_stderr(Breakdown("protocol.hello", message)) from None
@@ -121,7 +121,7 @@ class Port:
         try:
             data = _ENCODER.encode_lines(messages)
         except UnicodeEncodeError:
-            data = b"".join(wire.encode(message) + b"\n" for message in messages)
+            data = b"".join(codec.encode(message) + b"\n" for message in messages)
         if messages[0].id == _SPLIT_REQUEST:
             self._process.send(data[:12])
             time.sleep(0.02)
@@ -169,7 +169,7 @@ class Port:
             if kind in seen and plainly_agrees(exchange, _NO_EVENTS.decode(line), _STATE_ONLY):
                 return None
         try:
-            finding = judge(exchange, wire.decode(line), self._scope)
+            finding = judge(exchange, codec.decode(line), self._scope)
         except ValueError as error:
             raise Breakdown("protocol.lines", f"the port's reply is not JSON: {error}") from None
         if finding:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import IO
 
 from spoons_verify.files import CannotRun
-from spoons_verify.protocol.wire import MAX_LINE
+from spoons_verify.protocol.codec import MAX_LINE
 
 STDERR_KEPT = 4000
 _CHUNK = 1 << 20

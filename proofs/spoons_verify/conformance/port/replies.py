@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 import msgspec
 
 from spoons_verify.conformance.port.process import LineTooLong, PortProcess
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec
 from spoons_verify.text import counted, printable, show
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -123,12 +123,12 @@ class Replies:
         return breakdown
 
 
-def _object_in(line: bytes) -> wire.Json:
+def _object_in(line: bytes) -> codec.Json:
     _check_encoding(line)
     if _nests_too_deep(line):
-        message = f"the port wrote JSON with nesting over {wire.MAX_DEPTH} levels deep"
+        message = f"the port wrote JSON with nesting over {codec.MAX_DEPTH} levels deep"
         raise Breakdown("protocol.lines", message)
-    record = wire.decode(line) if line.startswith(b"{") else None
+    record = codec.decode(line) if line.startswith(b"{") else None
     if not isinstance(record, dict):
         raise ValueError("it is not an object")
     return record
@@ -136,7 +136,7 @@ def _object_in(line: bytes) -> wire.Json:
 
 def _nests_too_deep(line: bytes) -> bool:
     opens = line.startswith((b"{", b"["))
-    return opens and wire.nesting(line.decode(errors="replace"))[0] > wire.MAX_DEPTH
+    return opens and codec.nesting(line.decode(errors="replace"))[0] > codec.MAX_DEPTH
 
 
 def _check_encoding(data: bytes) -> None:
@@ -157,7 +157,7 @@ def _garbled(line: bytes, error: ValueError) -> Breakdown:
     )
 
 
-def _wrong_id(number: int, record: wire.Json, line: bytes) -> Breakdown:
+def _wrong_id(number: int, record: codec.Json, line: bytes) -> Breakdown:
     if "id" not in record:
         return Breakdown(
             "protocol.replies", f"the port wrote a JSON object with no id: {_text(line)}"

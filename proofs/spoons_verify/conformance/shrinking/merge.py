@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from spoons_verify.conformance.shrinking.diagnosis import Failure
-from spoons_verify.protocol import wire
+from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Ask
 from spoons_verify.referee.coverage import RULE_OF_REFUSAL
 
@@ -34,7 +34,7 @@ def _explains(fault: Failure, other: Failure) -> bool:
     if fault.repeats == other.repeats == "no" and not (fault.breakdown or other.breakdown):
         return True  # Nothing tells such failures apart.
     if fault.finding.path == "error" and isinstance(other.script and other.script[-1].request, Ask):
-        return wire.as_json(fault.script[-1].request).get("type") in _mislisted(other)
+        return codec.as_json(fault.script[-1].request).get("type") in _mislisted(other)
     return bool(_symptoms(fault) & _symptoms(other))
 
 
