@@ -4,7 +4,7 @@
 [grab.first], is a rule of `spec/rules.md`. Only what this module exports is public.
 """
 
-from spoons.actions import Action, Deal, Draw, Grab, Move, Pass, Reshuffle
+from spoons.actions import Action, Deal, Draw, Grab, Leave, Move, Pass, Reshuffle
 from spoons.cards import DECK, Card, four_of_a_kind
 from spoons.dealing import new_game
 from spoons.events import (
@@ -58,6 +58,7 @@ __all__ = [
     "HiddenGrab",
     "HiddenPass",
     "IllegalAction",
+    "Leave",
     "LetterGiven",
     "Move",
     "Pass",

@@ -56,3 +56,9 @@ def test_other_players_cards_and_spoons_are_hidden_in_events():
     hidden = (HiddenDraw(0), HiddenPass(0, 1), HiddenDiscard(0), HiddenGrab(), FalseGrab(0))
     assert view_events(events, 0) == events
     assert view_events(events, 1) == hidden
+
+
+def test_what_is_no_event_is_not_handed_back_with_its_secret():
+    with pytest.raises(TypeError, match="not a dict") as caught:
+        view_events([{"type": "drew", "player": 0, "card": "AS"}], 1)
+    assert "AS" not in str(caught.value)

@@ -73,7 +73,7 @@ FAULTS = {
     "no_stock_exhausted": Fault(
         "passing", "(drew, StockExhausted())", "(drew,)", "draw_from_stock", "stock.exhausted"),
     "two_spoons": Fault(
-        "grabbing", "if seat.spoon else None", "if False else None", "refusals", "grab.once"),
+        "grabbing", "    if seat.spoon:", "    if False:", "refusals", "grab.once"),
     "spoons_not_put_back": Fault(
         "scoring", "empty_handed(seat.player, seat.letters)",
         "replace(seat, hand=(), drawn=None, waiting=())", "spoon_on_table", "round.end"),
@@ -104,7 +104,7 @@ FAULTS = {
         "scoring", "state.seats[1:] + state.seats[:1]", "state.seats[-1:] + state.seats[:-1]",
         "next_dealer", "dealer.left"),
     "deal_skips_after_dealer_is_out": Fault(
-        "scoring", "state if loser == DEALER else move_the_deal(state)", "move_the_deal(state)",
+        "scoring", "gone if loser == DEALER else ", "",
         "next_dealer", "dealer.left"),
     "out_in_wrong_order": Fault(
         "scoring", "state.out + (player,)", "(player,) + state.out", "elimination", "player.out"),
@@ -115,7 +115,7 @@ FAULTS = {
     "letters_in_utf16": Fault(
         "scoring", "== len(word)", "== len(word.encode('utf-16-le')) // 2", None, "player.out"),
     "out_player_is_unknown": Fault(
-        "machine", "state.rules.players  #", "len(state.seats)  #", "refusals", "refusal.player"),
+        "machine", "< state.rules.players", "< len(state.seats)", "refusals", "refusal.player"),
     "refusals_in_wrong_order": Fault(
         "passing", "    if state.stock:\n", "    if state.stock and state.discard:\n",
         "refusals", "refusal.order"),
