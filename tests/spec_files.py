@@ -10,12 +10,12 @@ from typing import Any, get_args
 import msgspec
 from msgspec.structs import replace
 
-from spoons.rules import Proposal
 from spoons.state import Table
 from spoons_verify.claims.theorem import statement_of
 from spoons_verify.files import write_file
 from spoons_verify.play.scenarios import SCENARIOS
 from spoons_verify.protocol import codec, wire
+from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.protocol.rulebook import SPEC, rulebook
 from spoons_verify.protocol.trace_format import Line, trace_lines
 from spoons_verify.referee.coverage import rules_exercised
@@ -43,7 +43,7 @@ def _vectors() -> Iterator[tuple[str, bytes]]:
         if option := scenario.option:
             variants = {
                 f"{scenario.write.__name__}-{value}": replace(scenario.vector, **{option: value})
-                for value in get_args(Proposal.__annotations__[option])
+                for value in OPTIONS[option].values
             }
         for name, rules in variants.items():
             exchanges = scenario.play(rules, Random(0))

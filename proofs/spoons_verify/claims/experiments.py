@@ -6,10 +6,10 @@ from typing import Generic, TypeVar
 from msgspec.structs import replace
 
 import spoons
-from spoons import Action, IllegalAction, Move, Rules, State, Step
+from spoons import Action, IllegalAction, Leave, Move, Rules, State, Step
 from spoons_verify.logic import Every
 
-A = TypeVar("A", bound=Action)
+A = TypeVar("A", bound=Action | Leave)
 
 
 def attempt(state: State, action: Action) -> Step | None:

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import nullcontext
 from random import Random, randrange
-from typing import Any, get_args
+from typing import Any
 
 import click
 
 from spoons import BadRules, Dealt, Event, FalseGrab, GameWon, LetterGiven, Rules, SpoonTaken
-from spoons.rules import FalseGrabOption, NextDealerOption
 from spoons_verify.cli.terminal import progress_bar, results_printer
 from spoons_verify.files import check_outputs, whole_file
+from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.referee.narration import narrate_event, narrate_rules
 from spoons_verify.text import counted
 from spoons_verify.traces.spelling import typed_word
@@ -24,13 +24,13 @@ _DEFAULTS = Rules(4)
 @click.option("--word", default=_DEFAULTS.word, help="The word that puts a player out.")
 @click.option(
     "--false-grab",
-    type=click.Choice(get_args(FalseGrabOption)),
+    type=click.Choice(OPTIONS["false_grab"].values),
     default=_DEFAULTS.false_grab,
     help="Whose four of a kind makes a first grab good.",
 )
 @click.option(
     "--next-dealer",
-    type=click.Choice(get_args(NextDealerOption)),
+    type=click.Choice(OPTIONS["next_dealer"].values),
     default=_DEFAULTS.next_dealer,
     help="Who deals the next round.",
 )

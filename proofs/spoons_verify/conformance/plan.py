@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Sequence
 from itertools import count, cycle, product
 from random import Random
-from typing import Any, Self, get_args
+from typing import Any, Self
 
 from msgspec.structs import replace
 
 from spoons import Rules
-from spoons.rules import PLAYER_COUNTS, WORD_LENGTHS, FalseGrabOption, NextDealerOption, Proposal
+from spoons.rules import PLAYER_COUNTS, WORD_LENGTHS, Proposal
 from spoons_verify.play.scenarios import SCENARIOS, longest_game
 from spoons_verify.play.script import Script
 from spoons_verify.play.wander import wander
 from spoons_verify.protocol.exchange import Ask, Exchange, Game, answer_all, games_in
+from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.protocol.rulebook import SPEC
 from spoons_verify.protocol.wire import Greeting, Supports
 from spoons_verify.traces.reading import read_trace
@@ -42,8 +43,8 @@ class Plan:
         self.values: dict[str, Sequence[Any]] = {
             "players": PLAYER_COUNTS,
             "word": [word for word in words if len(word) in WORD_LENGTHS],
-            "false_grab": get_args(FalseGrabOption),
-            "next_dealer": get_args(NextDealerOption),
+            "false_grab": OPTIONS["false_grab"].values,
+            "next_dealer": OPTIONS["next_dealer"].values,
         }
         for field in FIELDS:
             self.values[field] = [v for v in self.values[field] if self._lists(field, v)]

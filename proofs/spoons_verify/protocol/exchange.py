@@ -1,13 +1,14 @@
 """One request with the engine's answer: the unit of every game, trace and comparison."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
 import spoons
-from spoons import Action, BadRules, Event, IllegalAction, Move, Rules, State
+from spoons import Action, BadRules, Event, IllegalAction, Leave, Move, Rules, State
 from spoons.rules import Proposal
+from spoons_verify.protocol.options import as_written
 from spoons_verify.protocol.wire import Act, AnyMessage, Legal, New, Outcome, table_of
 
 
@@ -17,7 +18,7 @@ class Ask(Struct, frozen=True):
     player: int
 
 
-Request = Proposal | Action | Ask
+Request = Proposal | Action | Leave | Ask
 
 
 class Exchange(Struct, frozen=True, gc=False):
@@ -91,10 +92,10 @@ def games_in(exchanges: Iterable[Exchange]) -> Iterator[Game]:
         yield game
 
 
-def message_for(request: Request, number: int) -> AnyMessage:
-    """The request as the wire has it, with `number` as its id."""
+def message_for(request: Request, number: int, listed: Collection[str] = ()) -> AnyMessage:
+    """The request as the wire has it, for a port that has `listed` those fields of the rules."""
     if isinstance(request, Proposal):
-        return New(number, request)
+        return New(number, as_written(request, listed))
     if isinstance(request, Ask):
         return Legal(number, request.player)
     return Act(number, request)

@@ -1,6 +1,7 @@
 """The rules' IDs and sentences, read from `spec/` so that they are written only there."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
@@ -13,9 +14,22 @@ SPEC = _PACKAGE / "spec" if (_PACKAGE / "spec").is_dir() else _PACKAGE.parents[1
 _ENTRY = re.compile(r"^- `([a-z]+\.[a-z_]+)` \((\w+)\) (.+(?:\n  .+)*)", re.MULTILINE)
 
 
+_NEED = re.compile(r'Under `(\w+): "(\w+)"`|With the (feature) `(\w+)`')
+_ADDITIONS = "\n## Additions"
+
+
 class Rule(Struct, frozen=True):
+    """An `added` rule binds only those who ask for it."""
+
     kind: str
     text: str
+    added: bool = False
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """What the rule opens with: an option and its value, "feature" and its name, or nothing."""
+        found = _NEED.match(self.text)
+        return tuple(filter(None, found.groups())) if found else ()
 
     @property
     def sentence(self) -> str:
@@ -26,14 +40,24 @@ class Rule(Struct, frozen=True):
 @cache
 def rulebook() -> dict[str, Rule]:
     """Every rule of the game and of the protocol, by ID, in the specification's order."""
-    pages = (SPEC / "rules.md", SPEC / "protocol.md")
+    pages = ((SPEC / name).read_text(encoding="utf-8") for name in ("rules.md", "protocol.md"))
     return {
-        name: Rule(kind, " ".join(text.split()))
+        name: Rule(kind, " ".join(text.split()), added=bool(part))
         for page in pages
-        for name, kind, text in _ENTRY.findall(page.read_text(encoding="utf-8"))
+        for part, entries in enumerate(page.split(_ADDITIONS))
+        for name, kind, text in _ENTRY.findall(entries)
     }
 
 
-def wire_rules() -> list[str]:
-    """The rules that a port can be held to: views are no part of the protocol."""
-    return [name for name in rulebook() if not name.startswith("view.")]
+def wire_rules(opted: Collection[tuple[str, ...]] = ()) -> list[str]:
+    """The rules that a port is held to, given the option values and features that it has listed.
+
+    Each item of `opted` is like `("early_grab", "refused")` or `("feature", "leave")`.
+    """
+
+    def binds(name: str, rule: Rule) -> bool:
+        if name.startswith("view."):
+            return ("feature", "view") in opted
+        return not rule.added or rule.needs in opted
+
+    return [name for name, rule in rulebook().items() if binds(name, rule)]

@@ -5,11 +5,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from spoons import Action, Event, Move
+from spoons import Action, Event, Leave, Move
 from spoons.rules import Proposal
 from spoons.state import Table
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Ask, Exchange
+from spoons_verify.protocol.options import as_written
 
 FORMAT = 1
 
@@ -26,7 +27,7 @@ class Header(Struct, omit_defaults=True):
 class ActionLine(Struct, omit_defaults=True):
     """An action, and what came of it."""
 
-    action: Action
+    action: Action | Leave
     error: str | None = None
     state: Table | None = None
     events: tuple[Event, ...] | None = None
@@ -45,7 +46,7 @@ Line = Header | ActionLine | Question
 def line_for(exchange: Exchange) -> Line:
     request, outcome = exchange.request, exchange.outcome()
     if isinstance(request, Proposal):
-        return Header(1, request, outcome.error, outcome.state)
+        return Header(1, as_written(request), outcome.error, outcome.state)
     if isinstance(request, Ask):
         return Question(request.player, outcome.moves or ())
     return ActionLine(request, outcome.error, outcome.state, outcome.events)

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from spoons import Action, Event, Move, State
+from spoons import Action, Event, Leave, Move, State
 from spoons.rules import FalseGrabOption, NextDealerOption, Proposal
 from spoons.state import Table
 
@@ -31,7 +31,7 @@ class New(Message, tag="new"):
 class Act(Message, tag="act"):
     """Try an action."""
 
-    action: Action
+    action: Action | Leave
 
 
 class Legal(Message, tag="legal"):

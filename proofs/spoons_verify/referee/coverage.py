@@ -7,6 +7,7 @@ from spoons import (
     FalseGrab,
     GameWon,
     Grab,
+    Leave,
     LetterGiven,
     Pass,
     Reshuffle,
@@ -36,6 +37,8 @@ def rules_exercised(exchange: Exchange) -> list[str]:
     if exchange.error:
         several = len(refusals_that_apply(exchange)) > 1
         return [RULE_OF_REFUSAL[exchange.error], "refusal.unchanged", *["refusal.order"] * several]
+    if isinstance(request, Leave):
+        return ["player.leave"]
     if isinstance(request, Deal):
         return ["deal.order", "deal.deck", "round.phases", "cards.hand", "cards.conserved"]
     if isinstance(request, Reshuffle):
@@ -51,7 +54,7 @@ def rules_exercised(exchange: Exchange) -> list[str]:
 
 
 def refusals_that_apply(exchange: Exchange) -> list[str]:
-    if exchange.before is None or isinstance(exchange.request, Proposal | Ask):
+    if exchange.before is None or isinstance(exchange.request, Proposal | Ask | Leave):
         return []
     return [code for code, applies in grounds(exchange.before, exchange.request) if applies]
 

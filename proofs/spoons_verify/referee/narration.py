@@ -13,6 +13,7 @@ from spoons import (
     FalseGrab,
     GameWon,
     Grab,
+    Leave,
     LetterGiven,
     Pass,
     Passed,
@@ -25,6 +26,7 @@ from spoons import (
 from spoons.rules import Proposal
 from spoons.state import Table
 from spoons_verify.protocol.exchange import Ask, Exchange, Request
+from spoons_verify.protocol.options import OPTIONS, additions_in
 from spoons_verify.text import counted, show
 
 _MOST_MOVES = 120
@@ -50,7 +52,10 @@ def narrate(exchange: Exchange) -> str:
         return f"{attempt(exchange.request)}: refused with {exchange.error}"
     if not exchange.events:
         return attempt(exchange.request)
-    return "; ".join(map(narrate_event, exchange.events))
+    told = [*map(narrate_event, exchange.events)]
+    if isinstance(exchange.request, Leave):
+        told[0] = f"player {exchange.request.player} leaves"
+    return "; ".join(told)
 
 
 def attempt(request: Request) -> str:
@@ -69,13 +74,14 @@ def attempt(request: Request) -> str:
             return f"player {player} tries to pass {card}"
         case Grab(player):
             return f"player {player} tries to grab"
+        case Leave(player):
+            return f"player {player} tries to leave"
 
 
 def narrate_rules(rules: Proposal) -> str:
-    return (
-        f"{counted(rules.players, 'player')}, word {show(rules.word, 80)}, "
-        f"false_grab {rules.false_grab}, next_dealer {rules.next_dealer}"
-    )
+    told = (o.name for o in OPTIONS.values() if not o.added or o.name in additions_in(rules))
+    options = ", ".join(f"{name} {getattr(rules, name)}" for name in told)
+    return f"{counted(rules.players, 'player')}, word {show(rules.word, 80)}, {options}"
 
 
 _SENTENCES: dict[type, str] = {

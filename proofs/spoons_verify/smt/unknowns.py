@@ -1,13 +1,13 @@
 """Symbolic states and actions: the engine's own records, with terms for leaves."""
 
 from itertools import combinations
-from typing import Any, get_args
+from typing import Any
 
 from msgspec.structs import force_setattr, replace
 
 from spoons import DECK, Rules, Seat, State
 from spoons.cards import HAND_SIZE
-from spoons.rules import PLAYER_COUNTS, WORD_LENGTHS, FalseGrabOption, NextDealerOption
+from spoons.rules import OPTIONS, PLAYER_COUNTS, WORD_LENGTHS
 from spoons.state import Phase
 from spoons_verify.invariants import (
     INVARIANTS,
@@ -90,8 +90,8 @@ class Unknowns:
         rules = Rules(PLAYER_COUNTS[0])
         force_setattr(rules, "players", count)
         force_setattr(rules, "word", word)
-        for option, kind in ("false_grab", FalseGrabOption), ("next_dealer", NextDealerOption):
-            force_setattr(rules, option, self.symbol(option, get_args(kind)))
+        for option in ("false_grab", "next_dealer"):
+            force_setattr(rules, option, self.symbol(option, OPTIONS[option]))
         return rules
 
     def state(self, seats: int, phase: Phase) -> State:
