@@ -1,5 +1,6 @@
 """Output files, which are written whole or not at all, and never over an input."""
 
+import io
 import os
 import secrets
 import shutil
@@ -7,11 +8,39 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 
 class CannotRun(Exception):
     """The check could not be made at all, as opposed to finding something wrong."""
+
+
+def cannot_write(name: str | Path, error: OSError) -> CannotRun:
+    return CannotRun(f"cannot write {name}: {error.strerror}")
+
+
+@contextmanager
+def _blaming(name: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise cannot_write(name, error) from None
+
+
+class _Output(io.FileIO):
+    """A file whose errors name it, since several may be open when a disk fills."""
+
+    def __init__(self, path: Path, mode: str, name: str | Path) -> None:
+        with _blaming(name):
+            super().__init__(path, mode)
+        self._label = name
+
+    def write(self, data: "ReadableBuffer") -> int:
+        with _blaming(self._label):
+            return super().write(data)
 
 
 @contextmanager
@@ -23,21 +52,19 @@ def whole_file(name: str | Path) -> Iterator[BinaryIO]:
         return
     if Path(name).exists() and not Path(name).is_file():
         # A device or a pipe must be written to, not replaced.
-        with Path(name).open("wb") as stream:
+        with io.BufferedWriter(_Output(Path(name), "w", name)) as stream:
             yield stream
         return
     path = Path(name).resolve()
     draft = path.with_name(f".spoons-{secrets.token_hex(6)}.part")
-    try:
-        stream = draft.open("xb")
-    except OSError as error:
-        raise CannotRun(f"cannot write {name}: {error.strerror}") from None
+    stream = io.BufferedWriter(_Output(draft, "x", name))
     try:
         with stream:
             yield stream
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
+        with _blaming(name):
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 

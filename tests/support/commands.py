@@ -1,12 +1,16 @@
 """Running the `spoons` command as a user would."""
 
+import io
 import os
 import re
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
+
+from spoons_verify.cli import run
 
 ROOT = Path(__file__).parents[2]
 SPOONS = [sys.executable, "-m", "spoons_verify"]
@@ -32,3 +36,13 @@ def require(found, reason):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     return found
+
+
+def in_process(*arguments):
+    """Run the command without starting a process. It reads no standard input."""
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace") for _ in range(2))
+    with redirect_stdout(out), redirect_stderr(err):
+        status = run([*map(str, arguments)])
+    stdout, stderr = (stream.detach().getvalue().decode() for stream in (out, err))
+    assert "spoons: internal error" not in stderr, stderr
+    return subprocess.CompletedProcess(arguments, status, stdout, stderr)

@@ -1,9 +1,8 @@
 """The `spoons` command. Each subcommand imports its tools only when it runs, to start quickly."""
 
-import io
-import os
 import signal
 import sys
+from collections.abc import Sequence
 from typing import NoReturn
 
 import click
@@ -13,9 +12,13 @@ from spoons_verify.cli.conform import conform
 from spoons_verify.cli.reference import serve, spec
 from spoons_verify.cli.replay import replay
 from spoons_verify.cli.simulate import simulate
+from spoons_verify.cli.streams import OutputLost, guard_streams
 from spoons_verify.cli.verify import verify
 from spoons_verify.files import CannotRun
 from spoons_verify.text import printable
+
+_READER_LEFT = 141
+"""What a shell reports for a program that SIGPIPE ended."""
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -32,38 +35,47 @@ for command in verify, simulate, serve, conform, replay, audit, spec:
 
 
 def main() -> NoReturn:
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    output = guard_streams()
     # Leaving by an exception lets ports be stopped and half-written files be removed.
-    for name in {"SIGTERM", "SIGHUP"}.intersection(dir(signal)):
+    for name in {"SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK"}.intersection(dir(signal)):
         if signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
-    sys.exit(_run())
-
-
-def _run() -> int:
     try:
-        with spoons.make_context("spoons", sys.argv[1:]) as context:
-            status = spoons.invoke(context)
+        status = run()
+    except OutputLost:
+        status = _READER_LEFT
+    finally:
+        output.dispensable = True
         sys.stdout.flush()
-        return int(status or 0)
-    except click.exceptions.Exit as stop:
-        return stop.exit_code
+    sys.exit(
+        _complain(f"cannot write standard output: {why}") if (why := output.trouble) else status
+    )
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """The exit status of the command line, or of these arguments."""
+    try:
+        # In its standalone mode click would choose the statuses, and give 1 for Ctrl-C.
+        return int(spoons.main(arguments, "spoons", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
         return 2
-    except KeyboardInterrupt:
-        print("spoons: interrupted", file=sys.stderr)
-        return 128 + signal.SIGINT
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the exit's flush fails.
-        return 141
+    except (click.Abort, KeyboardInterrupt) as error:
+        if isinstance(error.__cause__, EOFError):  # click takes any for the end of a prompt.
+            return _internal_error(error.__cause__)
+        return _complain("interrupted", 128 + signal.SIGINT)
     except (CannotRun, OSError) as error:
-        print(f"spoons: {printable(str(error))}", file=sys.stderr)
-        return 2
+        return _complain(str(error))
     except Exception as error:
-        if sys.flags.dev_mode:
-            raise
-        print(f"spoons: internal error: {error!r}; PYTHONDEVMODE=1 shows where", file=sys.stderr)
-        return 2
+        return _internal_error(error)
+
+
+def _internal_error(error: Exception) -> int:
+    if sys.flags.dev_mode:
+        raise error
+    return _complain(f"internal error: {error!r}; PYTHONDEVMODE=1 shows where")
+
+
+def _complain(message: str, status: int = 2) -> int:
+    print(f"spoons: {printable(message)}", file=sys.stderr)
+    return status

@@ -1,12 +1,17 @@
 """What the commands share: where results go, and how progress is shown."""
 
 import json
+import os
+import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol, TextIO
 
+import click
+
+from spoons_verify.cli.streams import outlive_standard_output
 from spoons_verify.files import CannotRun, write_file
 from spoons_verify.protocol import codec
 from spoons_verify.text import printable
@@ -14,21 +19,51 @@ from spoons_verify.text import printable
 if TYPE_CHECKING:
     from rich.console import Console
 
+_WIDTH = 100
+
+FILE = click.Path(readable=False, allow_dash=True)
+"""Checks nothing, but lets a shell complete the name."""
+
+
+class Say(Protocol):
+    def __call__(self, line: str, style: str = "", /) -> None: ...
+
 
 def results_console(*outputs: str | None) -> "Console":
-    """Results go to standard output, unless a file has been sent there. Text is never markup."""
+    """Where results go, given all the files and folders that the command is to write.
+
+    That is standard output, unless a file has been sent there. Text is never markup.
+    """
     from rich.console import Console
 
-    console = Console(stderr="-" in outputs, markup=False, emoji=False, highlight=False)
+    console = Console(file=_results_stream(outputs), markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
-        console.width = 100
+        console.width = _WIDTH
     return console
 
 
-def results_printer(*outputs: str | None) -> Callable[[str], None]:
-    """The same for plain lines, of which there may be very many."""
-    stream = sys.stderr if "-" in outputs else sys.stdout
-    return lambda line: print(printable(line), file=stream)
+def results_printer(*outputs: str | None) -> Say:
+    """The same for single lines, of which there may be very many."""
+    stream = _results_stream(outputs)
+    console = results_console(*outputs) if stream.isatty() or "FORCE_COLOR" in os.environ else None
+
+    def say(line: str, style: str = "", /) -> None:
+        if console and style:
+            console.print(printable(line), style=style, soft_wrap=True)
+        else:
+            print(printable(line), file=stream)
+
+    return say
+
+
+def _results_stream(outputs: Collection[str | None]) -> TextIO:
+    if any(name and name != "-" for name in outputs):
+        outlive_standard_output()
+    return sys.stderr if "-" in outputs else sys.stdout
+
+
+def results_width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH
 
 
 @contextmanager
