@@ -1,6 +1,10 @@
 """Outside text, made safe and short enough to show."""
 
 import json
+import os
+import shlex
+import sys
+from collections.abc import Sequence
 
 
 def printable(text: str) -> str:
@@ -21,3 +25,29 @@ def show(value: object, limit: int = 400) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def place(name: str, line: int | None = None) -> str:
+    return ("standard input" if name == "-" else name) + (f", line {line}" if line else "")
+
+
+def command_line(words: Sequence[str]) -> str:
+    """A command on one printable line, from which this system's shell gets the same words."""
+    if sys.platform == "win32":
+        from subprocess import list2cmdline
+
+        return printable(list2cmdline(words))
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    if word.isprintable():
+        return shlex.quote(word)
+    escapes = {"\n": r"\n", "\t": r"\t", "\\": r"\\", "'": r"\'"}
+    return "$'" + "".join(escapes.get(c) or _plain_or_octal(c) for c in word) + "'"
+
+
+def _plain_or_octal(character: str) -> str:
+    if character.isprintable():
+        return character
+    return "".join(f"\\{byte:03o}" for byte in os.fsencode(character))

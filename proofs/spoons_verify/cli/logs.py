@@ -2,19 +2,21 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
 import click
 
+from spoons_verify.cli.terminal import FILE
 from spoons_verify.files import CannotRun
 from spoons_verify.text import printable
 
-if TYPE_CHECKING:
-    pass
-
 Say = Callable[[str], None]
 
-files_argument = click.argument("files", nargs=-1, required=True, metavar="FILE...")
+files_argument = click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
+game_key_option = click.option(
+    "--game-key",
+    metavar="KEY",
+    help="Lines of several tables are mixed; this key tells them apart.",
+)
 
 
 def each_file(files: Iterable[str], check: Callable[[str], bool]) -> int:

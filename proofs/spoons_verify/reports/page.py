@@ -21,6 +21,7 @@ from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.protocol.rulebook import rulebook
 from spoons_verify.referee.findings import Finding
 from spoons_verify.referee.narration import narrate
+from spoons_verify.reports.verdict import Verdict
 from spoons_verify.text import printable
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -119,3 +120,12 @@ def _failure(finding: Finding) -> codec.Json:
         "actual": actual,
         "table": finding.state and _parts(finding.state),
     }
+
+
+def write_page(verdict: Verdict, stream: BinaryIO) -> None:
+    page = PageWriter(stream, "; ".join(subject.summary for subject in verdict.subjects))
+    for failure in verdict.failures():
+        page.start_game(failure.rule)
+        for exchange in failure.game:
+            page.add(exchange)
+    page.finish()

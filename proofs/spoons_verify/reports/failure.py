@@ -1,0 +1,67 @@
+"""One thing that is wrong, with all that a report may show of it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from msgspec import Struct
+
+from spoons.state import Table
+from spoons_verify.protocol.exchange import Exchange
+from spoons_verify.protocol.rulebook import rulebook
+from spoons_verify.referee.findings import Finding
+from spoons_verify.text import show
+
+
+class Twin(Struct, frozen=True):
+    """A second game that `viewer` must not be able to tell from the first, and what each showed."""
+
+    game: Sequence[Exchange]
+    viewer: int
+    views: tuple[Any, Any]
+
+
+class Failure(Struct, frozen=True):
+    """With a `twin`, `expected` and `actual` are the values at `path` in the two games."""
+
+    rule: str
+    message: str
+    path: str = ""
+    expected: Any = None
+    actual: Any = None
+    missing: bool = False
+    """Whether the field at `path` was left out."""
+    state: Table | None = None
+    """The state that the port or the file gave, if it could be read."""
+
+    game: Sequence[Exchange] = ()
+    """For a port: every request that the failure needs, the wrong one last."""
+    twin: Twin | None = None
+
+    file: str | None = None
+    line: int | None = None
+    game_number: int | None = None
+    move: Exchange | None = None
+    """For a trace: the wrong line's request, with the right answer."""
+
+    hints: Sequence[str] = ()
+    stderr: Sequence[str] = ()
+    rerun: Sequence[str] = ()
+    """The words of a command that shows the failure again."""
+    also: Sequence[str] = ()
+    """Other rules that the same fault seems to affect."""
+    known: bool = False
+    fields: Mapping[str, Any] = {}
+    """Further fields of the failure in the JSON report."""
+
+    @classmethod
+    def of(cls, finding: Finding, **more: Any) -> Self:
+        values = finding.path, finding.expected, finding.actual, finding.missing, finding.state
+        return cls(finding.rule, finding.message, *values, **more)
+
+    @property
+    def sentence(self) -> str:
+        return rulebook()[self.rule].sentence if self.rule in rulebook() else ""
+
+    def shown(self, limit: int = 400) -> tuple[str, str]:
+        """The expected and the actual value, as text."""
+        return show(self.expected, limit), "left out" if self.missing else show(self.actual, limit)

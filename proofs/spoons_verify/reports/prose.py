@@ -1,0 +1,90 @@
+"""The verdict's parts in words, for the terminal, JUnit and the page alike."""
+
+from collections.abc import Iterator, Sequence
+from textwrap import wrap
+
+from spoons_verify.referee.narration import narrate, narrate_game
+from spoons_verify.reports.failure import Failure, Twin
+from spoons_verify.reports.verdict import FAILED, NOT_CHECKED, PASSED, Caution, Subject
+from spoons_verify.text import command_line, counted, place, show
+
+OUTCOMES = {PASSED: "PASSED", FAILED: "FAILED", NOT_CHECKED: "NOT CHECKED"}
+
+
+def outcome(subject: Subject) -> str:
+    """A fault that was found stands, even if the rest could not be checked."""
+    return OUTCOMES[FAILED if subject.failures else subject.status]
+
+
+def summary(subject: Subject, *, strict: bool) -> str:
+    warnings = counted(len(subject.warnings), "warning") + ", fatal under --strict" * strict
+    return f"{subject.name}: {subject.summary}" + f"; {warnings}" * bool(subject.warnings)
+
+
+def stale_message(rule: str) -> str:
+    return f"{rule} is listed as a known failure, but does not fail: remove the stale entry"
+
+
+def heading(failure: Failure) -> str:
+    if failure.file is not None:
+        game = f"game {failure.game_number} breaks " * (failure.game_number is not None)
+        return f"{place(failure.file, failure.line)}: {game}{failure.rule}: {failure.message}"
+    return f"KNOWN {failure.rule}: {failure.message}" if failure.known else f"FAIL {failure.rule}"
+
+
+def describe(failure: Failure) -> Iterator[str]:
+    """The lines under a failure's heading."""
+    if failure.file is not None:
+        yield from _line_of_a_file(failure)
+    else:
+        yield from (*wrap(failure.sentence, 86), "")
+        yield from _twin_games(failure, failure.twin) if failure.twin else _one_game(failure)
+    yield from standard_error(failure.stderr)
+    yield from remarks(failure)
+    if failure.rerun:
+        yield f"Rerun: {command_line(failure.rerun)}"
+
+
+def remarks(failure: Failure) -> list[str]:
+    others = f"The same fault seems to affect {', '.join(failure.also)}."
+    return [*failure.hints, *[others] * bool(failure.also)]
+
+
+def standard_error(lines: Sequence[str]) -> list[str]:
+    return ["The end of its standard error:", *(f"  | {line}" for line in lines)] if lines else []
+
+
+def warning_lines(warning: Caution) -> list[str]:
+    return [warning.message, *standard_error(warning.stderr)]
+
+
+def _line_of_a_file(failure: Failure) -> Iterator[str]:
+    if failure.game_number is not None:
+        yield f"rule      {failure.sentence}"
+    if failure.move:
+        yield f"move      {narrate(failure.move)}"
+    if failure.path:
+        expected, actual = failure.shown()
+        yield from (f"expected  {expected}", f"actual    {actual}")
+
+
+def _one_game(failure: Failure) -> Iterator[str]:
+    if failure.game:
+        yield from (*narrate_game(failure.game), "")
+    yield f"At step {len(failure.game) - 1}, " * bool(failure.game) + failure.message
+    if failure.path:
+        expected, actual = failure.shown()
+        yield from (f"  field     {failure.path}", f"  expected  {expected}")
+        yield f"  actual    {actual}"
+
+
+def _twin_games(failure: Failure, twin: Twin) -> Iterator[str]:
+    yield from ("Game A", *narrate_game(failure.game), "", "Game B", *narrate_game(twin.game), "")
+    yield failure.message
+    first, second = failure.shown()
+    yield from (f"  field      {failure.path}", f"  in game A  {first}", f"  in game B  {second}")
+    if twin.views != (failure.expected, failure.actual):
+        yield f"All that player {twin.viewer} is shown:"
+        yield from (
+            f"  in game {name}  {show(v)}" for name, v in zip("AB", twin.views, strict=True)
+        )
