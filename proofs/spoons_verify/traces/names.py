@@ -1,0 +1,91 @@
+"""The names by which programs call a card, a rank and a suit."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from spoons.cards import RANKS
+
+JOKER = "joker"
+
+_RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king"
+_RANK_NAMES = {
+    **dict(zip(_RANK_WORDS.split(), RANKS, strict=True)),
+    **{rank.lower(): rank for rank in RANKS},
+    **{f"{number:{width}}": rank for number, rank in enumerate(RANKS, 1) for width in ("d", "02d")},
+} | {"14": "A", "one": "A", "deuce": "2", "knave": "J"}
+_SUIT_NAMES = {
+    name: word[0].upper()
+    for word, signs in (("club", "♣♧"), ("diamond", "♦♢"), ("heart", "♥♡❤"), ("spade", "♠♤"))
+    for name in (word, word + "s", word[0], *signs)
+} | {"clover": "C", "clovers": "C"}
+
+PICTURES = {
+    chr(0x1F0A0 + 16 * row + column): rank + suit
+    for row, suit in enumerate("SHDC")
+    for column, rank in zip((*range(1, 12), 13, 14), RANKS, strict=True)  # 12 is the knight.
+}
+"""Unicode's playing cards."""
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(sorted(names, key=len, reverse=True))
+
+
+RANK = _any_of(_RANK_NAMES)
+_SUIT = _any_of(_SUIT_NAMES)
+_GAP = re.compile(r"""[-\s_.,:=|/'"()\[\]<>]+""")
+_BETWEEN = " ?(?:of ?)?"
+_RANK_FIRST = re.compile(rf"(?P<rank>{RANK}|0){_BETWEEN}(?P<suit>{_SUIT})")
+_SUIT_FIRST = re.compile(rf"(?P<suit>{_SUIT}){_BETWEEN}(?P<rank>{RANK})")
+_TRIMMINGS = re.compile(
+    r"\x1b\[[\d;]*m|[\ufe0e\ufe0f]|^\S*/(?=\S+\.\w+$)|\.(?:png|svg|jpe?g|gif|webp|bmp)$"
+    r"|(?<![a-z])(?:the |card|(?:rank|suit|value|face)(?![a-z]))"
+)
+_EDGES = " \t\n[]()<>{}|'\"_:=.-"
+_JOKER = re.compile(r"(?<![a-z])joker|jokers?$|^(?:jk|jkr|jo)\d?$|[🃏🂿🃟]")
+_LONGEST = 100
+
+
+def _bare(text: str) -> str:
+    return _TRIMMINGS.sub("", text.lower()).strip(_EDGES)
+
+
+@lru_cache(maxsize=4096)
+def _card_named(text: str) -> str | None:
+    name = _GAP.sub(" ", _bare(text))
+    if found := _RANK_FIRST.fullmatch(name) or _SUIT_FIRST.fullmatch(name):
+        return _RANK_NAMES.get(found["rank"], "T") + _SUIT_NAMES[found["suit"]]  # 0H is a ten.
+    return PICTURES.get(name) or (JOKER if _JOKER.search(name) and len(name) < 20 else None)
+
+
+def card_named(text: str) -> str | None:
+    """The card, or `JOKER`, that the whole text would name if it is known to be about cards."""
+    return _card_named(text) if len(text) <= _LONGEST else None
+
+
+@lru_cache(maxsize=4096)
+def _last_word(text: str) -> str:
+    """`Suit.HEARTS` and `SUIT_HEARTS` are both `hearts`."""
+    return _bare(text).rpartition(".")[2]
+
+
+def rank_named(value: object) -> str | None:
+    """A number is taken at face value, with the ace as 1 or 14."""
+    if type(value) is int:
+        return RANKS[(value - 1) % len(RANKS)] if 1 <= value <= len(RANKS) + 1 else None
+    return _RANK_NAMES.get(_last_word(value)) if type(value) is str and len(value) < 30 else None
+
+
+def suit_named(value: object) -> str | None:
+    return _SUIT_NAMES.get(_last_word(value)) if type(value) is str and len(value) < 30 else None
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+@lru_cache(maxsize=4096)
+def words_of(key: str) -> frozenset[str]:
+    """The words of a key in any style: `drawPile`, `DRAW_PILE` and `draw-pile2` have the same."""
+    return frozenset(map(str.lower, re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", key[:_LONGEST])))
