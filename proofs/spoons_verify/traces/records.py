@@ -1,192 +1,288 @@
-"""A file as people save it, turned into a stream of JSON objects with their line numbers."""
+"""A log as programs write it, turned into a stream of JSON objects with their line numbers.
 
-import codecs
-import io
+A record starts at a brace with a quoted key after it, and from there on it must be whole. All else
+is text, which is skipped and counted, unless it is plainly what is left of a record.
+"""
+
 import json
 import re
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, TextIO
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import msgspec
 
-from spoons_verify.files import CannotRun
 from spoons_verify.protocol import codec
-from spoons_verify.text import show
+from spoons_verify.text import counted, show
+from spoons_verify.traces.literals import TOO_DEEP, CutOff, read_literal, unique_keys
+from spoons_verify.traces.source import UNDECODABLE, BadFile, Window, as_text, opened, place
+
+__all__ = ["BadFile", "Record", "Skipped", "as_text", "place", "read_records"]
+
+Record = tuple[int, codec.Json]
+
+LIST = ""
+"""The one key of a record that was printed as a bare list."""
 
 
-class BadFile(CannotRun):
-    """A file cannot be read for what it should be."""
+class Skipped:
+    """The lines of a file that held nothing to check."""
 
-    def __init__(self, name: str, line: int | None, cause: str) -> None:
-        super().__init__(f"{place(name, line)}: {cause}")
+    def __init__(self) -> None:
+        self.count = self.first_line = self._last_line = 0
+        self._first = ""
 
+    def add(self, line: int, content: object) -> None:
+        """Count a line of text, or a record that is about something else."""
+        if not self.count or line < self.first_line:
+            self.first_line, self._first = line, show(content, 60)
+        self.count += line != self._last_line
+        self._last_line = line
 
-def place(name: str, line: int | None = None) -> str:
-    return ("standard input" if name == "-" else name) + (f", line {line}" if line else "")
-
-
-def read_records(name: str) -> Iterator[tuple[int, codec.Json]]:
-    """Each record of a file of JSON Lines, of pretty-printed objects, or of an array."""
-    try:
-        with Path(name).open("rb") if name != "-" else open(0, "rb", closefd=False) as raw:
-            yield from _Scanner(name, as_text(raw)).records()
-    except OSError as error:
-        raise BadFile(name, None, f"cannot be read: {error.strerror}") from None
-
-
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-
-_UNDECODABLE = "\udfff"
-"""Stands for bytes that are not text, so that they can be reported with their line."""
-codecs.register_error("spoons.mark", lambda error: (_UNDECODABLE, getattr(error, "end", 0)))
+    def warning(self) -> str | None:
+        if not self.count:
+            return None
+        which = "it" if self.count == 1 else "the first"
+        example = f"{which} is line {self.first_line}: {self._first}"
+        return f"skipped {counted(self.count, 'line')} with nothing to check; {example}"
 
 
-def as_text(raw: io.BufferedReader) -> TextIO:
-    start = raw.peek(4)[:4]
-    encoding = next((name for mark, name in _MARKS.items() if start.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and 0 in start[:2]:  # JSON starts with an ASCII character.
-        encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return io.TextIOWrapper(raw, encoding, errors="spoons.mark")
+def read_records(
+    name: str, skipped: Skipped | None = None, *, is_state: Callable[[Any], bool] | None = None
+) -> Iterator[Record]:
+    """Each JSON object or Python dict in the file, alone or in an array of them.
+
+    With `is_state`, a list or an object in another notation, such as `Game(deck=[…])`, is a record
+    too if it passes that test.
+    """
+    skipped, found = skipped or Skipped(), False
+    with opened(name) as window:
+        for record in _Scanner(window, skipped, is_state).records():
+            found = True
+            yield record
+    if not found and not skipped.count:
+        raise BadFile(name, 1, "the file is empty: it holds no record")
+    if not found:
+        cause = 'the file holds no record, which is a JSON object such as {"deck":["7H","2C"]}'
+        raise BadFile(name, None, f"{cause}: {skipped.warning()}")
 
 
-_SPACE = re.compile(r"[\s\ufeff]*")
+_KEY = (
+    r"""(?:"(?:[^"\\\n]|\\.)*+(?:"\s*+(?::|\Z)|\\?$)|'(?:[^'\\\n]|\\.)*+(?:'\s*+(?::|\Z)|\\?$))"""
+)
+_OPENING = rf"""\{{\s*+(?:{_KEY}|\d+: [\[{{'])"""
+_RECORD = re.compile(_OPENING, re.MULTILINE)
+_JSON = re.compile(r'\{\s*+["}]')
+_ARRAY = re.compile(rf"\[\s*+(?:{_OPENING}|\{{\s*+(?:\}}|\Z)|\Z)|\[\]\s*+\Z", re.MULTILINE)
+_OPEN_END = re.compile(r"[\[{][\s{]*+\Z")
+_LONE_BRACE = re.compile(r"\{\s*+(?:\Z|\{)")
+_BRACE = re.compile(r"\{|\n")
+_ANY_OPENING = re.compile(r"""\{|\n|(?<![\w.])[A-Za-z][\w.]*+[(\[](?=\w+=)|\[(?=\s*+[\[{'"])""")
+_FIRST_KEY = re.compile(r"[\w.]*+[\[{(]\s*+\w++ ?[:=]")
+_REMAINS = re.compile(r"""(?:"\w+" ?: ?[-\d"\[{tfn]|'\w+': [\[{])[^}]*+\}""")
+_TAIL = re.compile(r"""["'\]]\}|^,?\s*+[\]}]""")
+_MEMBER = re.compile(r'"\w+": (?:[\[{]|.*,)$')
 _TOO_LONG = "a record is longer than 1 MB"
+_LOOK_AHEAD = 4096
+_TRIES_ON_A_LINE = 5
 
 
 class _Scanner:
-    """Holds at most about two records' worth of text, however the file is laid out."""
+    """Holds at most a few records' worth of text, however the file is laid out."""
 
-    def __init__(self, name: str, stream: TextIO) -> None:
-        self._name, self._stream = name, stream
-        self._text, self._at, self._line = "", 0, 1
+    def __init__(
+        self, window: Window, skipped: Skipped, is_state: Callable[[Any], bool] | None
+    ) -> None:
+        self._window, self._skipped, self._is_state = window, skipped, is_state
+        self._habit = ""
+        """How the last state in another notation began."""
+        self._tries = 0
 
-    def records(self) -> Iterator[tuple[int, codec.Json]]:
-        found = False
-        while sign := self._peek():
-            for record in self._array() if sign == "[" else (self._record(),):
-                found = True
+    def records(self) -> Iterator[Record]:
+        window = self._window
+        while window.peek():
+            if (record := _whole_line(window)) is not None:
                 yield record
-        if not found:
-            raise BadFile(self._name, 1, "the file is empty: it holds no record")
+            else:
+                yield from self._line()
 
-    def _array(self) -> Iterator[tuple[int, codec.Json]]:
-        self._at += 1
-        while self._peek() != "]":
+    def _line(self) -> Iterator[Record]:
+        """The records that start on this line. The text around them must not be part of one."""
+        window, line, text, found = self._window, self._window.line, "", False
+        self._tries, alone = _TRIES_ON_A_LINE, True
+        while True:
+            text += (piece := self._text_before_opening())
+            alone = alone and not piece.strip()
+            if len(text) > codec.MAX_LINE:
+                raise window.error("a line of text is longer than 1 MB")
+            if window.text[window.at : window.at + 1] in ("\n", ""):
+                break
+            if (records := self._records_here(alone, after_brace=text[-1:] == "{")) is None:
+                text += window.text[window.at]
+                alone = False
+                window.advance(window.at + 1)
+            else:
+                yield from records
+                found = True
+        if text.endswith(UNDECODABLE) and window.at == len(window.text):
+            raise window.not_text()
+        if "\0" in text and (UNDECODABLE in text or not text.strip("\0")):
+            raise window.not_text()
+        if _is_remains(text := text.strip(), found):
+            cause = f"this is part of a record whose start is broken or cut off: {show(text, 40)}"
+            raise window.error(cause, line)
+        if not found:
+            self._skipped.add(line, text)
+
+    def _text_before_opening(self) -> str:
+        """Move on to where a record may start, or to the end of the line."""
+        window = self._window
+        if window.text.startswith("[", window.at):
+            opening = None
+        else:
+            pattern = _ANY_OPENING if self._is_state else _BRACE
+            while not (opening := pattern.search(window.text, window.at)):
+                if window.full or not window.more():
+                    break
+        end = opening.start() if opening else len(window.text)
+        text = "" if window.text.startswith("[", window.at) else window.text[window.at : end]
+        window.advance(window.at + len(text))
+        while len(window.text) - window.at < _LOOK_AHEAD and (
+            not window.text.endswith("\n") or _OPEN_END.match(window.text, window.at)
+        ):
+            if not window.more():
+                break
+        return text
+
+    def _records_here(self, alone: bool, after_brace: bool) -> Iterator[Record] | None:
+        window = self._window
+        text, at = window.text, window.at
+        if _RECORD.match(text, at) or (alone and _JSON.match(text, at)):
+            if after_brace:
+                raise window.error("the record is cut off")
+            return iter([self._record()])
+        if text[at] == "{" and alone and _LONE_BRACE.match(text, at):
+            raise window.error("the record is cut off")
+        array = alone and _ARRAY.match(text, at)
+        if self._is_state and (record := self._other_notation(self._is_state, bool(array))):
+            return iter([record])
+        return self._array() if array else None
+
+    def _array(self) -> Iterator[Record]:
+        window = self._window
+        window.advance(window.at + 1)
+        while (sign := window.peek()) != "]":
+            if sign != "{":
+                raise self._unexpected("a JSON object")
+            self._text_before_opening()
             yield self._record()
-            if (sign := self._peek()) == ",":
-                self._at += 1
+            if (sign := window.peek()) == ",":
+                window.advance(window.at + 1)
             elif sign != "]":
                 raise self._unexpected("a comma or the array's closing ]")
-        self._at += 1
-
-    def _read(self) -> str:
-        piece = self._stream.readline(codec.MAX_LINE)
-        if _UNDECODABLE in piece:
-            line = self._line + self._text.count("\n", self._at)
-            cause = f"this is not {self._stream.encoding.upper()} text, or it is cut off"
-            raise BadFile(self._name, line, f"{cause}; save the file as UTF-8")
-        return piece
-
-    def _peek(self) -> str:
-        """Skip to the next character that is not a space. There is none at the end of the file."""
-        while True:
-            if self._at == len(self._text):
-                self._text, self._at = "", 0
-                self._text = self._read()
-                if not self._text:
-                    return ""
-            if self._text[self._at] == "{":
-                return "{"
-            self._advance(_SPACE.match(self._text, self._at).end())  # type: ignore[union-attr]
-            if self._at < len(self._text):
-                return self._text[self._at]
-
-    def _advance(self, to: int) -> None:
-        self._line += self._text.count("\n", self._at, to)
-        self._at = to
+        window.advance(window.at + 1)
 
     def _unexpected(self, wanted: str) -> BadFile:
-        rest = self._text[self._at : self._at + 40].strip()
-        cause = (
-            f"expected {wanted}, but found {show(rest)}"
-            if rest
-            else f"the file is cut off before {wanted}"
-        )
-        return BadFile(self._name, self._line, cause)
+        window = self._window
+        if rest := window.text[window.at : window.at + 40].strip():
+            return window.error(f"expected {wanted}, but found {show(rest)}")
+        return window.error(f"the file is cut off before {wanted}")
 
-    def _record(self) -> tuple[int, codec.Json]:
-        if self._peek() != "{":
-            raise self._unexpected("a JSON object")
-        line = self._line
-        if self._at == 0 and (record := _whole_line(self._text)) is not None:
-            self._advance(len(self._text))
-            return line, record
-        text, complete = self._gather()
+    def _record(self) -> Record:
+        window, line = self._window, self._window.line
+        if (record := _whole_line(window, keep_end=True)) is not None:
+            return record
         try:
-            record = json.loads(
-                text, object_pairs_hook=_object, parse_constant=codec.reject_constant
-            )
-        except json.JSONDecodeError as error:
-            if not complete and (error.pos >= len(text.rstrip()) or "Unterminated" in error.msg):
-                too_long = len(text) > codec.MAX_LINE
-                raise BadFile(
-                    self._name, line, _TOO_LONG if too_long else "the record is cut off"
-                ) from None
-            where = f" at line {line + error.lineno - 1}," if error.lineno > 1 else " at"
-            cause = f"{error.msg.removesuffix(' at').lower()}{where} column {error.colno}"
-            raise BadFile(
-                self._name, line, f"the record is cut off or is not JSON: {cause}"
-            ) from None
+            value, end = (_json if _JSON.match(window.text, window.at) else _literal)(window)
         except ValueError as error:
-            raise BadFile(self._name, line, str(error).partition(";")[0]) from None
+            raise window.error(str(error).partition("; use sys")[0]) from None
+        if not isinstance(value, dict):
+            raise window.error("the record is broken: it has no keys")
+        self._pass_over(end)
+        return line, value
+
+    def _pass_over(self, end: int) -> None:
+        window = self._window
+        text = window.text[window.at : end]
+        if UNDECODABLE in text:
+            raise window.not_text(window.line + text.count("\n", 0, text.index(UNDECODABLE)))
         if len(text.encode()) > codec.MAX_LINE:
-            raise BadFile(self._name, line, _TOO_LONG)
-        return line, record
+            raise window.error(_TOO_LONG)
+        window.advance(end)
 
-    def _gather(self) -> tuple[str, bool]:
-        """The text up to the bracket that closes this record, and whether there was one."""
-        pieces, length, depth = [], 0, 0
-        while True:
-            depth, end = codec.nesting(self._text, depth, self._at)
-            if depth > codec.MAX_DEPTH:
-                raise BadFile(
-                    self._name, self._line, f"nesting is deeper than {codec.MAX_DEPTH} levels"
-                )
-            if depth and self._text.endswith("\n"):
-                end = len(self._text)
-            pieces.append(self._text[self._at : end])
-            length += end - self._at
-            self._advance(end)
-            if not depth:
-                return "".join(pieces), True
-            rest = self._text[end:]  # It may end within a string, so it is scanned again.
-            more = self._read() if length + len(rest) <= codec.MAX_LINE else ""
-            if not more:
-                return "".join(pieces) + rest, False
-            self._text, self._at = rest + more, 0
+    def _other_notation(self, is_state: Callable[[Any], bool], array: bool) -> Record | None:
+        """Text may look like this too, so it is broken only if it starts as an earlier state."""
+        window, line = self._window, self._window.line
+        start = _FIRST_KEY.match(window.text, window.at)
+        if not (start or window.text[window.at] == "[") or not self._tries:
+            return None
+        self._tries -= 1
+        try:
+            value, end = _literal(window) if start else read_literal(window.text, window.at)
+        except ValueError as error:
+            if self._habit and window.text.startswith(self._habit, window.at) and not array:
+                raise window.error(str(error)) from None
+            return None
+        if not is_state(value):
+            return None
+        self._habit = start[0] if start else window.text[window.at : window.at + 2]
+        self._pass_over(end)
+        return line, value if isinstance(value, dict) else {LIST: value}
 
 
-def _whole_line(text: str) -> codec.Json | None:
+def _is_remains(text: str, beside_record: bool) -> bool:
+    if text.count("}") > text.count("{") and (beside_record or _TAIL.search(text, 1)):
+        return True
+    return bool(("}" in text and _REMAINS.search(text[-_LOOK_AHEAD:])) or _MEMBER.match(text))
+
+
+def _whole_line(window: Window, keep_end: bool = False) -> Record | None:
     """The quick way, for a line that is plainly one record. All else is left to the careful one."""
-    if len(text) > 20_000 or text.count("[") + text.count("{") > codec.MAX_DEPTH:
+    if len(window.text) - window.at > 20_000 or window.text[window.at] != "{":
+        return None
+    text = window.text[window.at :]
+    if text.count("[") + text.count("{") > codec.MAX_DEPTH:
         return None
     try:
         record: codec.Json = msgspec.json.decode(text)
     except ValueError:
         return None
     # A repeated key would have been dropped silently, and its colon with it.
-    return record if msgspec.json.encode(record).count(b":") == text.count(":") else None
+    if msgspec.json.encode(record).count(b":") != text.count(":"):
+        return None
+    line = window.line
+    window.advance(window.at + len(text.rstrip() if keep_end else text))
+    return line, record
 
 
-def _object(pairs: list[tuple[str, Any]]) -> codec.Json:
-    record: codec.Json = {}
-    for key, value in pairs:
-        if record.setdefault(key, value) != value:
-            raise ValueError(f"the key {show(key, 40)} is given twice, with different values")
-    return record
+def _literal(window: Window) -> tuple[Any, int]:
+    while True:
+        try:
+            return read_literal(window.text, window.at)
+        except CutOff:
+            if window.full:
+                raise ValueError(_TOO_LONG) from None
+            if not window.more(len(window.text) - window.at):  # Doubling keeps the time linear.
+                raise
+
+
+def _json(window: Window) -> tuple[Any, int]:
+    depth, end = codec.nesting(window.text, 0, window.at)
+    while 0 < depth <= codec.MAX_DEPTH and not window.full:
+        end -= window.at
+        if not window.more(len(window.text) - window.at):
+            break
+        depth, end = codec.nesting(window.text, depth, end)
+    if depth > codec.MAX_DEPTH and "\n{" not in window.text[window.at : end]:
+        raise ValueError(TOO_DEEP)
+    text = window.text[window.at : end if depth == 0 or depth > codec.MAX_DEPTH else None]
+    try:
+        record = json.loads(
+            text, object_pairs_hook=unique_keys, parse_constant=codec.reject_constant
+        )
+    except json.JSONDecodeError as error:
+        if depth and (error.pos >= len(text.rstrip()) or "Unterminated" in error.msg):
+            raise ValueError(_TOO_LONG if window.full else "the record is cut off") from None
+        where = f" at line {window.line + error.lineno - 1}," if error.lineno > 1 else " at"
+        cause = f"{error.msg.removesuffix(' at').lower()}{where} column {error.colno}"
+        raise ValueError(f"the record is cut off or is not JSON: {cause}") from None
+    return record, end

@@ -63,7 +63,6 @@ BAD = {
     "line 2: the record is cut off": HEADER + DEAL[:200],
     "line 2: the record is cut off or is not JSON": HEADER + DEAL[:200] + "\n" + DEAL,
     "line 3: the file is cut off before a JSON object": "[\n" + HEADER.strip() + ",\n",
-    'line 2: expected a JSON object, but found "Game 1"': HEADER + "Game 1\n",
     "line 2: this is not UTF-8 text": HEADER.encode() + b'{"a":"\xe9"}\n',
     "line 2: this is not UTF-16 text": (HEADER + DEAL).encode("utf-16")[:-1],
     "line 2: a record is longer than 1 MB": HEADER + json.dumps({"a": "x" * 3_000_000}),

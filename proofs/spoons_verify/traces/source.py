@@ -1,0 +1,109 @@
+"""A file as people save it, read as text through a window of bounded size."""
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from spoons_verify.files import CannotRun
+from spoons_verify.protocol import codec
+
+
+class BadFile(CannotRun):
+    """A file cannot be read for what it should be."""
+
+    def __init__(self, name: str, line: int | None, cause: str) -> None:
+        super().__init__(f"{place(name, line)}: {cause}")
+        self.name, self.line, self.cause = name, line, cause
+
+
+def place(name: str, line: int | None = None) -> str:
+    return ("standard input" if name == "-" else name) + (f", line {line}" if line else "")
+
+
+_GZIP = b"\x1f\x8b"
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+
+UNDECODABLE = "\udfff"
+"""Stands for bytes that are not text, so that they can be reported with their line."""
+codecs.register_error("spoons.mark", lambda error: (UNDECODABLE, getattr(error, "end", 0)))
+
+
+def as_text(raw: io.BufferedReader | gzip.GzipFile) -> TextIO:
+    start = raw.peek(4)[:4]
+    encoding = next((name for mark, name in _MARKS.items() if start.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and 0 in start[:2]:  # A log starts with an ASCII character.
+        encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
+    stream: Any = raw
+    return io.TextIOWrapper(stream, encoding, errors="spoons.mark")
+
+
+_SPACE = re.compile(r"[\s\ufeff]*")
+
+
+class Window:
+    """The part of a file that is being read: `text`, of which all before `at` is done with."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.text, self.at, self.line = name, "", 0, 1
+        self.stream: TextIO = io.StringIO()
+
+    def more(self, size: int = 0) -> bool:
+        """Take in another line, and further ones up to `size`. False at the end of the file."""
+        pieces = [self.stream.readline(codec.MAX_LINE)]
+        while (size := size - len(pieces[-1])) > 0 and pieces[-1]:
+            pieces.append(self.stream.readline(codec.MAX_LINE))
+        self.text, self.at = self.text[self.at :] + "".join(pieces), 0
+        return bool(pieces[0])
+
+    def advance(self, to: int) -> None:
+        self.line += self.text.count("\n", self.at, to)
+        self.at = to
+
+    def peek(self) -> str:
+        """Skip to the next character that is not a space. There is none at the end of the file."""
+        while self.at < len(self.text) or self.more():
+            if self.text[self.at] == "{":
+                return "{"
+            self.advance(_SPACE.match(self.text, self.at).end())  # type: ignore[union-attr]
+            if self.at < len(self.text):
+                return self.text[self.at]
+        return ""
+
+    @property
+    def full(self) -> bool:
+        return len(self.text) - self.at > codec.MAX_LINE
+
+    def error(self, cause: str, line: int | None = None) -> BadFile:
+        return BadFile(self.name, line or self.line, cause)
+
+    def not_text(self, line: int | None = None) -> BadFile:
+        cause = f"this is not {self.stream.encoding.upper()} text, or it is cut off"
+        return self.error(f"{cause}; save the file as UTF-8", line)
+
+
+@contextmanager
+def opened(name: str) -> Iterator[Window]:
+    """The file, unpacked if it is gzip. `-` is standard input."""
+    window = Window(name)
+    try:
+        with Path(name).open("rb") if name != "-" else open(0, "rb", closefd=False) as raw:
+            packed = raw.peek(2).startswith(_GZIP)
+            window.stream = as_text(gzip.GzipFile(fileobj=raw) if packed else raw)
+            yield window
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise window.error("the gzip data is cut off or damaged") from None
+    except UnicodeError:
+        raise window.not_text() from None
+    except OSError as error:
+        raise BadFile(name, None, f"cannot be read: {error.strerror}") from None
