@@ -53,10 +53,10 @@ def read_header(record: codec.Json) -> Header:
     version = record.get("format")
     if type(version) is int and version > FORMAT:
         raise ValueError(
-            f"format {version} is newer than this release, which reads format {FORMAT}"
+            f"format {version} is newer than this release, which reads formats 1 to {FORMAT}"
         )
-    if "format" in record and (type(version) is not int or version != FORMAT):
-        raise ValueError(f'"format" must be {FORMAT}, not {show(version, 40)}')
+    if "format" in record and (type(version) is not int or version < 1):
+        raise ValueError(f'"format" must be 1 or 2, not {show(version, 40)}')
     respell(record)
     return msgspec.convert(record, Header)
 
