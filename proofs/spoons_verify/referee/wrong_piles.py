@@ -1,0 +1,84 @@
+"""A deal or a new stock that is no shuffle of the right cards, in plain words."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from msgspec import Struct
+
+from spoons import DECK
+from spoons.cards import HAND_SIZE, Cards
+from spoons.state import Table
+from spoons_verify.text import counted, show
+
+
+class WrongPile(Struct, frozen=True):
+    """`cards` are the ones at fault."""
+
+    rule: str
+    words: str
+    cards: Collection[str] = ()
+
+
+def places_of(card: str, table: Table) -> Iterator[str]:
+    """Where a card is, once for each copy of it."""
+    for seat in table.seats:
+        yield from [f"in player {seat.player}'s hand"] * seat.hand.count(card)
+        yield from [f"drawn by player {seat.player}"] * (seat.drawn == card)
+        yield from [f"in player {seat.player}'s queue"] * seat.waiting.count(card)
+    yield from ["in the stock"] * table.stock.count(card)
+    yield from ["in the discard pile"] * table.discard.count(card)
+
+
+def wrong_deal(shown: Table) -> WrongPile | None:
+    """What keeps the cards on the table from being a deal of any deck."""
+    for seat in shown.seats:
+        if len(seat.hand) != HAND_SIZE:
+            words = f"the deal gives player {seat.player} {counted(len(seat.hand), 'card')}"
+            return WrongPile("cards.hand", f"{words}, not {HAND_SIZE}")
+    held = [card for s in shown.seats for card in (*s.hand, *s.waiting, s.drawn) if card]
+    dealt = Counter([*held, *shown.stock, *shown.discard])
+    surplus, lacks = dealt - Counter(DECK), Counter(DECK) - dealt
+    faults = [f"lacks {_some(lacks)}"] if lacks else []
+    if card := next(iter(surplus), None):
+        places = list(dict.fromkeys(places_of(card, shown)))
+        where = f"both {places[0]} and {places[1]}" if places[1:] else f"twice {places[0]}"
+        where = f" {where}" if card in DECK else ", which is no card"
+        faults.insert(0, f"has {_some([card])}{where}{_others(surplus)}")
+    return WrongPile("cards.conserved", f"the deal {', and '.join(faults)}") if faults else None
+
+
+def wrong_stock(pile: Cards, stock: Cards, due_discard: Cards, shown: Table) -> WrongPile | None:
+    """What keeps `stock` from being the discard `pile`, reshuffled and taken away."""
+    surplus, lacks = Counter(stock) - Counter(pile), Counter(pile) - Counter(stock)
+    kept = [card for card in Counter(shown.discard) - Counter(due_discard) if card in pile]
+    faults = []
+    if card := next(iter(surplus), None):
+        why = _why_surplus(card, pile, shown)
+        faults.append(f"the new stock has {_some([card])}{why}{_others(surplus)}")
+    if lacks:
+        faults.append(f"the new stock lacks {_some(lacks)} from the discard pile")
+    if kept:
+        faults.append(f"the discard pile still has {_some(kept)} after the reshuffle")
+    cards = {*surplus, *lacks, *kept}
+    return WrongPile("reshuffle.order", "; ".join(faults), cards) if faults else None
+
+
+def _why_surplus(card: str, pile: Cards, shown: Table) -> str:
+    places = [place for place in places_of(card, shown) if "player" in place]
+    if card not in shown.stock:  # It has just been drawn from the new stock.
+        places = [place for place in places if not place.startswith("drawn")]
+    if places:
+        return f", which is {places[0]}"
+    if card in pile:
+        return " twice"
+    return ", which was not in the discard pile" if card in DECK else ", which is no card"
+
+
+def _others(surplus: Counter[str]) -> str:
+    more = len(surplus) - 1
+    return f", and {counted(more, 'more card')} that it should not" if more else ""
+
+
+def _some(cards: Collection[str]) -> str:
+    names = [card if card in DECK else show(card, 12) for card in list(cards)[:4]]
+    return " ".join(names) + (f" and {len(cards) - 4} more" if len(cards) > 4 else "")
