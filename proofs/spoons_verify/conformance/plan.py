@@ -31,7 +31,7 @@ ODD_WORDS = (
     "🥄" * WORD_LENGTHS[-1],
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdef",
 )
-FIELDS = Supports.__struct_fields__
+FIELDS = Supports.__struct_fields__[:4]
 
 
 class Plan:

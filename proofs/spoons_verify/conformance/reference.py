@@ -6,10 +6,15 @@ from typing import BinaryIO
 import msgspec
 from msgspec.structs import asdict
 
-from spoons import State
+import spoons
+from spoons import Event, State
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Ask, NoGame, Request, answer
+from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.text import shorten
+
+_FEATURES = (*wire.FEATURES, "leave", "view")
+_SUPPORTS = wire.Supports(**{name: each.values for name, each in OPTIONS.items() if each.added})
 
 
 class ReferencePort:
@@ -17,18 +22,37 @@ class ReferencePort:
 
     def __init__(self) -> None:
         self._state: State | None = None
+        self._last_events: tuple[Event, ...] = ()
 
-    def reply(self, line: bytes) -> wire.Greeting | wire.Reply:
+    def handle(self, request: codec.Json) -> codec.Json:
+        """The reply as a dict, for use in this process."""
+        reply: codec.Json = codec.as_json(self.reply(codec.encode(request)))
+        return reply
+
+    def reply(self, line: bytes) -> wire.Greeting | wire.Reply | wire.Shown:
         """The reply to any line at all. One that is not well formed leaves the game as it is."""
         try:
             message = _parse(line)
             if isinstance(message, wire.Hello):
-                return wire.Greeting(message.id, wire.PROTOCOL, "spoons-spec", wire.FEATURES)
+                return wire.Greeting(message.id, wire.PROTOCOL, "spoons-spec", _FEATURES, _SUPPORTS)
+            if isinstance(message, wire.View):
+                return wire.Shown(message.id, self._shown_to(message.player))
             exchange = answer(self._state, _request_in(message))
         except (ValueError, NoGame) as error:
             return wire.Reply(_id_in(line), error="bad_request", message=shorten(str(error)))
-        self._state = exchange.after
+        if exchange.after is not exchange.before:
+            self._state, self._last_events = exchange.after, exchange.events or ()
         return wire.Reply(message.id, **asdict(exchange.outcome()))
+
+    def _shown_to(self, player: int) -> codec.Json:
+        """All that a player may know of the state and of the last accepted action."""
+        if self._state is None:
+            raise NoGame("no game has been started")
+        return {
+            "table": spoons.view(self._state, player),
+            "events": spoons.view_events(self._last_events, player),
+            "moves": spoons.legal_moves(self._state, player),
+        }
 
 
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:

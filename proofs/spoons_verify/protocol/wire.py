@@ -1,13 +1,22 @@
 """The messages of `spec/protocol.md` as types."""
 
-from msgspec import Struct
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+from msgspec import Struct, defstruct
+from msgspec.structs import asdict, fields
 
 from spoons import Action, Event, Leave, Move, State
-from spoons.rules import FalseGrabOption, NextDealerOption, Proposal
+from spoons.rules import Proposal
 from spoons.state import Table
+from spoons_verify.protocol.own_shuffles import OwnShuffle
 
 PROTOCOL = 1
 FEATURES = ("errors", "events", "legal")
+ADDED_FEATURES = ("leave", "shuffles", "view")
+
+Avoidable = Literal["refusals", "false_grabs", "queues", "stealth", "slow_grabs", "secret_grabs"]
+AVOIDABLE: tuple[Avoidable, ...] = get_args(Avoidable)
 
 Id = int | str
 
@@ -40,16 +49,45 @@ class Legal(Message, tag="legal"):
     player: int
 
 
-AnyMessage = Hello | New | Act | Legal
+class Shuffle(Message, tag="act"):
+    """Ask a port that shuffles for itself to deal or to reshuffle."""
+
+    action: OwnShuffle
 
 
-class Supports(Struct, omit_defaults=True):
-    """The values that a port plays. A field left out means all."""
+class View(Message, tag="view"):
+    """Ask what a player is shown."""
 
-    players: tuple[int, ...] | None = None
-    word: tuple[str, ...] | None = None
-    false_grab: tuple[FalseGrabOption, ...] | None = None
-    next_dealer: tuple[NextDealerOption, ...] | None = None
+    player: int
+
+
+AnyMessage = Hello | New | Act | Legal | View
+"""What the reference port answers. `Shuffle` shares its `op` with `Act`, so it stands apart."""
+
+
+class Look(Struct, frozen=True):
+    """The question what a player is shown. The rules give no one right answer to it."""
+
+    player: int
+
+
+if TYPE_CHECKING:
+
+    class Supports(Struct):
+        players: tuple[int, ...] | None = None
+        word: tuple[str, ...] | None = None
+
+        def __init__(self, **values: Sequence[object] | None) -> None: ...
+
+else:
+    _ABOUT = "The values that a port plays. Left out, a field means all; an added one, its default."
+    Supports = defstruct(
+        "Supports",
+        [(field.name, tuple[field.type, ...] | None, None) for field in fields(Proposal)],
+        module=__name__,
+        namespace={"__doc__": _ABOUT},
+        omit_defaults=True,
+    )
 
 
 class Greeting(Struct, omit_defaults=True):
@@ -60,9 +98,18 @@ class Greeting(Struct, omit_defaults=True):
     name: str | None = None
     features: tuple[str, ...] | None = None
     supports: Supports | None = None
+    avoid: tuple[Avoidable, ...] | None = None
 
     def offers(self, feature: str) -> bool:
         return feature in (self.features or ())
+
+    def avoids(self, situation: Avoidable) -> bool:
+        return situation in (self.avoid or ())
+
+    def listed(self) -> dict[str, tuple[Any, ...]]:
+        """Each field of the rules that stands under `supports`, with its values."""
+        given = asdict(self.supports) if self.supports else {}
+        return {field: values for field, values in given.items() if values is not None}
 
 
 class Outcome(Struct, omit_defaults=True, kw_only=True):
@@ -79,6 +126,13 @@ class Reply(Outcome):
 
     id: Id | None
     message: str | None = None
+
+
+class Shown(Struct):
+    """The reply to `view`: any JSON value, in the port's own shape."""
+
+    id: Id
+    view: Any
 
 
 def table_of(state: State) -> Table:

@@ -1,23 +1,21 @@
 """The machine that holds a port in the same process to the engine."""
 
-from collections.abc import Callable
-from itertools import count
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from hypothesis.stateful import RuleBasedStateMachine
 
 from spoons_verify.conformance.plan import Plan
-from spoons_verify.conformance.port.conversation import read_greeting
-from spoons_verify.protocol import codec, wire
-from spoons_verify.protocol.exchange import Exchange, message_for
+from spoons_verify.conformance.port.breakdowns import Breakdown
+from spoons_verify.conformance.port.conversation import Launcher, Port
+from spoons_verify.conformance.port.transport import Handler as Handler
+from spoons_verify.protocol import codec
+from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.protocol.rulebook import rulebook
-from spoons_verify.referee.compare import scope_of
-from spoons_verify.referee.findings import Finding, judge
+from spoons_verify.referee.findings import Finding
 from spoons_verify.referee.narration import narrate_game
 from spoons_verify.stateful.machine import QUICK, GameMachine
 from spoons_verify.text import show
-
-Handler = Callable[[codec.Json], codec.Json]
-"""Takes a request of the protocol as a dict, and returns the reply as one."""
 
 
 def port_machine(start: Callable[[], Handler]) -> type[RuleBasedStateMachine]:
@@ -29,27 +27,42 @@ def port_machine(start: Callable[[], Handler]) -> type[RuleBasedStateMachine]:
     class PortMachine(GameMachine):
         def __init__(self) -> None:
             super().__init__()
-            self._handle, self._ids = start(), count(1)
             self._game: list[Exchange] = []
-            greeting = read_greeting(self._ask(wire.Hello(next(self._ids))))
-            self._scope = scope_of(greeting)
-            self.plan = Plan.for_port(greeting, seed=0)
-
-        def _ask(self, message: wire.AnyMessage) -> codec.Json:
-            # Through JSON both ways, so that a tuple is as good as a list, as on the wire.
-            reply: codec.Json = codec.as_json(self._handle(codec.as_json(message)))
-            assert isinstance(reply, dict), f"the reply must be a dict, not {show(reply)}"
-            return reply
+            with _as_test_failure():
+                self._port = Port(Launcher(lambda: _with_ids(start())))
+            self.plan = Plan.for_port(self._port.greeting, seed=0)
 
         def check(self, exchanges: list[Exchange]) -> None:
             for exchange in (each for each in exchanges if self.plan.allows(each.request)):
-                reply = self._ask(message_for(exchange.request, next(self._ids)))
+                with _as_test_failure():
+                    reply = self._port.ask(exchange.request)
                 self._game.append(exchange)
-                if finding := judge(exchange, reply, self._scope):
+                if finding := self._port.judge(exchange, reply):
                     raise AssertionError(_complaint(finding, self._game))
 
     PortMachine.TestCase.settings = QUICK
     return PortMachine
+
+
+def _with_ids(handle: Handler) -> Handler:
+    """A call is its own answer's address, so a handler need not echo the id."""
+
+    def handle_with_id(request: codec.Json) -> codec.Json:
+        number = request["id"]
+        reply = codec.as_json(handle(request))
+        assert isinstance(reply, dict), f"the reply must be a dict, not {show(reply)}"
+        return reply | {"id": number}
+
+    return handle_with_id
+
+
+@contextmanager
+def _as_test_failure() -> Iterator[None]:
+    """Raise the handler's own exception, if it had one, for the sake of its traceback."""
+    try:
+        yield
+    except Breakdown as breakdown:
+        raise breakdown.error or AssertionError(f"{breakdown.rule}: {breakdown}") from None
 
 
 def _complaint(finding: Finding, game: list[Exchange]) -> str:

@@ -1,16 +1,18 @@
 """Picks a port's replies out of its output, and says why when the next one does not come."""
 
 import re
-import signal
 import time
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
 import msgspec
 
+from spoons_verify.conformance.port import breakdowns
+from spoons_verify.conformance.port.breakdowns import Breakdown as Breakdown
+from spoons_verify.conformance.port.breakdowns import bad_ending, other_text, quoted
+from spoons_verify.conformance.port.memory import InMemory
 from spoons_verify.conformance.port.process import LineTooLong, PortProcess
 from spoons_verify.protocol import codec
-from spoons_verify.text import counted, printable, show
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _ENDLESS = 200_000
@@ -27,17 +29,15 @@ class Identified(Protocol):
 R = TypeVar("R", bound=Identified)
 
 
-class Breakdown(Exception):
-    """The conversation cannot go on. `slow` says that it took a timeout to find out."""
+class _Noise:
+    """The lines that came while one reply was awaited, and were not JSON objects."""
 
-    def __init__(
-        self, rule: str, message: str, *, slow: bool = False, general: bool = False
-    ) -> None:
-        super().__init__(message)
-        self.rule, self.slow = rule, slow
-        self.general = general  # It has nothing to do with the game that was being played.
-        self.stderr: list[str] = []
-        self.hint: str | None = None
+    def __init__(self) -> None:
+        self.lines, self.sample = 0, b""
+        self.garbled: Breakdown | None = None
+
+    def __str__(self) -> str:
+        return f"; it wrote {other_text(self.lines, self.sample)}" if self.lines else ""
 
 
 class Replies:
@@ -45,11 +45,11 @@ class Replies:
         self._process, self._warn = process, warn
 
     def next(
-        self, number: int, decoder: "msgspec.json.Decoder[R]", timeout: float
+        self, number: int, decoder: "msgspec.json.Decoder[R]", timeout: float, allowance: float = 1
     ) -> tuple[bytes, R | None]:
         """The reply with that id, as its line and, if it has the decoder's type, decoded."""
-        deadline = time.monotonic() + timeout
-        chatter, sample, garbled = 0, b"", None
+        deadline = time.monotonic() + allowance * timeout
+        noise = None
         try:
             while (line := self._process.next_line(deadline)) is not None:
                 try:
@@ -58,69 +58,110 @@ class Replies:
                         return line, reply
                 except (ValueError, RecursionError):
                     pass
-                line = line.removeprefix(_BYTE_ORDER_MARK).strip()
-                try:
-                    record = _object_in(line)
-                except ValueError as error:
-                    if re.search(rb'"id"\s*:\s*%d\b' % number, line):
-                        garbled = _garbled(line, error)
-                        deadline = min(deadline, time.monotonic() + _GRACE)
-                    elif line and not sample:
-                        self._warn(_text(line))
-                    chatter, sample = chatter + 1, sample or line
-                    if chatter == _ENDLESS:
-                        raise garbled or _chatter(chatter, sample) from None
-                    continue
-                if type(record.get("id")) is int and record["id"] == number:
+                line, noise = line.removeprefix(_BYTE_ORDER_MARK).strip(), noise or _Noise()
+                if self._is_reply(number, line, noise):
                     return line, None
-                raise garbled or _wrong_id(number, record, line)
-            raise garbled or self._silence(timeout, chatter, sample)
+                if noise.garbled:  # It has started, so it needs no allowance for that.
+                    deadline = min(deadline, time.monotonic() + timeout)
+            raise self._silence(number, allowance * timeout, noise or _Noise())
         except LineTooLong:
             raise self.with_stderr(self._too_long()) from None
         except Breakdown as breakdown:
             raise self.with_stderr(breakdown) from None
 
+    def _is_reply(self, number: int, line: bytes, noise: _Noise) -> bool:
+        try:
+            record = _object_in(line)
+        except ValueError as error:
+            # Such a line is blamed only if no proper reply follows. A request's echo never is.
+            if _has_id(line, number) and (line.startswith(b"{") or b'"op"' not in line):
+                noise.garbled = breakdowns.garbled(line, error)
+            if line and not noise.sample:
+                self._warn(quoted(line))
+            noise.lines, noise.sample = noise.lines + 1, noise.sample or line
+            if noise.lines == _ENDLESS:
+                endless = f"no answer among {other_text(noise.lines, noise.sample)}"
+                chatter = Breakdown("protocol.replies", f"the port chatters endlessly: {endless}")
+                raise noise.garbled or chatter from None
+            return False
+        if type(record.get("id")) is int and record["id"] == number:
+            return True
+        raise noise.garbled or breakdowns.wrong_id(number, record, line)
+
     def _too_long(self) -> Breakdown:
         what = " of endless nesting" if _nests_too_deep(self._process.partial_line) else ""
         return Breakdown("protocol.lines", f"the port wrote a line{what} longer than 1 MB")
 
-    def _silence(self, timeout: float, chatter: int, sample: bytes) -> Breakdown:
+    def _silence(self, number: int, timeout: float, noise: _Noise) -> Breakdown:
         process = self._process
-        unfinished = process.partial_line
+        unfinished, ended = process.partial_line.strip(), process.transport.ended
         _check_encoding(unfinished)
-        if unfinished.lstrip().startswith(b"{") and not (
-            process.ended and process.exit_status(_GRACE)
-        ):
-            message = f"the port wrote {_text(unfinished)} and no line feed, or did not flush it"
-            return Breakdown("protocol.lines", message, general=True)
-        wrote = f"; it wrote {_other_text(chatter, sample)}" if chatter else ""
-        status = process.exit_status(_GRACE if process.ended else 0)
-        if status is not None or process.ended:
-            message = f"the port {_ending(status)} before it answered{wrote}"
+        status = process.exit_status(_GRACE) if ended else process.transport.exit_status()
+        if status:
+            message = f"the port {bad_ending(status)} before it answered{noise}"
             return Breakdown("protocol.replies", message)
-        if self._answers_when_closed(min(_GRACE, timeout / 2)):
+        if unfinished.startswith(b"{") and (ended or _is_balanced(unfinished)):
+            message = f"the port wrote {quoted(unfinished)} and no line feed, or did not flush it"
+            return Breakdown("protocol.lines", message, general=True)
+        if status is None and not ended:
+            return self._timed_out(number, timeout, noise)
+        how = "closed its output" if status is None else "exited early, with status 0,"
+        message = f"the port {how} before it answered{noise}"
+        return noise.garbled or Breakdown("protocol.replies", message)
+
+    def _timed_out(self, number: int, timeout: float, noise: _Noise) -> Breakdown:
+        grace, timed_out = min(_GRACE, timeout / 2), f"timed out with no answer in {timeout:g} s"
+        # The first two requests are sent alone, so to answer them a port has had to flush.
+        has_flushed = number > 2
+        if self._answers_within(grace, number):
+            cause = "the answer came just after that, so the port needs a longer --timeout"
+        elif not self._answers_when_closed(grace, number):
+            if noise.garbled:
+                noise.garbled.slow = True
+                return noise.garbled
+            cause = f"the port hangs, or needs a longer --timeout{noise}"
+        elif has_flushed:
+            cause = (
+                "the answer came once the input was closed, so the port paused and needs a "
+                "longer --timeout, or left this one reply in its buffer"
+            )
+        else:
             message = (
                 "the port answered only once its input was closed: it never flushes its output, "
-                "or reads all of its input first; flush after each reply"
+                "or reads all of its input first; flush after each reply. If it was only slow, "
+                "give a longer --timeout"
             )
             return Breakdown("protocol.replies", message, general=True)
-        cause = "the port hangs, never flushes, or needs a longer --timeout"
-        message = f"timed out with no answer in {timeout:g} s: {cause}{wrote}"
-        return Breakdown("protocol.replies", message, slow=True)
+        return Breakdown("protocol.replies", f"{timed_out}: {cause}", slow=True)
 
-    def _answers_when_closed(self, seconds: float) -> bool:
-        self._process.close_input()
+    def _answers_when_closed(self, seconds: float, number: int) -> bool:
+        self._process.transport.close_input()
+        return self._answers_within(seconds, number)
+
+    def _answers_within(self, seconds: float, number: int) -> bool:
         deadline = time.monotonic() + seconds
         while (line := self._process.next_line(deadline)) is not None:
-            if b'"id"' in line:
+            if _has_id(line, number) and as_object(line):
                 return True
         return False
 
     def with_stderr(self, breakdown: Breakdown) -> Breakdown:
-        self._process.exit_status(0)
-        lines = self._process.stderr_tail.decode(errors="replace").splitlines()
-        breakdown.stderr = [printable(line.expandtabs(4))[-300:] for line in lines[-20:]]
+        breakdown.stderr = self._process.stderr()
+        if isinstance(transport := self._process.transport, InMemory):
+            breakdown.error = transport.error
         return breakdown
+
+
+def as_object(line: bytes) -> codec.Json | None:
+    """The JSON object that is on the line, if one is."""
+    try:
+        return _object_in(line.removeprefix(_BYTE_ORDER_MARK).strip())
+    except (ValueError, Breakdown):
+        return None
+
+
+def _has_id(line: bytes, number: int) -> bool:
+    return bool(re.search(rb'"id"\s*:\s*%d\b' % number, line))
 
 
 def _object_in(line: bytes) -> codec.Json:
@@ -134,6 +175,11 @@ def _object_in(line: bytes) -> codec.Json:
     return record
 
 
+def _is_balanced(data: bytes) -> bool:
+    """Whether a whole object is there. Part of one is only what a full buffer let out."""
+    return codec.nesting(data.decode(errors="replace"))[0] == 0
+
+
 def _nests_too_deep(line: bytes) -> bool:
     opens = line.startswith((b"{", b"["))
     return opens and codec.nesting(line.decode(errors="replace"))[0] > codec.MAX_DEPTH
@@ -144,48 +190,3 @@ def _check_encoding(data: bytes) -> None:
         raise Breakdown(
             "protocol.lines", "the port writes UTF-16; it must write UTF-8", general=True
         )
-
-
-def _garbled(line: bytes, error: ValueError) -> Breakdown:
-    if isinstance(error, UnicodeDecodeError):
-        return Breakdown("protocol.lines", f"the port's reply is not UTF-8: {_text(line)}")
-    if line.startswith(b'"') or line.endswith(b","):
-        message = "the port writes pretty-printed JSON; each reply must be on one line"
-        return Breakdown("protocol.lines", message, general=True)
-    return Breakdown(
-        "protocol.lines", f"the port's reply is not a JSON object ({error}): {_text(line)}"
-    )
-
-
-def _wrong_id(number: int, record: codec.Json, line: bytes) -> Breakdown:
-    if "id" not in record:
-        return Breakdown(
-            "protocol.replies", f"the port wrote a JSON object with no id: {_text(line)}"
-        )
-    kind = "wrong id" if type(record["id"]) is int else "wrong type of id"
-    message = f"the port echoed the {kind}, {show(record['id'], 40)} for {number}, in {_text(line)}"
-    if record["id"] == number - 1:
-        message += "; is it printing other JSON, such as the requests?"
-    # If it skipped a reply, then asking one request at a time will look like a hang.
-    return Breakdown("protocol.replies", message, slow=record["id"] == number + 1)
-
-
-def _chatter(lines: int, sample: bytes) -> Breakdown:
-    message = f"the port chatters endlessly: no answer among {_other_text(lines, sample)}"
-    return Breakdown("protocol.replies", message)
-
-
-def _other_text(lines: int, sample: bytes) -> str:
-    return f"{counted(lines, 'line')} of output other than JSON objects, such as {_text(sample)}"
-
-
-def _ending(status: int | None) -> str:
-    if status is None:
-        return "closed its output"
-    if status < 0:
-        return f"crashed, killed by signal {-status} ({signal.strsignal(-status)}),"
-    return f"crashed with exit status {status}" if status else "exited early, with status 0,"
-
-
-def _text(line: bytes) -> str:
-    return f"`{printable(line[:100].decode(errors='replace'))}{'…' * (len(line) > 100)}`"
