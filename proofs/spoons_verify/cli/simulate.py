@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from spoons import BadRules, Dealt, Event, FalseGrab, GameWon, LetterGiven, Rules, SpoonTaken
-from spoons_verify.cli.terminal import progress_bar, results_printer
+from spoons_verify.cli.terminal import FILE, progress_bar, results_printer
 from spoons_verify.files import check_outputs, whole_file
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.referee.narration import narrate_event, narrate_rules
@@ -19,24 +19,22 @@ from spoons_verify.traces.spelling import typed_word
 _DEFAULTS = Rules(4)
 
 
+def _rule_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(OPTIONS.values()):
+        flag, choice = f"--{option.name.replace('_', '-')}", click.Choice(option.values)
+        command = click.option(flag, type=choice, default=option.default, help=option.about)(
+            command
+        )
+    return command
+
+
 @click.command()
 @click.option("--players", default=_DEFAULTS.players, help="How many play, from 2 to 12.")
 @click.option("--word", default=_DEFAULTS.word, help="The word that puts a player out.")
-@click.option(
-    "--false-grab",
-    type=click.Choice(OPTIONS["false_grab"].values),
-    default=_DEFAULTS.false_grab,
-    help="Whose four of a kind makes a first grab good.",
-)
-@click.option(
-    "--next-dealer",
-    type=click.Choice(OPTIONS["next_dealer"].values),
-    default=_DEFAULTS.next_dealer,
-    help="Who deals the next round.",
-)
+@_rule_options
 @click.option("--games", type=click.IntRange(min=1), default=1, help="How many games to play.")
 @click.option("--seed", type=int, help="Play the same games again.  [default: a new one]")
-@click.option("--out", metavar="FILE", help="Write the games as a trace.")
+@click.option("--out", type=FILE, metavar="FILE", help="Write the games as a trace.")
 def simulate(games: int, seed: int | None, out: str | None, word: str, **options: Any) -> None:
     """Play whole games with simulated players."""
     from spoons_verify.play.players import play_game
