@@ -1,48 +1,102 @@
-"""Games in the Informal Trace Format, which the Quint and Apalache tools read."""
+"""Games in the Informal Trace Format, in the part of it that Apalache reads.
+
+Its reader wants a type for each variable, and takes neither variants nor records typed with
+braces. So records are typed with brackets, and every action has the same three fields.
+"""
 
 from typing import Any, BinaryIO
 
-from msgspec import Struct
+from msgspec import Struct, inspect
 from msgspec.structs import asdict
 
-from spoons import State
+from spoons import Card, Deal, Pass, Reshuffle, State
 from spoons_verify.protocol import codec
+from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.compare import UNORDERED
 from spoons_verify.referee.narration import narrate
-from spoons_verify.traces.replay import Ruling
 
-VARIABLES = ("game", "move", *State.__struct_fields__)
+NOBODY = -1
+
+
+class _Action(Struct):
+    type: str
+    player: int
+    cards: tuple[Card, ...]
+
+
+class _Step(Struct):
+    """The variables beside those of a state."""
+
+    game: int
+    move: str
+    action: _Action
 
 
 class ItfWriter:
     """Writes each state as it comes: a game's first, and one for each accepted action."""
 
     def __init__(self, stream: BinaryIO) -> None:
-        self._stream, self._index, self._game = stream, 0, 0
-        meta = {"format": "ITF", "description": "Games of Spoons, as the rules have them"}
-        stream.write(codec.encode({"#meta": meta, "vars": VARIABLES})[:-1] + b',"states":[')
+        self._stream, self._states, self._games = stream, 0, 0
+        self._numbers: dict[int, int] = {}
+        types = _field_types(inspect.type_info(_Step)) | _field_types(inspect.type_info(State))
+        about = "Games of Spoons, as the rules have them"
+        meta = {"format": "ITF", "description": about, "varTypes": types}
+        stream.write(codec.encode({"#meta": meta, "vars": [*types]})[:-1] + b',"states":[')
 
-    def add(self, ruling: Ruling) -> None:
-        exchange = ruling.exchange
-        if ruling.finding or exchange.after is None or exchange.after is exchange.before:
+    def add(self, exchange: Exchange, game: int = 0) -> None:
+        """`game` tells mixed games apart. The export numbers them anew, through all files."""
+        if exchange.after is None or exchange.after is exchange.before:
             return
-        self._game += exchange.starts_game
-        values = {"game": self._game, "move": narrate(exchange), **asdict(exchange.after)}
-        state = {"#meta": {"index": self._index}} | {k: _value(k, v) for k, v in values.items()}
-        self._stream.write(b",\n"[not self._index :] + codec.encode(state))
-        self._index += 1
+        if exchange.starts_game or game not in self._numbers:
+            self._numbers[game] = self._games = self._games + 1
+        step = _Step(self._numbers[game], narrate(exchange), _action(exchange))
+        state = {"#meta": {"index": self._states}, **_value(step), **_value(exchange.after)}
+        self._stream.write(b",\n"[not self._states :] + codec.encode(state))
+        self._states += 1
 
     def finish(self) -> None:
         self._stream.write(b"\n]}\n")
 
 
-def _value(field: str, value: Any) -> Any:
+def _action(exchange: Exchange) -> _Action:
+    if exchange.starts_game:
+        return _Action("new", NOBODY, ())
+    request = exchange.request
+    match request:
+        case Deal(cards) | Reshuffle(cards):
+            pass
+        case Pass(_, card):
+            cards = (card,)
+        case _:
+            cards = ()
+    return _Action(str(request.__struct_config__.tag), getattr(request, "player", NOBODY), cards)
+
+
+def _value(value: Any, field: str = "") -> Any:
     if field == "drawn":  # The format has no null.
         return [value] if value else []
     if field in UNORDERED:
         return {"#set": sorted(value)}
     if isinstance(value, Struct):
-        return {key: _value(key, item) for key, item in asdict(value).items()}
+        return {key: _value(item, key) for key, item in asdict(value).items()}
     if isinstance(value, tuple):
-        return [_value("", item) for item in value]
+        return [_value(item) for item in value]
     return {"#bigint": str(value)} if type(value) is int else value
+
+
+def _field_types(record: inspect.Type) -> dict[str, str]:
+    assert isinstance(record, inspect.StructType)
+    return {field.name: _type(field.type, field.name) for field in record.fields}
+
+
+def _type(kind: inspect.Type, field: str = "") -> str:
+    match kind:
+        case inspect.Metadata():
+            return _type(kind.type, field)
+        case inspect.StructType():
+            return f"[{', '.join(f'{name}: {t}' for name, t in _field_types(kind).items())}]"
+        case inspect.VarTupleType():
+            return f"{'Set' if field in UNORDERED else 'Seq'}({_type(kind.item_type)})"
+        case inspect.UnionType():
+            return f"Seq({_type(kind.types[0])})"
+    return {inspect.IntType: "Int", inspect.BoolType: "Bool"}.get(type(kind), "Str")
