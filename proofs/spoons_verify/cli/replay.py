@@ -62,8 +62,8 @@ def _replay_file(
             tally.add(ruling.exchange)
             if page:
                 page.add(ruling.exchange, ruling.line, ruling.finding)
-            if export:
-                export.add(ruling)
+            if export and not ruling.finding:
+                export.add(ruling.exchange, game=ruling.game)
         if ruling.finding:
             wrong += 1
             _print_finding(say, place(name, ruling.line), ruling)
