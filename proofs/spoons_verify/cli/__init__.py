@@ -3,35 +3,44 @@
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from traceback import walk_tb
 from typing import NoReturn
 
 import click
 
-from spoons_verify.cli.audit import audit
-from spoons_verify.cli.conform import conform
-from spoons_verify.cli.reference import serve, spec
-from spoons_verify.cli.replay import replay
-from spoons_verify.cli.simulate import simulate
 from spoons_verify.cli.streams import OutputLost, guard_streams
-from spoons_verify.cli.verify import verify
 from spoons_verify.files import CannotRun
-from spoons_verify.text import printable
+from spoons_verify.text import place, printable
+
+_MODULES = {name: name for name in ("verify", "simulate", "conform", "replay", "audit")}
+_MODULES |= {"serve": "reference", "spec": "reference"}
 
 _READER_LEFT = 141
 """What a shell reports for a program that SIGPIPE ended."""
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+class _Commands(click.Group):
+    """Imports a command when it is asked for, so that even a broken engine gets a plain error."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for name in [cmd_name] if cmd_name in _MODULES else _MODULES:  # All, to suggest one.
+            self.add_command(getattr(import_module(f"{__name__}.{_MODULES[name]}"), name))
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
+)
 @click.version_option(package_name="spoons-spec")
 def spoons() -> None:
     """The machine-checked rules of the card game Spoons.
 
     Exit status: 0, all holds; 1, the thing checked is wrong; 2, the check could not be run.
     """
-
-
-for command in verify, simulate, serve, conform, replay, audit, spec:
-    spoons.add_command(command)
 
 
 def main() -> NoReturn:
@@ -73,7 +82,24 @@ def run(arguments: Sequence[str] | None = None) -> int:
 def _internal_error(error: Exception) -> int:
     if sys.flags.dev_mode:
         raise error
+    if where := _place_in_engine(error):
+        cause = error.msg if isinstance(error, SyntaxError) else error
+        return _complain(f"the engine cannot be imported: {where}: {type(error).__name__}: {cause}")
     return _complain(f"internal error: {error!r}; PYTHONDEVMODE=1 shows where")
+
+
+def _place_in_engine(error: Exception) -> str | None:
+    """The engine's line that raised the error, if that was while it was being imported."""
+    frames = [
+        (frame.f_code, line)
+        for frame, line in walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").partition(".")[0] == "spoons"
+    ]
+    if isinstance(error, SyntaxError) and "spoons" not in sys.modules:
+        return place(str(error.filename), error.lineno)
+    if any(code.co_name == "<module>" for code, _ in frames):
+        return place(frames[-1][0].co_filename, frames[-1][1])
+    return None
 
 
 def _complain(message: str, status: int = 2) -> int:
