@@ -17,8 +17,6 @@ Format = Literal[1, 2]
 FORMAT: Format = 2
 """The newest that this release reads."""
 
-Round = Annotated[int, Meta(ge=0)]
-
 
 class Header(Struct, omit_defaults=True):
     """Starts a game."""
@@ -35,7 +33,7 @@ class Resumption(Struct, omit_defaults=True):
     format: Literal[2]
     rules: Proposal
     resume: Table
-    round: Round | None = None
+    round: Annotated[int, Meta(ge=0)] | None = None
     error: str | None = None
     state: Table | None = None
 
@@ -52,7 +50,7 @@ class ActionLine(Struct, omit_defaults=True):
 class TaggedActionLine(ActionLine, omit_defaults=True):
     """An action with the round in which it was made. Format 2 only."""
 
-    round: Round | None = None
+    round: int | None = None
 
 
 class ShuffleLine(Struct, omit_defaults=True):
@@ -62,7 +60,7 @@ class ShuffleLine(Struct, omit_defaults=True):
     error: str | None = None
     state: Table | None = None
     events: tuple[Event, ...] | None = None
-    round: Round | None = None
+    round: int | None = None
 
 
 class Question(Struct):

@@ -1,43 +1,82 @@
 """The records of a trace file as requests, each with what the file says came of it."""
 
 from collections.abc import Iterator
+from typing import NamedTuple, get_args
 
 import msgspec
 from msgspec import Struct
 
+from spoons import Action, Leave
+from spoons.state import Table
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Ask, Request
-from spoons_verify.protocol.trace_format import FORMAT, ActionLine, Header, Question
+from spoons_verify.protocol.options import FIELDS, FIRST_FIELDS
+from spoons_verify.protocol.own_shuffles import OwnShuffle
+from spoons_verify.protocol.trace_format import (
+    FORMAT,
+    ActionLine,
+    Format,
+    Header,
+    Question,
+    Resumption,
+    ShuffleLine,
+    TaggedActionLine,
+)
 from spoons_verify.text import shorten, show
-from spoons_verify.traces.records import BadFile, read_records
 from spoons_verify.traces.spelling import respell
 
+NO_HEADER = 'a trace starts with a header, such as {"format":1,"rules":{"players":4}}'
 
-class Entry(Struct):
+_ACTION_TYPES = {kind.__struct_config__.tag for kind in get_args(Action | Leave)}
+_SHUFFLED = {"deal": "deck", "reshuffle": "order"}
+_NEEDS_FORMAT_2 = 'needs "format":2 in the header'
+
+
+class Entry(Struct, gc=False):
+    """One line. `form` is the type that it was read as, whose fields are the keys that count."""
+
     line: int
-    request: Request
+    request: Request | OwnShuffle
     said: wire.Outcome
     record: codec.Json
+    form: type[Struct]
+    round: int | None = None
+    resume: Table | None = None
 
 
-def read_trace(name: str) -> Iterator[Entry]:
-    started = False
-    for line, record in read_records(name):
-        try:
-            entry = _entry(line, record)
-            if not started and "format" not in record:
-                raise ValueError(
-                    'a trace starts with a header, such as {"format":1,"rules":{"players":4}}'
-                )
-        except ValueError as error:
-            raise BadFile(name, line, explained(error)) from None
-        started = True
-        yield entry
+def entry_of(line: int, record: codec.Json, version: Format | None) -> Entry | None:
+    """A header, an action or a question in a game of that format. None is about other things."""
+    if is_header(record):
+        return _header(line, record) if _means_a_header(record) else None
+    if "action" in record and "legal" in record:
+        raise ValueError('a line cannot have both "action" and "legal"')
+    if not (_means_an_action(record) or _means_a_question(record)):
+        return None
+    if version is None:
+        raise ValueError(NO_HEADER)
+    if "action" in record:
+        return _action(line, record, version)
+    respell(record)
+    question = msgspec.convert(record, Question)
+    return Entry(line, Ask(question.legal), wire.Outcome(moves=question.moves), record, Question)
+
+
+class _Asked(NamedTuple):
+    request: Request
+
+
+def read_trace(name: str) -> Iterator[_Asked]:
+    """Goes once the kit has moved to `resending.games_to_send`."""
+    from spoons_verify.traces.resending import games_to_send
+
+    return (_Asked(exchange.request) for exchange in games_to_send(name)[0])
 
 
 _ADVICE = {
     "phase": "the phase is deal, play or over",
     "letters": "give the number of letters",
+    "round": "give the number of the round",
+    "action": 'an action looks like {"type":"draw","player":0}',
     **dict.fromkeys(("stock", "discard", "hand", "waiting"), "give the cards as a list"),
 }
 
@@ -49,18 +88,6 @@ def explained(error: ValueError) -> str:
     return shorten(message) + next(advice, "")
 
 
-def read_header(record: codec.Json) -> Header:
-    version = record.get("format")
-    if type(version) is int and version > FORMAT:
-        raise ValueError(
-            f"format {version} is newer than this release, which reads formats 1 to {FORMAT}"
-        )
-    if "format" in record and (type(version) is not int or version < 1):
-        raise ValueError(f'"format" must be 1 or 2, not {show(version, 40)}')
-    respell(record)
-    return msgspec.convert(record, Header)
-
-
 def is_header(record: codec.Json) -> bool:
     """Other keys are allowed on any line, so an action or a question may repeat a header's."""
     if "action" in record or "legal" in record:
@@ -68,25 +95,79 @@ def is_header(record: codec.Json) -> bool:
     return "format" in record or "rules" in record
 
 
-def _entry(line: int, record: codec.Json) -> Entry:
-    if is_header(record):
-        header = read_header(record)
-        return Entry(
-            line, header.rules, wire.Outcome(error=header.error, state=header.state), record
+def read_header(record: codec.Json) -> Header | Resumption:
+    version, rules = record.get("format"), record.get("rules")
+    if type(version) is int and version > FORMAT:
+        raise ValueError(
+            f"format {version} is newer than this release, which reads formats 1 and {FORMAT}"
         )
-    if "action" in record and "legal" in record:
-        raise ValueError('a line cannot have both "action" and "legal"')
-    if "legal" in record:
-        respell(record)
-        question = msgspec.convert(record, Question)
-        return Entry(line, Ask(question.legal), wire.Outcome(moves=question.moves), record)
-    if "action" not in record:
-        hint = "; for bare states, use `spoons audit`" if {"seats", "state"} & {*record} else ""
-        raise ValueError(f'a line of a trace needs "format", "action" or "legal"{hint}')
+    if "format" in record and (type(version) is not int or version < 1):
+        raise ValueError(f'"format" must be 1 or {FORMAT}, not {show(version, 40)}')
+    for field in rules if version == 1 and isinstance(rules, dict) else ():
+        if field in FIELDS and field not in FIRST_FIELDS:
+            raise ValueError(f"`{field}` is an unknown field in format 1: it {_NEEDS_FORMAT_2}")
+    respell(record)
+    if version == 1 or (resume := record.get("resume")) is None:
+        return msgspec.convert(record, Header)
+    if isinstance(resume, dict):
+        respell(resume)
+    return msgspec.convert(record, Resumption)
+
+
+def _header(line: int, record: codec.Json) -> Entry:
+    header = read_header(record)
+    said = wire.Outcome(error=header.error, state=header.state)
+    if isinstance(header, Resumption):
+        return Entry(line, header.rules, said, record, Resumption, header.round, header.resume)
+    return Entry(line, header.rules, said, record, Header)
+
+
+def _action(line: int, record: codec.Json, version: Format) -> Entry:
+    form: type[ActionLine | ShuffleLine] = ActionLine if version == 1 else TaggedActionLine
     try:
-        move = msgspec.convert(record, ActionLine)
+        move = msgspec.convert(record, form)
     except ValueError:  # Respelling is slow, so it waits until it is needed.
         respell(record)
-        move = msgspec.convert(record, ActionLine)
+        if field := _left_out(record["action"]):
+            if version == 1:
+                raise ValueError(f"to leave out `{field}`, the game {_NEEDS_FORMAT_2}") from None
+            form = ShuffleLine
+        move = msgspec.convert(record, form)
+    if version == 1 and type(move.action) is Leave:
+        raise ValueError(f"the action `leave` {_NEEDS_FORMAT_2}")
     said = wire.Outcome(error=move.error, state=move.state, events=move.events)
-    return Entry(line, move.action, said, record)
+    return Entry(line, move.action, said, record, form, getattr(move, "round", None))
+
+
+def _left_out(action: object) -> str | None:
+    """The field of a deal or a reshuffle that is not there."""
+    if not isinstance(action, dict) or not isinstance(kind := action.get("type"), str):
+        return None
+    return field if (field := _SHUFFLED.get(kind)) and action.get(field) is None else None
+
+
+# Logs use these keys for other things too, as in {"action":"login"} and {"format":"png"}. A line
+# with any further mark of a trace's is held to the format, so that a broken one is never skipped.
+
+
+def _means_a_header(record: codec.Json) -> bool:
+    rules = record.get("rules")
+    if type(record.get("format")) is int or ("format" in record and "rules" in record):
+        return True
+    return isinstance(rules, dict) and not rules.keys().isdisjoint(FIELDS)
+
+
+def _means_an_action(record: codec.Json) -> bool:
+    action = record.get("action")
+    if isinstance(action, dict) and ("player" in action or "card" in action):
+        return True
+    kind = action.get("type") if isinstance(action, dict) else action
+    if isinstance(kind, str) and kind.lower() in _ACTION_TYPES:
+        return True
+    return "action" in record and any(
+        isinstance(record.get(key), dict | list) for key in ("state", "events")
+    )
+
+
+def _means_a_question(record: codec.Json) -> bool:
+    return "legal" in record and ("moves" in record or type(record["legal"]) is int)

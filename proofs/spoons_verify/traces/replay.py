@@ -1,78 +1,141 @@
-"""Referees a trace move by move."""
+"""Referees a trace line by line, for one table or for several."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-import msgspec
-from msgspec import Struct
-
-from spoons import Deal, State
+from spoons import BadRules, Eliminated, Reshuffle
 from spoons.rules import Proposal
-from spoons_verify.protocol import wire
-from spoons_verify.protocol.exchange import Ask, Exchange, NoGame, answer
-from spoons_verify.referee.compare import Scope, plainly_agrees
-from spoons_verify.referee.findings import Finding, judge
-from spoons_verify.text import counted
-from spoons_verify.traces.reading import Entry, read_trace
-from spoons_verify.traces.records import BadFile
-from spoons_verify.traces.spelling import respell
+from spoons_verify.protocol import codec
+from spoons_verify.protocol.exchange import NoGame
+from spoons_verify.protocol.trace_format import Question, Sent
+from spoons_verify.text import show
+from spoons_verify.traces.judging import rules_of
+from spoons_verify.traces.mentions import named_cards
+from spoons_verify.traces.mixing import Mixing
+from spoons_verify.traces.reading import NO_HEADER, Entry, entry_of, explained
+from spoons_verify.traces.recorded_game import RecordedGame, Ruling
+from spoons_verify.traces.records import BadFile, Skipped, read_records
+from spoons_verify.traces.tables import table_of
+from spoons_verify.traces.unread import UnreadKeys
 
-_SCOPE = Scope(optional=True)
+
+class Replay:
+    """Yields a ruling for each line, and each game once no more of it can come.
+
+    After a wrong line, the rest of that game is read but not judged. `counts` says what was seen.
+    """
+
+    def __init__(self, name: str, game_key: str | None = None) -> None:
+        self.name, self.game_key = name, game_key
+        self.counts: Counter[str] = Counter()
+        self.skipped, self.unread, self.mixing = Skipped(), UnreadKeys(game_key), Mixing()
+        self.open_games: dict[str | None, RecordedGame] = {}
+
+    def __iter__(self) -> Iterator[Ruling | RecordedGame]:
+        for line, record in read_records(self.name, self.skipped):
+            try:
+                yield from self._line(line, record)
+            except NoGame:
+                raise BadFile(
+                    self.name, line, "no game has started: the header was refused"
+                ) from None
+            except ValueError as error:
+                raise BadFile(self.name, line, self._explained(error, record)) from None
+        yield from self.end_games()
+
+    def end_games(self) -> Iterator[RecordedGame]:
+        """The games that are still open, which after a `BadFile` is for the caller to ask."""
+        games, self.open_games = self.open_games.values(), {}
+        return map(self._ended, sorted(games, key=lambda game: game.number))
+
+    def _ended(self, game: RecordedGame) -> RecordedGame:
+        self.counts.update({f"messages_{kind}": n for kind, n in game.secrecy.tally.items()})
+        return game
+
+    def _line(self, line: int, record: codec.Json) -> Iterator[Ruling | RecordedGame]:
+        table = table_of(record, self.game_key) if self.game_key else None
+        game = self.open_games.get(table)
+        entry = entry_of(line, record, game.version if game else None)
+        if entry and isinstance(entry.request, Proposal) and _starts_another(game, entry):
+            if not self.game_key:
+                self.mixing.header(record, cuts_short=bool(game and game.unfinished))
+            if game:
+                yield self._ended(game)
+            self.counts["games"] += 1
+            game = RecordedGame(self.counts["games"], table, record["format"])
+            self.open_games[table] = game
+        elif entry and game and entry.resume:
+            game.version = record["format"]
+        message = game and game.version > 1 and "sent" in record and _is_a_message(record)
+        if game is None or not (entry or message):
+            self._skip(line, record, game)
+            return
+        self.mixing.follow(line, record)
+        self.unread.add(line, record, entry.form if entry else Sent, game.version)
+        self.counts["keyed_lines"] += table is not None
+        if game.stopped:
+            self.counts["lines_after_a_fault"] += 1
+            return
+        if entry:
+            yield self._counted(game.rule_on(entry), entry)
+        if message and not game.stopped:
+            self.counts["messages"] += 1
+            yield game.rule_on_message(line, record["to"], record["sent"])
+
+    def _counted(self, ruling: Ruling, entry: Entry) -> Ruling:
+        counts, said = self.counts, entry.said
+        if isinstance(entry.request, Proposal):
+            counts["resumptions"] += entry.resume is not None
+            counts["headers_checked"] += bool(entry.resume or said.error or len(ruling.steps) > 1)
+            counts["states"] += said.state is not None and not said.error
+        elif entry.form is Question:
+            counts["move_lists"] += 1
+        else:
+            counts["actions"] += 1
+            counts["states"] += said.state is not None
+            counts["event_lists"] += said.events is not None
+            if said.state is None:
+                counts["actions_without_state"] += 1
+            if entry.round is not None:
+                counts["actions_with_round"] += 1
+                counts["late_moves"] += ruling.late
+        for step in ruling.steps:
+            if step.events and (len(step.events) > 1 or type(step.request) is Reshuffle):
+                counts["reshuffles"] += type(step.request) is Reshuffle
+                counts["eliminations"] += Eliminated in map(type, step.events)
+        return ruling
+
+    def _skip(self, line: int, record: codec.Json, game: RecordedGame | None) -> None:
+        self.skipped.add(line, record)
+        self.counts["bare_states"] += not record.keys().isdisjoint(("seats", "state"))
+        self.counts["messages_unread"] += "sent" in record and type(record.get("to")) is int
+
+    def _explained(self, error: ValueError, record: codec.Json) -> str:
+        if str(error) != NO_HEADER or not self.game_key:
+            return explained(error)
+        table = table_of(record, self.game_key)
+        key = show(self.game_key, 40)
+        if table is None:
+            return f"this line has no {key}, so it belongs to no table's game"
+        return f"no header with {key} {show(table, 40)} has come before this line"
 
 
-class Ruling(Struct):
-    """The referee's word on one line. `game` counts from 1."""
+def _starts_another(game: RecordedGame | None, header: Entry) -> bool:
+    """A header that is rightly refused leaves the game as it is, and a resumed game goes on."""
+    if game is None:
+        return True
+    if (rules := rules_of(header)) is None:
+        return header.said.error != BadRules.code
+    return not (header.resume and game.unfinished and game.state and game.state.rules == rules)
 
-    game: int
-    line: int
-    exchange: Exchange
-    finding: Finding | None = None
+
+def _is_a_message(record: codec.Json) -> bool:
+    if type(record.get("to")) is int:
+        return True
+    if named_cards(record["sent"]):
+        raise ValueError('a message needs "to", the number of one player')
+    return False
 
 
 def replay(name: str) -> Iterator[Ruling]:
-    """A ruling for each line. After a wrong one, the rest of that game is read but not judged."""
-    state: State | None = None
-    game, stopped = 0, False
-    for entry in read_trace(name):
-        if stopped and not isinstance(entry.request, Proposal):
-            continue
-        try:
-            exchange = answer(None if stopped else state, entry.request)
-        except NoGame:
-            raise BadFile(name, entry.line, "no game has started: the header was refused") from None
-        finding = _check(exchange, entry)
-        if isinstance(entry.request, Proposal) and (exchange.starts_game or finding or not game):
-            game, stopped = game + 1, False
-        elif stopped:
-            continue
-        state, stopped = exchange.after, finding is not None
-        yield Ruling(game, entry.line, exchange, finding)
-
-
-def _check(exchange: Exchange, entry: Entry) -> Finding | None:
-    if plainly_agrees(exchange, entry.said, _SCOPE):
-        return None
-    respell(entry.record)
-    if plainly_agrees(exchange, msgspec.convert(entry.record, wire.Outcome), _SCOPE):
-        return None
-    return judge(exchange, entry.record, _SCOPE)
-
-
-class Tally:
-    """How far one game has come."""
-
-    def __init__(self) -> None:
-        self.moves = self.rounds = 0
-        self.state: State | None = None
-
-    def add(self, exchange: Exchange) -> None:
-        self.moves += not isinstance(exchange.request, Proposal | Ask)
-        self.rounds += type(exchange.request) is Deal and not exchange.error
-        self.state = exchange.after
-
-    def result(self) -> str:
-        if self.state is None:
-            return "the rules are refused, as the file says"
-        length = f"{counted(self.rounds, 'round')} and {counted(self.moves, 'move')}"
-        if self.state.phase == "over":
-            return f"player {self.state.seats[0].player} wins after {length}"
-        return f"unfinished after {length}"
+    return (each for each in Replay(name) if isinstance(each, Ruling))

@@ -30,6 +30,8 @@ class Holdings:
             self._held.clear()
             for seat in exchange.after.seats:
                 self._held[seat.player].update(filter(None, (*seat.hand, seat.drawn)))
+        elif exchange.after and exchange.after.phase != "play":
+            self._held.clear()
 
 
 def cards_in(value: Any, word: str = "") -> list[Mention]:

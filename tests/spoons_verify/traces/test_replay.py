@@ -1,7 +1,5 @@
 import json
 
-import itf_py
-
 from tests.support.commands import spoons
 from tests.support.logs import as_lines, sample, saved
 
@@ -83,19 +81,3 @@ def test_an_output_never_replaces_an_input(tmp_path):
     other = saved(tmp_path, sample(), "other.jsonl")
     assert "looks like a trace" in spoons("replay", "--html", log, other).stderr
     assert (tmp_path / "log.jsonl").read_text("utf-8") == as_lines(sample())
-
-
-def test_an_independent_parser_reads_the_itf_export(tmp_path):
-    exported = json.loads(spoons("replay", saved(tmp_path, sample() * 2), "--itf", "-").stdout)
-    trace = itf_py.trace_from_json(exported)
-    assert [state.meta["index"] for state in trace.states] == list(range(20))
-    assert all(list(state.values) == trace.vars for state in trace.states)
-    drawing, last = trace.states[2].values, trace.states[-1].values
-    assert [list(seat.drawn) for seat in drawing["seats"]] == [["7H"], []]
-    assert drawing["seats"][1].hand == {"TC", "TD", "TH", "TS"}
-    assert (last["game"], last["phase"], list(last["out"]), last["rules"].word) == (
-        2,
-        "over",
-        [0],
-        "ȚĂ",
-    )

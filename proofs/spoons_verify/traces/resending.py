@@ -1,0 +1,68 @@
+"""The games of a trace as requests that a port can be sent."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from spoons import State
+from spoons.rules import Proposal
+from spoons_verify.protocol.exchange import Exchange, NoGame, answer
+from spoons_verify.protocol.own_shuffles import OwnShuffle
+from spoons_verify.protocol.trace_format import Format
+from spoons_verify.referee.shuffles import Steps
+from spoons_verify.text import counted
+from spoons_verify.traces.judging import rules_of, with_shuffles
+from spoons_verify.traces.reading import Entry, entry_of, explained
+from spoons_verify.traces.records import BadFile, Skipped, read_records
+from spoons_verify.traces.rounds import Rounds
+
+
+def games_to_send(name: str) -> tuple[list[Exchange], list[str]]:
+    """The file's requests, and sentences on what is left out.
+
+    Every shuffle is filled in, and the answers are the engine's, whatever the file says.
+    """
+    sender, skipped = _Sender(), Skipped()
+    exchanges = list(sender.exchanges(name, skipped))
+    left_out = [f"{counted(n, what)} cannot be sent to a port" for what, n in sender.left.items()]
+    return exchanges, left_out + [*filter(None, [skipped.warning()])]
+
+
+class _Sender:
+    def __init__(self) -> None:
+        self.left: Counter[str] = Counter()
+        self._state: State | None = None
+        self._version: Format | None = None
+        self._rounds, self._resumed = Rounds(), False
+
+    def exchanges(self, name: str, skipped: Skipped) -> Iterator[Exchange]:
+        for line, record in read_records(name, skipped):
+            try:
+                if entry := entry_of(line, record, self._version):
+                    yield from self._steps(entry)
+                elif self._version == 2 and "sent" in record:
+                    self.left["message"] += 1
+                else:
+                    skipped.add(line, record)
+            except NoGame:
+                raise BadFile(name, line, "no game has started: the header was refused") from None
+            except ValueError as error:
+                raise BadFile(name, line, explained(error)) from None
+
+    def _steps(self, entry: Entry) -> Steps:
+        state, request = self._state, entry.request
+        if rules_of(entry) or (isinstance(request, Proposal) and not self._version):
+            self._version, self._resumed = entry.record["format"], entry.resume is not None
+            self._rounds = Rounds()
+            self.left.update(["resumed game"] * self._resumed)
+        if self._resumed:
+            return ()
+        if state and self._rounds.is_other(entry, state):
+            self.left["late move"] += 1
+            return ()
+        if self._version == 1 and not isinstance(request, OwnShuffle):
+            steps: Steps = (answer(state, request),)
+        else:
+            steps, _ = with_shuffles(state, request, entry)
+        self._state = steps[-1].after
+        self._rounds.follow(steps)
+        return steps

@@ -1,0 +1,30 @@
+"""A state that comes from outside, which is believed only if it keeps the invariants."""
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from spoons import DECK, Rules, State
+from spoons.state import Table
+from spoons_verify.invariants import broken_invariants, looked_at
+from spoons_verify.text import show
+from spoons_verify.traces.causes import cause
+
+
+class Flaw(Struct, frozen=True):
+    rule: str
+    cause: str
+
+
+def with_rules(table: Table, rules: Rules) -> State:
+    return State(**asdict(table), rules=rules)
+
+
+def flaw_in(state: State) -> Flaw | None:
+    """The first reason why no game could be in this state."""
+    piles: list[tuple[str | None, ...]] = [state.stock, state.discard]
+    piles += [(*seat.hand, *seat.waiting, *looked_at(seat)) for seat in state.seats]
+    for card in (card for pile in piles for card in pile):
+        if card is not None and card not in DECK:
+            return Flaw("cards.conserved", f"{show(card, 40)} is not a card")
+    broken = next(broken_invariants(state), None)
+    return Flaw(broken.rule, cause(broken, state)) if broken else None
