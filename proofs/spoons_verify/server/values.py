@@ -1,0 +1,120 @@
+"""States, views, events and actions as JSON, and back."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from spoons import Action, Leave, Rules, SeenEvent, State, View
+from spoons.arguments import check_card
+from spoons_verify.protocol import codec
+from spoons_verify.protocol.options import as_written
+from spoons_verify.text import printable, shorten, show
+from spoons_verify.traces.literals import unique_keys
+from spoons_verify.traces.restoring import flaw_in
+
+VERSION = 1
+"""Of a saved state. A later release reads every earlier one."""
+
+Source = str | bytes | Mapping[str, Any]
+"""JSON text, or an object that has been parsed already."""
+
+
+class BadJSON(ValueError):
+    """The JSON is not what it should be. For a state that no game can be in, `rule` is the ID."""
+
+    def __init__(self, message: str, rule: str | None = None) -> None:
+        super().__init__(printable(message))
+        self.rule = rule
+
+
+def to_json(value: object) -> str:
+    """One line of ASCII JSON for a value of the engine, or for dicts and lists that hold some."""
+    return json.dumps(_plain(value), separators=(",", ":"), allow_nan=False)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Rules):
+        return as_written(value)
+    if isinstance(value, Struct):
+        config = value.__struct_config__
+        head = {"version": VERSION} if isinstance(value, State) else {}
+        tag = {config.tag_field: config.tag} if config.tag else {}
+        return head | tag | {key: _plain(getattr(value, key)) for key in value.__struct_fields__}
+    if isinstance(value, Mapping):
+        return {key: _plain(part) for key, part in value.items()}
+    return [*map(_plain, value)] if isinstance(value, list | tuple) else value
+
+
+def read_state(source: Source) -> State:
+    """A state with its rules, which must keep every invariant of the game."""
+    fields = _parsed(source, "a state")
+    if (version := fields.get("version", VERSION)) != VERSION or type(version) is not int:
+        newer = type(version) is int and version > VERSION
+        cause = "is newer than this release" if newer else "is not known"
+        raise BadJSON(f"version {show(version, 40)} of a saved state {cause}: it reads {VERSION}")
+    state: State = _converted(fields, State, "a state")
+    if flaw := flaw_in(state):
+        raise BadJSON(f"no game can be in this state: {flaw.cause} [{flaw.rule}]", flaw.rule)
+    return state
+
+
+def read_view(source: Source) -> View:
+    view: View = _converted(_parsed(source, "a view"), View, "a view")
+    _check_cards([*view.hand, view.drawn], "a view")
+    return view
+
+
+def read_event(source: Source) -> SeenEvent:
+    """An event of a step, or one of those that `view_events` gives."""
+    event: SeenEvent = _converted(_parsed(source, "an event"), SeenEvent, "an event")
+    _check_cards([getattr(event, "card", None)], "an event")
+    return event
+
+
+def read_action(source: Source) -> Action | Leave:
+    """Any action, by any player: whether its sender may make it is for the caller to check."""
+    action: Action | Leave = _converted(_parsed(source, "an action"), Action | Leave, "an action")
+    return action
+
+
+def _parsed(source: Source, what: str) -> Mapping[str, Any]:
+    value: object = source
+    if isinstance(source, str | bytes):
+        try:
+            value = _decoded(source)
+        except ValueError as error:
+            raise BadJSON(f"this is not {what}: {shorten(str(error))}") from None
+    if not isinstance(value, Mapping):
+        raise BadJSON(f"this is not {what}: it is no JSON object")
+    return value
+
+
+def _decoded(source: str | bytes) -> object:
+    if len(source) > codec.MAX_LINE:
+        raise ValueError("it is longer than 1 MB")
+    text = source.removeprefix("\ufeff") if isinstance(source, str) else source.decode("utf-8-sig")
+    if codec.nesting(text)[0] > codec.MAX_DEPTH:
+        raise ValueError(f"it nests more than {codec.MAX_DEPTH} levels deep")
+    try:
+        return json.loads(text, object_pairs_hook=unique_keys, parse_constant=codec.reject_constant)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is cut off or is not JSON: {error}") from None
+
+
+def _converted(fields: Mapping[str, Any], kind: Any, what: str) -> Any:
+    try:
+        return msgspec.convert(fields, kind)
+    except ValueError as error:
+        raise BadJSON(f"this is not {what}: {shorten(str(error))}") from None
+
+
+def _check_cards(cards: Iterable[str | None], what: str) -> None:
+    try:
+        for card in cards:
+            if card is not None:
+                check_card(card)
+    except ValueError as error:
+        raise BadJSON(f"this is not {what}: {shorten(str(error))}") from None
