@@ -1,10 +1,11 @@
 """Stacked decks: shuffles that deal chosen hands."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from random import Random
 from typing import TypeVar
 
-from spoons import DECK
+from spoons import DECK, Deal, Rules, new_game, step
 from spoons.cards import HAND_SIZE, RANKS, SUITS, Cards
 
 T = TypeVar("T")
@@ -30,8 +31,16 @@ def stacked(
     chosen = {card for hand in (*hands.values(), top) for card in hand}
     spare = iter([card for card in (_MIXED if rest is DECK else rest) if card not in chosen])
     full = [hands.get(place) or [next(spare) for _ in range(HAND_SIZE)] for place in range(seats)]
-    dealt = (hand[lap] for lap in range(HAND_SIZE) for hand in (*full[1:], full[0]))
-    return (*dealt, *top, *spare)
+    table = [*(card for hand in full for card in hand), *top, *spare]
+    return tuple(table[place] for place in _destinations(seats))
+
+
+@cache
+def _destinations(seats: int) -> tuple[int, ...]:
+    """Where the engine deals each card of a deck, counting through the hands and then the stock."""
+    dealt = step(new_game(Rules(seats)), Deal(DECK)).state
+    table = [*(card for seat in dealt.seats for card in seat.hand), *dealt.stock]
+    return tuple(map(table.index, DECK))
 
 
 # Any four cards in a row differ in rank and in suit: AC 2D 3H 4S 5C …

@@ -1,108 +1,90 @@
-"""A pen for writing games: each call makes requests, and keeps them with the engine's answers."""
+"""Goals for whole hands and rounds, reached by stacking the deck if that works and else by play."""
 
 from collections.abc import Mapping, Sequence
-from random import Random
+from functools import cached_property
 from typing import TypeVar
 
-import spoons
-from spoons import DECK, Deal, Draw, Grab, Pass, Reshuffle, Rules, State
-from spoons.state import Seat
+from spoons import DECK, Deal, Grab, SpoonTaken, four_of_a_kind, new_game
+from spoons_verify.play import planner
 from spoons_verify.play.decks import four, shuffled, stacked
-from spoons_verify.protocol.exchange import Exchange, Request, answer
+from spoons_verify.play.pen import Pen
+from spoons_verify.protocol.exchange import answer
 
 T = TypeVar("T")
 
-MAX_STEPS = 20_000
-"""No script needs this many. On a faulty engine, one that waits for something might never end."""
 
+class Script(Pen):
+    """Each goal is checked, and one that is not reached raises `GoalMissed`."""
 
-class Script:
-    """Seats are named by position, so that a script reads the same whoever deals."""
+    brief = False
+    """Whether to try only a few of a scenario's cases, since each takes long by play."""
 
-    def __init__(self, rules: Rules, random: Random) -> None:
-        self.rules = rules
-        self.random = random
-        self.state: State = spoons.new_game(rules)
-        self.exchanges: list[Exchange] = []
-        self.restart()
+    def some(self, cases: Sequence[T], few: int = 2) -> Sequence[T]:
+        return shuffled(cases, self.random)[:few] if self.brief else cases
 
-    @property
-    def seats(self) -> tuple[Seat, ...]:
-        return self.state.seats
+    @cached_property
+    def can_lose_by_false_grab(self) -> bool:
+        dealt = answer(new_game(self.rules), Deal(stacked(self.rules.players, {}))).after
+        grab = answer(dealt, Grab(0))
+        return not grab.error and self.manners.allows(grab)
 
-    @property
-    def positions(self) -> range:
-        return range(len(self.state.seats))
-
-    def pick(self, choices: Sequence[T]) -> T:
-        return choices[int(self.random.random() * len(choices))]
-
-    def do(self, request: Request) -> None:
-        if len(self.exchanges) >= MAX_STEPS:
-            raise RuntimeError("a scripted game does not end, so the engine must be at fault")
-        exchange = answer(self.state, request)
-        self.exchanges.append(exchange)
-        self.state = exchange.after or self.state
-
-    def restart(self) -> None:
-        """Start a new game, unless this one has only just started."""
-        if not (self.exchanges and self.exchanges[-1].starts_game):
-            self.do(self.rules)
+    def open_round(self, deck: Sequence[str]) -> None:
+        """Have a round in play, from this deck if the port takes one and has not dealt already."""
+        if self.state.phase == "deal":
+            self.do(Deal(deck))
+        self.expect(self.state.phase == "play", "a round is in play")
 
     def deal(self, hands: Mapping[int, Sequence[str]] = {}, top: Sequence[str] = ()) -> None:
-        """Deal these hands, and four of a kind to nobody else."""
-        self.do(Deal(stacked(len(self.seats), hands, top)))
+        """Have these seats hold these cards. With a stacked deck, `top` starts the stock."""
+        self.open_round(stacked(len(self.seats), hands, top))
+        for done, (position, hand) in enumerate(hands.items()):
+            planner.hold(self, position, hand, settled=[*hands][:done])
+        held = all({*hand} <= {*self.seats[position].hand} for position, hand in hands.items())
+        self.expect(held, "each seat holds its cards")
 
     def deal_shuffled(self) -> None:
-        self.do(Deal(shuffled(DECK, self.random)))
+        self.open_round(shuffled(DECK, self.random))
 
-    def draw(self, position: int) -> None:
-        self.do(Draw(self.seats[position].player))
-
-    def pass_on(self, position: int, place: int | None = None) -> None:
-        """Pass the drawn card, or the one at that place in the hand."""
-        seat = self.seats[position]
-        card = seat.drawn if place is None else seat.hand[place]
-        self.do(Pass(seat.player, card or DECK[0]))
-
-    def relay(self, position: int, place: int | None = None) -> None:
-        self.draw(position)
-        self.pass_on(position, place)
-
-    def bring_card_to(self, position: int) -> None:
-        """Send a card along until that seat can draw it, or past the last seat to the discards."""
-        for earlier in range(position):
-            self.relay(earlier)
-
-    def drain(self, position: int) -> None:
-        """Pass on every card that the seat has drawn or could draw."""
-        if self.seats[position].drawn:
-            self.pass_on(position)
-        while self.seats[position].waiting if position else self.state.stock:
-            self.relay(position)
-
-    def reshuffle(self) -> None:
-        self.do(Reshuffle(shuffled(self.state.discard, self.random)))
+    def deal_four(self, position: int, rank: str) -> None:
+        """Have the seat hold four of a kind: of this rank, or by play of whichever is nearest."""
+        self.open_round(stacked(len(self.seats), {position: four(rank)}))
+        if not four_of_a_kind(self.seats[position].hand):
+            planner.reach_four(self, [position])
 
     def grab(self, position: int) -> None:
-        self.do(Grab(self.seats[position].player))
+        """Reach for a spoon, come what may, unless the port is spared such a grab."""
+        self.offer(Grab(self.seats[position].player))
+
+    def take_spoon(self, position: int) -> None:
+        player = self.seats[position].player
+        events = answer(self.state, Grab(player)).events or ()
+        self.expect(events and isinstance(events[0], SpoonTaken), "a player takes a spoon")
+        self.do(Grab(player))
 
     def scramble(self, first: int, loser: int) -> None:
-        """Everyone but the loser grabs, `first` first."""
+        """Everyone but the loser takes a spoon, `first` first."""
         for position in (first, *(p for p in self.positions if p not in (first, loser))):
-            self.grab(position)
+            self.take_spoon(position)
 
     def lose_round(self, player: int, *, false_grab: bool) -> None:
-        """Play a round that the player loses, by a false grab or by being last to the spoons."""
+        """Have the player lose a round: by a false grab if asked and possible, else as slowest."""
         loser = [seat.player for seat in self.seats].index(player)
-        if false_grab:
+        letters = self.seats[loser].letters
+        if false_grab and self.can_lose_by_false_grab:
             self.deal()
-            self.grab(loser)
+            self.do(Grab(player))
         else:
-            first = self.pick([position for position in self.positions if position != loser])
-            self.deal({first: four("Q")})
+            others = [position for position in self.positions if position != loser]
+            first = self.pick(others)
+            self.open_round(stacked(len(self.seats), {first: four("Q")}))
+            if not four_of_a_kind(self.seats[first].hand):
+                first = planner.reach_four(self, others)
             self.scramble(first, loser)
+        now = [seat.letters for seat in self.seats if seat.player == player]
+        self.expect(player in self.state.out or now == [letters + 1], "a player loses the round")
 
     def knock_out(self, player: int, *, false_grab: bool) -> None:
-        while player not in self.state.out:
-            self.lose_round(player, false_grab=false_grab)
+        for _ in self.rules.word:
+            if player not in self.state.out:
+                self.lose_round(player, false_grab=false_grab)
+        self.expect(player in self.state.out, "a player is out")

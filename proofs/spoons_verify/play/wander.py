@@ -1,24 +1,28 @@
 """Unscripted games: uneven tempos, stacked decks, and wrong moves between right ones."""
 
 import spoons
-from spoons import DECK, Deal, Draw, Grab, Pass, Reshuffle
+from spoons import DECK, Deal, Draw, Grab, Leave, Pass, Reshuffle
 from spoons.cards import RANKS
+from spoons_verify.play import planner
 from spoons_verify.play.decks import four, near_misses, shuffled, stacked
+from spoons_verify.play.manners import holders, race_is_on
 from spoons_verify.play.probes import cards_elsewhere, near_shuffles, strangers
 from spoons_verify.play.script import Script
-from spoons_verify.protocol.exchange import Ask, answer
+from spoons_verify.protocol.exchange import Ask
 
 ROUND_LENGTHS = (0, 0, 3, 8, 8, 20, 20, 50, 300)
 
 
 def wander(script: Script, steps: int) -> None:
     """Play on until the game is over or the script is about `steps` long."""
+    chance = script.random.random
     while script.state.phase != "over" and len(script.exchanges) < steps:
-        if script.random.random() < 0.3:
+        if chance() < 0.3:
             meddle(script)
         deal(script)
         move_cards(script, script.pick(ROUND_LENGTHS))
-        end_round(script)
+        if not (chance() < 0.05 and script.offer(Leave(script.pick(script.seats).player))):
+            end_round(script)
     meddle(script)
 
 
@@ -33,7 +37,7 @@ def deal(script: Script) -> None:
             free = [other for other in RANKS if all(card[0] != other for card in hand)]
             hands[script.pick(script.positions)] = four(script.pick(free))
     top = [card for card in four(rank) if all(card not in hand for hand in hands.values())]
-    script.do(Deal(stacked(len(script.seats), hands, top, shuffled(DECK, random))))
+    script.open_round(stacked(len(script.seats), hands, top, shuffled(DECK, random)))
 
 
 def move_cards(script: Script, count: int) -> None:
@@ -45,31 +49,40 @@ def move_cards(script: Script, count: int) -> None:
         if chance() < 0.15:
             meddle(script)
         elif not script.state.stock and spoons.can_reshuffle(script.state) and chance() < 0.3:
-            script.reshuffle()
-        else:
-            move_a_card(script, script.pick(turns), swap=chance() < swapping)
+            script.ask_for_reshuffle()
+        elif not move_a_card(script, script.pick(turns), swap=chance() < swapping):
+            return
 
 
-def move_a_card(script: Script, first: int, *, swap: bool) -> None:
-    """The seat at `first` draws or passes; if it cannot, the nearest on its right that can."""
+def move_a_card(script: Script, first: int, *, swap: bool) -> bool:
+    """The seat at `first` draws or passes, or else the nearest on its right that can and may."""
     seats = script.seats
     for position in range(first, first - len(seats), -1):
         seat = seats[position]
         if seat.drawn:
-            return script.do(Pass(seat.player, script.pick(seat.hand) if swap else seat.drawn))
-        if seat.waiting if position else script.state.stock:
-            return script.do(Draw(seat.player))
-    return script.reshuffle()
+            return script.offer(Pass(seat.player, script.pick(seat.hand) if swap else seat.drawn))
+        if (seat.waiting if position else script.state.stock) and script.offer(Draw(seat.player)):
+            return True
+    return spoons.can_reshuffle(script.state) and script.ask_for_reshuffle()
 
 
 def end_round(script: Script) -> None:
     """Grab until the round is over, most often starting with a seat that has the right to."""
-    holders = [seat.player for seat in script.seats if spoons.four_of_a_kind(seat.hand)]
-    if holders and script.random.random() < 0.7:
-        script.do(Grab(script.pick(holders)))
-    else:
+    chance = script.random.random
+    # Where decks are not stacked, only play gives anyone the right.
+    if not holders(script.state) and script.manners.shuffles and chance() < 0.5:
+        planner.reach_four(script, [script.pick(script.positions)])
+    grabs = len(script.seats) - 1
+    if not holders(script.state) or chance() < 0.3:
+        before = script.state
         script.grab(script.pick(script.positions))
-    while script.state.phase == "play":
+        if script.state is not before and not race_is_on(script.state):
+            return
+    if not race_is_on(script.state):
+        if not holders(script.state):
+            planner.reach_four(script, script.positions)
+        script.do(Grab(script.pick(holders(script.state))))
+    for _ in range(grabs - 1):
         if pause := script.pick((0, 0, 0, 0, 0, 2, 12)):
             move_cards(script, pause)
         script.do(Grab(script.pick([seat.player for seat in script.seats if not seat.spoon])))
@@ -82,16 +95,14 @@ def meddle(script: Script) -> None:
     player = seat.player if script.random.random() < 0.8 else pick(strangers(state))
     match pick(("ask", "ask", "ask", "draw", "draw", "pass", "pass", "reshuffle", "deal", "grab")):
         case "ask":
-            script.do(Ask(player))
+            script.offer(Ask(player))
         case "draw":
-            script.do(Draw(player))
+            script.offer(Draw(player))
         case "pass":
-            script.do(Pass(player, pick([*seat.hand[:2], *cards_elsewhere(state, player)])))
+            script.offer(Pass(player, pick([*seat.hand[:2], *cards_elsewhere(state, player)])))
         case "reshuffle":
-            script.do(Reshuffle(pick([state.discard, *near_shuffles(state.discard)])))
+            script.offer(Reshuffle(pick([state.discard, *near_shuffles(state.discard)])))
         case "deal":
-            wrong = pick((DECK[1:], DECK[1:] + DECK[-1:]))
-            script.do(Deal(wrong if state.phase == "deal" else pick((DECK, wrong))))
+            script.probe(Deal(pick((DECK, DECK[1:], DECK[1:] + DECK[-1:]))))
         case _:
-            refused = answer(state, Grab(player)).error
-            script.do(Grab(player) if refused else Ask(player))
+            script.probe(Grab(player) if pick((True, True, False)) else Leave(player))

@@ -1,25 +1,30 @@
 """The moves that Hypothesis may make. What is checked after each is left to subclasses."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from random import Random
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, event, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from spoons import DECK, Deal, Pass, Reshuffle, Rules
+from spoons import DECK, Deal, Leave, Pass, Reshuffle, Rules
 from spoons.cards import HAND_SIZE, RANKS
 from spoons.rules import PLAYER_COUNTS
-from spoons_verify.conformance.plan import FIELDS, Plan
+from spoons_verify.conformance.live import Astray
+from spoons_verify.conformance.plan import Plan
 from spoons_verify.play.decks import four, near_misses, shuffled, stacked
+from spoons_verify.play.manners import EVERYTHING, race_is_on
+from spoons_verify.play.pen import GoalMissed, Table
 from spoons_verify.play.probes import every_kind_of_action, near_shuffles, strangers
 from spoons_verify.play.script import Script
 from spoons_verify.play.wander import move_a_card
-from spoons_verify.protocol.exchange import Ask, Exchange, answer
-from spoons_verify.protocol.wire import Supports
+from spoons_verify.protocol.exchange import Ask, Exchange
+from spoons_verify.protocol.options import FIELDS
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 QUICK = settings(
     max_examples=200,
@@ -40,11 +45,27 @@ def nth(choices: Sequence[T], index: int) -> T:
     return choices[index % len(choices)]
 
 
+def as_far_as_it_goes(move: Callable[P, None]) -> Callable[P, None]:
+    """The options or a port's manners may stop a move short. Hypothesis's statistics count that."""
+
+    @wraps(move)
+    def attempt(*args: P.args, **kwargs: P.kwargs) -> None:
+        try:
+            move(*args, **kwargs)
+        except GoalMissed:
+            event(f"{move.__name__} missed its goal")
+        except Astray:
+            event("the port went astray")  # The check that follows reports it.
+
+    return attempt
+
+
 class GameMachine(RuleBasedStateMachine):
     """Single moves alone would hardly ever end a round, so some rules make many."""
 
     script: Script
-    plan = Plan(Supports(), seed=0, asks=True)
+    plan = Plan(EVERYTHING)
+    table: Table | None = None
 
     def check(self, exchanges: list[Exchange]) -> None:
         raise NotImplementedError
@@ -65,40 +86,55 @@ class GameMachine(RuleBasedStateMachine):
     def phase_is(self, phase: str) -> bool:
         return self.script.state.phase == phase
 
+    def round_can_start(self) -> bool:
+        """A port that deals unasked is never between rounds, but play can lead anywhere."""
+        state = self.script.state
+        by_play = self.plan.by_play and state.phase == "play" and not race_is_on(state)
+        return state.phase == "deal" or by_play
+
     @initialize(choices=st.tuples(*[indexes] * len(FIELDS)), seed=st.integers(0, 999))
     def new_game(self, choices: tuple[int, ...], seed: int) -> None:
         values = (nth(self.plan.values[field], i) for field, i in zip(FIELDS, choices, strict=True))
-        self.script = Script(Rules(*values), Random(seed))
+        self.script = Script(Rules(*values), Random(seed), self.plan.manners, self.table)
 
     @precondition(lambda self: self.phase_is("deal"))
     @rule(holder=indexes, rank=ranks, miss=st.none() | indexes)
+    @as_far_as_it_goes
     def deal(self, holder: int, rank: str, miss: int | None) -> None:
         """Deal someone four of a kind, or a near miss with what it lacks on top of the stock."""
         hand = four(rank) if miss is None else nth(near_misses(rank), miss)
         top = [card for card in four(rank) if card not in hand]
         rest = shuffled(DECK, self.script.random)
         hands = {self.position(holder): hand}
-        self.script.do(Deal(stacked(len(self.script.seats), hands, top, rest)))
+        self.script.open_round(stacked(len(self.script.seats), hands, top, rest))
+
+    @precondition(lambda self: self.phase_is("play"))
+    @rule(seat=indexes)
+    @as_far_as_it_goes
+    def collect_four(self, seat: int) -> None:
+        self.script.deal_four(self.position(seat), RANKS[0])
 
     @precondition(lambda self: self.phase_is("play"))
     @rule(seat=indexes, swap=st.booleans())
+    @as_far_as_it_goes
     def move_a_card(self, seat: int, swap: bool) -> None:
         move_a_card(self.script, self.position(seat), swap=swap)
 
     @precondition(lambda self: self.phase_is("play"))
     @rule(seat=indexes, place=st.none() | st.integers(0, HAND_SIZE - 1))
+    @as_far_as_it_goes
     def send_a_card_to(self, seat: int, place: int | None) -> None:
-        self.script.bring_card_to(self.position(seat))
         self.script.draw(self.position(seat))
         self.try_what_is_forbidden(seat)
         self.script.pass_on(self.position(seat), place)
 
     @precondition(lambda self: self.phase_is("play"))
     @rule(up_to=indexes, reshuffles=st.integers(0, 2))
+    @as_far_as_it_goes
     def run_out_the_stock(self, up_to: int, reshuffles: int) -> None:
         for _ in range(reshuffles):
-            for position in self.script.positions:
-                self.script.drain(position)
+            self.script.drain(0)
+            self.script.settle()
             self.script.reshuffle()
         for position in range(self.position(up_to) + 1):
             self.script.drain(position)
@@ -106,39 +142,51 @@ class GameMachine(RuleBasedStateMachine):
         self.offer_a_shuffle(up_to)
 
     @rule(index=indexes)
+    @as_far_as_it_goes
     def offer_a_shuffle(self, index: int) -> None:
         discard = self.script.state.discard
-        self.script.do(Deal(nth(near_shuffles(DECK), index)))
-        self.script.do(Reshuffle(nth([discard[::-1], *near_shuffles(discard)], index)))
+        self.script.probe(Deal(nth(near_shuffles(DECK), index)))
+        self.script.offer(Reshuffle(nth([discard[::-1], *near_shuffles(discard)], index)))
 
     @rule(seat=indexes)
+    @as_far_as_it_goes
     def grab(self, seat: int) -> None:
         self.script.grab(self.position(seat))
 
-    @precondition(lambda self: self.phase_is("deal"))
+    @precondition(lambda self: self.script.manners.understands(Leave(0)))
+    @rule(seat=indexes)
+    @as_far_as_it_goes
+    def leave(self, seat: int) -> None:
+        self.script.probe(Leave(nth(strangers(self.script.state), seat)))
+        self.script.offer(Leave(nth(self.script.seats, seat).player))
+
+    @precondition(lambda self: self.round_can_start())
     @rule(seat=indexes, rank=ranks)
+    @as_far_as_it_goes
     def deal_and_take_a_spoon(self, seat: int, rank: str) -> None:
-        self.deal(seat, rank, miss=None)
-        self.grab(seat)
+        self.script.deal_four(self.position(seat), rank)
+        self.script.take_spoon(self.position(seat))
         self.try_what_is_forbidden(seat)
 
-    @precondition(lambda self: self.phase_is("deal"))
+    @precondition(lambda self: self.round_can_start())
     @rule(loser=indexes, false_grab=st.booleans(), until_out=st.booleans())
+    @as_far_as_it_goes
     def lose(self, loser: int, false_grab: bool, until_out: bool) -> None:
         play = self.script.knock_out if until_out else self.script.lose_round
         play(nth(self.script.seats, loser).player, false_grab=false_grab)
 
     @rule(seat=indexes, card=st.sampled_from(DECK))
+    @as_far_as_it_goes
     def pass_any_card(self, seat: int, card: str) -> None:
-        self.script.do(Pass(nth(self.script.seats, seat).player, card))
+        self.script.offer(Pass(nth(self.script.seats, seat).player, card))
 
     @rule(seat=indexes)
+    @as_far_as_it_goes
     def try_what_is_forbidden(self, seat: int) -> None:
         state = self.script.state
         players = [nth(state.seats, seat).player, nth(strangers(state), seat)]
         players += [each.player for each in state.seats if each.spoon or each.drawn][:2]
         for action in every_kind_of_action(state, players):
-            if answer(state, action).error:
-                self.script.do(action)
+            self.script.probe(action)
         for player in players:
             self.script.do(Ask(player))

@@ -1,0 +1,144 @@
+"""What may be asked of a port: the rules that it plays, its features, and what it is spared."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Self
+
+from spoons import Deal, Draw, FalseGrab, Grab, Leave, Pass, Reshuffle, State, can_reshuffle
+from spoons import four_of_a_kind as is_four
+from spoons.rules import Proposal
+from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer
+
+Kind = tuple[object, ...]
+"""An exchange's `kind`."""
+
+
+def holders(state: State) -> list[int]:
+    """The players who have four of a kind."""
+    return [seat.player for seat in state.seats if is_four(seat.hand)]
+
+
+def race_is_on(state: State) -> bool:
+    return any(seat.spoon for seat in state.seats)
+
+
+def cards_in_flight(state: State) -> bool:
+    return any(seat.drawn or seat.waiting for seat in state.seats)
+
+
+def prompts_reshuffle(exchange: Exchange) -> bool:
+    """Whether this is a draw that only an empty stock prevents, while a reshuffle is allowed."""
+    return exchange.error == "stock_empty" and bool(
+        exchange.before and can_reshuffle(exchange.before)
+    )
+
+
+def _false_grab(exchange: Exchange, state: State) -> bool:
+    return exchange.error == "too_early" or FalseGrab in map(type, exchange.events or ())
+
+
+def _queue(exchange: Exchange, state: State) -> bool:
+    request = exchange.request
+    by_dealer = isinstance(request, Draw) and request.player == state.seats[0].player
+    return by_dealer and cards_in_flight(state)
+
+
+def _stealth(exchange: Exchange, state: State) -> bool:
+    return isinstance(exchange.request, Draw | Pass | Reshuffle) and race_is_on(state)
+
+
+def _slow_grab(exchange: Exchange, state: State) -> bool:
+    if not (due := holders(state)) or race_is_on(state):
+        return False
+    return not (isinstance(exchange.request, Grab) and exchange.request.player in due)
+
+
+SITUATIONS: dict[str, Callable[[Exchange, State], bool]] = {
+    "false_grabs": _false_grab,
+    "queues": _queue,
+    "stealth": _stealth,
+    "slow_grabs": _slow_grab,
+    "refusals": lambda exchange, state: exchange.error is not None,
+}
+"""For each value of `avoid` that concerns one step, whether an exchange from a state is such."""
+
+
+def situations_of(exchange: Exchange) -> Iterator[str]:
+    if state := exchange.before:
+        yield from (name for name, arises in SITUATIONS.items() if arises(exchange, state))
+
+
+class Manners:
+    """`supports` has the values of each field that is limited. `shunned` is the kit's own list."""
+
+    def __init__(
+        self,
+        features: Collection[str] = ("legal", "leave"),
+        avoid: Collection[str] = (),
+        supports: Mapping[str, Collection[object]] = {},
+        shunned: Collection[Kind] = (),
+    ) -> None:
+        self.features, self.avoid, self.supports = features, frozenset(avoid), supports
+        self.shunned = frozenset(shunned)
+        self.shuffles = "shuffles" in features
+        self._avoided = [arises for name, arises in SITUATIONS.items() if name in avoid]
+
+    def stricter(
+        self,
+        avoid: Collection[str] = (),
+        supports: Mapping[str, Collection[object]] = {},
+        shunned: Collection[Kind] = (),
+    ) -> Self:
+        limits = {**self.supports, **supports}
+        return type(self)(self.features, {*self.avoid, *avoid}, limits, {*self.shunned, *shunned})
+
+    def understands(self, request: Request) -> bool:
+        """Whether the port has said that it can be sent this, in some state."""
+        if isinstance(request, Proposal):
+            return all(getattr(request, name) in each for name, each in self.supports.items())
+        if isinstance(request, Ask):
+            return "legal" in self.features
+        return not isinstance(request, Leave) or "leave" in self.features
+
+    def allows(self, exchange: Exchange) -> bool:
+        """Whether the exchange's request may be sent in its state."""
+        request, state = exchange.request, exchange.before
+        if not self.understands(request) or (self.shunned and exchange.kind in self.shunned):
+            return False
+        if self.shuffles and isinstance(request, Deal | Reshuffle):
+            # A reshuffle is only ever asked for by the table, after the dealer's draw.
+            return isinstance(request, Deal) and not exchange.error
+        if not self._avoided:
+            return True
+        if state is None:
+            return not (exchange.error and "refusals" in self.avoid)
+        if isinstance(request, Ask) and "refusals" in self.avoid and not exchange.moves:
+            return False  # Every move that the port could list would be left out.
+        if self.shuffles and prompts_reshuffle(exchange):
+            return self.avoid.intersection(situations_of(exchange)) <= {"refusals"}
+        return not any(arises(exchange, state) for arises in self._avoided)
+
+    def spares(self, exchange: Exchange) -> bool:
+        """Whether a move is left out of both sides when legal moves are compared."""
+        if self.shuffles and prompts_reshuffle(exchange):
+            return True
+        return bool(self.avoid) and not self.avoid.isdisjoint(situations_of(exchange))
+
+    def due_grab(self, state: State) -> Grab | None:
+        """The grab that must come before anything else, even a new game, if there is one."""
+        due = holders(state) if "slow_grabs" in self.avoid and not race_is_on(state) else ()
+        return Grab(due[0]) if due else None
+
+    def fitted(self, game: Game) -> Game:
+        """A recorded game as far as it may be sent, without the idle steps that may not."""
+        kept: Game = []
+        for exchange in game:
+            if self.allows(exchange) if kept else self.understands(exchange.request):
+                kept.append(exchange)
+            elif exchange.after is not exchange.before or not kept:
+                break
+        if kept and kept[-1].after and (grab := self.due_grab(kept[-1].after)):
+            kept.append(answer(kept[-1].after, grab))
+        return kept
+
+
+EVERYTHING = Manners()

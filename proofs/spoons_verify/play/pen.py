@@ -1,0 +1,160 @@
+"""Writes a game one request at a time, and moves cards about under any rules and manners."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import TypeVar
+
+import spoons
+from spoons import Draw, Pass, Reshuffle, Rules, Seat, State
+from spoons_verify.play.decks import shuffled
+from spoons_verify.play.manners import EVERYTHING, Manners
+from spoons_verify.protocol.exchange import Exchange, Request, answer
+from spoons_verify.referee.narration import attempt
+
+T = TypeVar("T")
+
+Table = Callable[[Exchange], Sequence[Exchange]]
+"""Plays what the script means to happen, and says what did: its shuffles may be other ones."""
+
+MAX_STEPS = 20_000
+"""No round needs this many. On a faulty engine, a script might wait for something for ever."""
+
+
+class GoalMissed(Exception):
+    """A script did not get where it was going: the luck of a shuffle, the manners, or a fault."""
+
+
+class Pen:
+    """Seats are named by position, so that a script reads the same whoever deals."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        random: Random,
+        manners: Manners = EVERYTHING,
+        table: Table | None = None,
+    ) -> None:
+        self.rules, self.random, self.manners, self._table = rules, random, manners, table
+        self.state: State = spoons.new_game(rules)
+        self.exchanges: list[Exchange] = []
+        self._untouched = False
+        self._steps_in_round = 0
+        self.restart()
+
+    @property
+    def seats(self) -> tuple[Seat, ...]:
+        return self.state.seats
+
+    @property
+    def positions(self) -> range:
+        return range(len(self.state.seats))
+
+    def pick(self, choices: Sequence[T]) -> T:
+        return choices[int(self.random.random() * len(choices))]
+
+    def may(self, situation: str) -> bool:
+        return situation not in self.manners.avoid
+
+    def expect(self, reached: object, goal: str) -> None:
+        if not reached:
+            raise GoalMissed(goal)
+
+    def do(self, request: Request) -> None:
+        """Make a request. One that the manners forbid is left out, if it would change nothing."""
+        exchange = answer(self.state, request)
+        if self.manners.allows(exchange):
+            self._write(exchange)
+        elif exchange.after is not exchange.before:
+            raise GoalMissed(f"{attempt(request)}, which the port is spared")
+
+    def offer(self, request: Request) -> bool:
+        """Make a request if the manners allow it, and say whether they did."""
+        exchange = answer(self.state, request)
+        if allowed := self.manners.allows(exchange):
+            self._write(exchange)
+        return allowed
+
+    def probe(self, request: Request) -> None:
+        """Make a request only if the rules refuse it."""
+        exchange = answer(self.state, request)
+        if exchange.error and self.manners.allows(exchange):
+            self._write(exchange)
+
+    def _write(self, exchange: Exchange) -> None:
+        between_rounds = exchange.after is not self.state and self.state.phase != "play"
+        self._steps_in_round = 0 if between_rounds else self._steps_in_round + 1
+        self.expect(self._steps_in_round < MAX_STEPS, "the round ends")
+        happened = self._table(exchange) if self._table else (exchange,)
+        self.exchanges += happened
+        self.state = happened[-1].after or self.state
+        self._untouched = False
+
+    def finish(self) -> None:
+        """Leave the game in a state from which another may be started."""
+        if grab := self.manners.due_grab(self.state):
+            self._write(answer(self.state, grab))
+
+    def restart(self) -> None:
+        """Start a new game, unless this one has only just started."""
+        if not self._untouched:
+            self.finish()
+            self._write(answer(self.state, self.rules))
+            self._untouched = True
+
+    def draw(self, position: int) -> None:
+        """Have the seat look at a card, whatever it takes to get one there."""
+        if position and not self.seats[position].drawn and not self.seats[position].waiting:
+            self.relay(position - 1)
+        elif not position and not self.seats[0].drawn:
+            if not self.may("queues"):
+                self.settle()
+            if not self.state.stock:
+                self.reshuffle()
+        if not self.seats[position].drawn:
+            self.do(Draw(self.seats[position].player))
+        self.expect(self.seats[position].drawn, "a player draws")
+
+    def pass_on(self, position: int, place: int | None = None) -> None:
+        """Pass the drawn card, or the one at that place in the hand."""
+        seat = self.seats[position]
+        if seat.drawn is None:
+            raise GoalMissed("a player has a card to pass")
+        self.do(Pass(seat.player, seat.drawn if place is None else seat.hand[place]))
+
+    def relay(self, position: int, place: int | None = None) -> None:
+        self.draw(position)
+        self.pass_on(position, place)
+
+    def bring_card_to(self, position: int) -> None:
+        """Send a card along until that seat can draw it, or all the way round."""
+        for earlier in range(position):
+            self.relay(earlier)
+
+    def drain(self, position: int) -> None:
+        """Pass on every card that the seat has drawn or could draw now."""
+        if self.seats[position].drawn:
+            self.pass_on(position)
+        for _ in self.seats[position].waiting if position else self.state.stock:
+            self.relay(position)
+
+    def settle(self) -> None:
+        """Send every card that is on its way past the last seat."""
+        for position in self.positions[1:]:
+            if position == 1 and self.seats[0].drawn:
+                self.pass_on(0)
+            self.drain(position)
+
+    def reshuffle(self) -> None:
+        """Run the stock out, and have it filled again in whichever way the rules have."""
+        self.drain(0)
+        if not (self.state.stock or self.state.discard) or not self.may("queues"):
+            self.settle()
+        if not self.state.stock:
+            self.ask_for_reshuffle()
+        self.expect(self.state.stock or self.seats[0].drawn, "the stock is filled again")
+
+    def ask_for_reshuffle(self) -> bool:
+        """A port that shuffles for itself is prompted by the dealer's draw, which it may accept."""
+        if self.manners.shuffles:
+            return self.offer(Draw(self.seats[0].player))
+        return self.offer(Reshuffle(shuffled(self.state.discard, self.random)))

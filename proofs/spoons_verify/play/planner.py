@@ -1,0 +1,105 @@
+"""Brings chosen cards to a seat by play alone, seeing all the cards, from any state of a round."""
+
+from collections.abc import Callable, Collection, Iterable
+
+from spoons import Draw, Pass, Seat, State, can_reshuffle, four_of_a_kind
+from spoons.cards import DECK, HAND_SIZE, RANKS
+from spoons_verify.play.decks import four
+from spoons_verify.play.pen import Pen
+
+
+def hold(pen: Pen, position: int, cards: Collection[str], settled: Collection[int] = ()) -> None:
+    """Play until the seat has these cards in hand. The `settled` seats keep theirs."""
+    wanted = frozenset(cards)
+    _circulate(pen, position, wanted, lambda: wanted.issubset(pen.seats[position].hand), settled)
+
+
+def send(pen: Pen, position: int, card: str) -> None:
+    """Play until the card is the next that the seat will draw. Its hand stays as it is."""
+
+    def is_next() -> bool:
+        seat = pen.seats[position]
+        return not seat.drawn and card in (seat.waiting if position else pen.state.stock)[:1]
+
+    _circulate(pen, position, frozenset((card, *pen.seats[position].hand)), is_next)
+
+
+def reach_four(pen: Pen, positions: Iterable[int]) -> int:
+    """Play until one of these seats has four of a kind, the nearest to hand, and say which seat."""
+    places = _places(pen.state)
+    plans = ((_effort(pen.state, places, at, rank), at, rank) for at in positions for rank in RANKS)
+    _, position, rank = min(plans)
+    hold(pen, position, four(rank))
+    return position
+
+
+def _places(state: State) -> dict[str, tuple[int, int]]:
+    """Each card's position, the stock being before the first, and how many must move to free it."""
+    places = {card: (-1, depth) for depth, card in enumerate(state.stock, 1)}
+    for position, seat in enumerate(state.seats):
+        places |= dict.fromkeys(seat.hand, (position, 0))
+        on_the_way = filter(None, (seat.drawn, *seat.waiting))
+        places |= {card: (position, depth) for depth, card in enumerate(on_the_way, 1)}
+    return places | dict.fromkeys(state.discard, (len(state.seats), 0))
+
+
+def _effort(state: State, places: dict[str, tuple[int, int]], position: int, rank: str) -> int:
+    """About how many passes it takes for the seat to collect the rank."""
+    missing = [places[card] for card in four(rank) if places[card] != (position, 0)]
+    seats = len(state.seats)
+    if any(where > position for where, _ in missing):
+        return (2 * (len(DECK) - HAND_SIZE * seats) + len(missing)) * seats
+    return max([len(missing), *(depth for _, depth in missing)]) * (position + 1)
+
+
+def _circulate(
+    pen: Pen,
+    target: int,
+    wanted: frozenset[str],
+    done: Callable[[], bool],
+    settled: Collection[int] = (),
+) -> None:
+    """Move one card on at each seat in turn. The target keeps the wanted cards; others let go."""
+    while not done():
+        pen.expect(pen.state.phase == "play", "cards are dealt")
+        before = pen.state
+        for position in range(_seats_to_move(pen, target, wanted)):
+            if not pen.seats[position].drawn:
+                _draw_if_able(pen, position)
+            seat = pen.seats[position]
+            if seat.drawn:
+                card = _choice(seat, seat.drawn, wanted, collects=position == target)
+                pen.do(Pass(seat.player, seat.drawn if position in settled else card))
+                if position in (target - 1, target) and done():
+                    return
+        pen.expect(pen.state is not before, "the cards keep moving")
+
+
+def _seats_to_move(pen: Pen, target: int, wanted: frozenset[str]) -> int:
+    """Cards need go no further than the target while all that it wants is still to come."""
+    state = pen.state
+    if state.stock and pen.may("queues") and wanted.isdisjoint(state.discard):
+        later = state.seats[target + 1 :]
+        if all(wanted.isdisjoint((*s.hand, s.drawn, *s.waiting)) for s in later):
+            return target + 1
+    return len(state.seats)
+
+
+def _draw_if_able(pen: Pen, position: int) -> None:
+    if not position and not pen.state.stock and can_reshuffle(pen.state):
+        pen.ask_for_reshuffle()
+    seat = pen.seats[position]
+    if not seat.drawn and (seat.waiting if position else pen.state.stock):
+        pen.offer(Draw(seat.player))
+
+
+def _choice(seat: Seat, drawn: str, wanted: frozenset[str], *, collects: bool) -> str:
+    """The card to pass. A stray four of a kind is never made or kept: it could stop the cards."""
+    cards = (drawn, *seat.hand)
+    if not wanted.isdisjoint(cards):
+        cards = tuple(sorted(cards, key=lambda card: (card in wanted) == collects))
+    for place, card in enumerate(cards):
+        kept = cards[:place] + cards[place + 1 :]
+        if not four_of_a_kind(kept) or (collects and wanted.issuperset(kept)):
+            return card
+    return drawn
