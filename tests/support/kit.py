@@ -1,10 +1,19 @@
 """Running the kit on the ports that the tests make."""
 
+import io
 import json
 import sys
 from pathlib import Path
 
+from spoons_verify.conformance import report, saved
+from spoons_verify.conformance.run import Run
+from spoons_verify.conformance.settings import Settings
+from spoons_verify.files import CannotRun
+from spoons_verify.reports.as_json import write_json
+from spoons_verify.reports.as_text import TextReport
+from spoons_verify.reports.verdict import Verdict
 from tests.support.commands import spoons
+from tests.support.styled_port import StyledPort
 
 
 def odd_port(*habit):
@@ -15,6 +24,30 @@ def conform(port, *options, steps=3000):
     """The process and its JSON report. Shrinking gets all the time it needs on a busy machine."""
     options = ("--steps", steps, "--shrink-time", 90, "--timeout", 20, *options)
     result = spoons("conform", *options, "--json", "-", "--", *port)
-    report = json.loads(result.stdout)
-    assert result.returncode == (0 if report["passed"] else 1)
-    return result, report
+    written = json.loads(result.stdout)
+    assert result.returncode == (0 if written["passed"] else 1)
+    return result, written
+
+
+def run_kit(*faults, steps=3000, known=(), replay=None, save=None, strict=False, **style):
+    """The JSON report on a `StyledPort` in this process, with the exit `status` and the `text`."""
+    settings = Settings(
+        ("port",), steps=steps, known=known, shrink_time=90, replay_file=replay and str(replay)
+    )
+    verdict = Verdict("conform", strict=strict)
+    report.begin(verdict, settings)
+    try:
+        found = Run(settings, port=lambda: StyledPort(*faults, **style)).report()
+        report.conclude(verdict, found, save and str(save))
+        if save:
+            saved.save(report.traces(found), str(save), [settings.replay_file])
+    except CannotRun as error:
+        verdict.error(str(error))
+    verdict.close()
+    write_json(verdict, stream := io.BytesIO())
+    text = "\n".join(line.text for line in TextReport(verdict).whole())
+    return json.loads(stream.getvalue()) | {"status": verdict.status, "text": text}
+
+
+def rules_of(failures):
+    return [failure["rule"] for failure in failures]

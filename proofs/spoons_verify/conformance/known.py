@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from spoons_verify.protocol.rulebook import wire_rules
+from spoons_verify.protocol.rulebook import rulebook
 from spoons_verify.text import show
 from spoons_verify.traces.records import BadFile, as_text
 
@@ -17,6 +17,6 @@ def read_known_failures(name: str) -> list[str]:
     except OSError as error:
         raise BadFile(name, None, f"cannot be read: {error.strerror}") from None
     for number, entry in enumerate(entries, 1):
-        if entry and entry not in wire_rules():
+        if entry and entry not in rulebook():
             raise BadFile(name, number, f"{show(entry, 60)} is not the ID of a rule")
     return list(dict.fromkeys(filter(None, entries)))

@@ -1,21 +1,27 @@
 """The games of a run: the vectors, the scenarios at every table, then unscripted play."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import count, cycle, product
 from random import Random
 from typing import Any, Self
 
-from msgspec.structs import replace
+from msgspec import Struct
 
 from spoons import Rules
-from spoons.rules import PLAYER_COUNTS, WORD_LENGTHS, Proposal
-from spoons_verify.play.scenarios import SCENARIOS, longest_game
+from spoons.rules import PLAYER_COUNTS, WORD_LENGTHS
+from spoons_verify.play.manners import Manners
+from spoons_verify.play.pen import GoalMissed, Table
+from spoons_verify.play.scenarios import SCENARIOS, Scenario, longest_game
+from spoons_verify.play.scenarios.cards import long_round
+from spoons_verify.play.scenarios.scenario import Writer
 from spoons_verify.play.script import Script
 from spoons_verify.play.wander import wander
-from spoons_verify.protocol.exchange import Ask, Exchange, Game, answer_all, games_in
-from spoons_verify.protocol.options import OPTIONS
+from spoons_verify.protocol.exchange import Exchange, Game, Request, answer_all, games_in
+from spoons_verify.protocol.options import FIELDS, OPTIONS
 from spoons_verify.protocol.rulebook import SPEC
-from spoons_verify.protocol.wire import Greeting, Supports
+from spoons_verify.protocol.wire import Greeting
 from spoons_verify.traces.reading import read_trace
 
 SHORT_WORDS = ("X", "NO", "AAA", "🥄", "ab")
@@ -31,97 +37,152 @@ ODD_WORDS = (
     "🥄" * WORD_LENGTHS[-1],
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdef",
 )
-FIELDS = Supports.__struct_fields__[:4]
+
+ATTEMPTS = 3
+"""How often a scenario is begun, where the luck of a shuffle keeps it from its goal."""
+
+
+class Part(Struct, frozen=True):
+    """A script to play. Only a scenario has a `name`."""
+
+    write: Writer
+    rules: Rules
+    name: str | None = None
+    brief: bool = False
 
 
 class Plan:
-    """Everything that is sent to a port which supports these rules. One seed gives one plan."""
+    """Everything that is sent to a port with these manners. One seed gives one plan."""
 
-    def __init__(self, supports: Supports, seed: int, *, asks: bool) -> None:
-        self._supports, self._seed, self._asks = supports, seed, asks
-        words = SHORT_WORDS + ODD_WORDS if supports.word is None else supports.word
-        self.values: dict[str, Sequence[Any]] = {
+    def __init__(self, manners: Manners, seed: int = 0, *, by_play: bool = False) -> None:
+        self.manners, self.seed, self._random = manners, seed, Random(seed)
+        self.by_play = by_play or manners.shuffles
+        """Whether a stacked deck is of no use."""
+        listed = manners.supports
+        words: Iterable[Any] = listed.get("word", SHORT_WORDS + ODD_WORDS)
+        every: dict[str, Sequence[Any]] = {
             "players": PLAYER_COUNTS,
             "word": [word for word in words if len(word) in WORD_LENGTHS],
-            "false_grab": OPTIONS["false_grab"].values,
-            "next_dealer": OPTIONS["next_dealer"].values,
+            **{name: option.values for name, option in OPTIONS.items()},
         }
-        for field in FIELDS:
-            self.values[field] = [v for v in self.values[field] if self._lists(field, v)]
+        self.values = {f: [v for v in every[f] if v in listed.get(f, (v,))] for f in FIELDS}
+        self._missed: dict[str, str] = {}
+        self._reached: set[str] = set()
 
     @classmethod
     def for_port(cls, greeting: Greeting, seed: int) -> Self:
-        return cls(greeting.supports or Supports(), seed, asks=greeting.offers("legal"))
+        unlisted = {name: (each.default,) for name, each in OPTIONS.items() if each.added}
+        supports = unlisted | greeting.listed()
+        return cls(Manners(greeting.features or (), greeting.avoid or (), supports), seed)
 
-    def _lists(self, field: str, value: object) -> bool:
-        listed = getattr(self._supports, field)
-        return listed is None or value in listed
-
-    def allows(self, request: object) -> bool:
+    def allows(self, request: Request) -> bool:
         """Whether the port has said that it can be asked this."""
-        if isinstance(request, Proposal):
-            return all(self._lists(field, getattr(request, field)) for field in FIELDS)
-        return self._asks or not isinstance(request, Ask)
+        return self.manners.understands(request)
+
+    @property
+    def missed(self) -> dict[str, str]:
+        """The scenarios that were begun but never got to their end, each with the goal missed."""
+        return {name: goal for name, goal in self._missed.items() if name not in self._reached}
 
     def games(self, steps: int) -> Iterator[Game]:
-        """All the vectors, and then games until there have been that many steps."""
-        for game in self.within_reach(vectors()):
+        """With stacked decks: all the vectors, then games until there have been that many steps."""
+        for game in filter(None, (self.manners.fitted(game) for game in games_in(vectors()))):
             steps -= len(game)
             yield game
-        for game in self.within_reach(self._steered(Random(self._seed))):
+        for part in self.parts():
             if steps <= 0:
                 return
-            steps -= len(game)
-            yield game
+            for game in games_in(self.play(part)):
+                if steps > 0:
+                    steps -= len(game)
+                    yield game
 
-    def within_reach(self, exchanges: Iterator[Exchange]) -> Iterator[Game]:
-        # What is left out of a game is only questions and refused rules, which change nothing.
-        for game in games_in(exchanges):
-            if self.allows(game[0].request):
-                yield [exchange for exchange in game if self.allows(exchange.request)]
+    def sample(self) -> Iterator[Exchange]:
+        """Every kind of step that the scenarios have for this port, without asking it."""
+        manners = self.manners
+        stacking = Plan(
+            Manners({*manners.features} - {"shuffles"}, manners.avoid, manners.supports)
+        )
+        for part in stacking._scenarios(stacking._tables()[:1], brief=False, plain=True):
+            yield from filter(manners.allows, stacking.play(part))
 
-    def _steered(self, random: Random) -> Iterator[Exchange]:
-        yield from self._scenarios(random)
-        yield from self._extremes(random)
-        for number in count():
-            rules = Rules(*(random.choice(self.values[field]) for field in FIELDS))
-            script = Script(rules, random)
-            wander(script, steps=1500 if number % 50 == 10 else 150)
-            yield from script.exchanges
+    def play(self, part: Part, table: Table | None = None) -> list[Exchange]:
+        """Write the part's games. With a table, they are played on a port at the same time."""
+        exchanges: list[Exchange] = []
+        for _ in range(ATTEMPTS if part.name else 1):
+            script = Script(part.rules, self._random, self.manners, table)
+            script.brief, missed = part.brief, None
+            try:
+                part.write(script)
+            except GoalMissed as goal:
+                missed = str(goal)
+            with suppress(GoalMissed):
+                script.finish()
+            exchanges += script.exchanges
+            if part.name and missed:
+                self._missed[part.name] = missed
+            elif part.name:
+                self._reached.add(part.name)
+                break
+        return exchanges
 
-    def _scenarios(self, random: Random) -> Iterator[Exchange]:
-        values = self.values
+    def parts(self) -> Iterator[Part]:
+        """Without end. What finds the most for its steps comes first."""
+        home, *others = self._tables()
+        if self.by_play:
+            yield from self._scenarios([home], brief=True, plain=True)
+            yield from self._scenarios([home], brief=False, once=True)
+            yield from self._extremes()
+            # By play there are steps for only a share of the rest, so no table may wait long.
+            rest = list(self._scenarios(others, brief=True, once=True))
+            self._random.shuffle(rest)
+            for part in rest:
+                yield from (part, self._unscripted(150))
+        else:
+            yield from self._scenarios([home], brief=False, plain=True)
+            yield from self._scenarios(others, brief=False)
+            yield from self._extremes()
+        yield from (self._unscripted(1500 if number % 50 == 10 else 150) for number in count())
+
+    def _tables(self) -> list[int]:
+        """First the smallest at which every rule is in play."""
+        return sorted(self.values["players"], key=lambda players: (players < 3, players))
+
+    def _unscripted(self, steps: int) -> Part:
+        rules = Rules(**{field: self._random.choice(self.values[field]) for field in FIELDS})
+        return Part(partial(wander, steps=steps), rules)
+
+    def _scenarios(
+        self, tables: Sequence[int], *, brief: bool, plain: bool = False, once: bool = False
+    ) -> Iterator[Part]:
+        """`plain` takes each option's first value, and `once` only one variant of a scenario."""
+        values, choose = self.values, self._random.choice
         shortest = min(values["word"], key=len)
         words = cycle([word for word in values["word"] if len(word) <= 3] or [shortest])
-        for players, scenario in product(values["players"], SCENARIOS):
-            options = {field: random.choice(values[field]) for field in FIELDS[2:]}
+        suitable: list[Scenario] = [each for each in SCENARIOS if each.suits(self.manners)]
+        for players, scenario in product(tables, suitable):
+            options = {name: values[name][0] if plain else choose(values[name]) for name in OPTIONS}
             # A one-letter word gets a scenario to its eliminations soonest.
             word = shortest if len(scenario.vector.word) == 1 else next(words)
-            rules = Rules(players, word, **options)
-            if scenario.option is None:
-                yield from scenario.play(rules, random)
-                continue
-            for value in values[scenario.option]:
-                yield from scenario.play(replace(rules, **{scenario.option: value}), random)
+            variants = list(scenario.variants(Rules(players, word, **options), values))
+            for rules in [choose(variants)] if once else variants:
+                yield Part(scenario.write, rules, scenario.name, brief)
 
-    def _extremes(self, random: Random) -> Iterator[Exchange]:
+    def _extremes(self) -> Iterator[Part]:
         """Every word spelt out, the longest game there is, and one very long round."""
-        players, words, *options = (self.values[field] for field in FIELDS)
-        first = [values[0] for values in options]
-        tables = [(players[0], word) for word in words] + [(players[-1], max(words, key=len))]
+        players, words = self.values["players"], self.values["word"]
+        options = {name: self.values[name][0] for name in OPTIONS}
+        tables = [(players[0], word) for word in words]
+        if not self.by_play:
+            tables.append((players[-1], max(words, key=len)))
         for table in tables:
-            script = Script(Rules(*table, *first), random)
-            longest_game(script)
-            yield from script.exchanges
-        script = Script(Rules(players[len(players) // 2], words[0], *first), random)
-        script.deal_shuffled()
-        while len(script.exchanges) < 4500:
-            for position in script.positions:
-                script.drain(position)
-            script.reshuffle()
-        yield from script.exchanges
+            yield Part(longest_game, Rules(*table, **options), longest_game.__name__)
+        rules = Rules(players[len(players) // 2], words[0], **options)
+        yield Part(long_round, rules, long_round.__name__)
 
 
 def vectors() -> Iterator[Exchange]:
-    for path in sorted((SPEC / "vectors").glob("*.jsonl")):
+    """The traditional game's, and then those of the additions."""
+    folder = SPEC / "vectors"
+    for path in (*sorted(folder.glob("*.jsonl")), *sorted(folder.glob("*/*.jsonl"))):
         yield from answer_all(entry.request for entry in read_trace(str(path)))

@@ -12,4 +12,19 @@ class Settings(Struct, frozen=True):
     timeout: float = 4.0
     shrink_time: float = 7.0
     known: Collection[str] = ()
+    known_file: str | None = None
     replay_file: str | None = None
+    strict: bool = False
+
+    def as_command(self, *, replay: str | None = None, save: str | None = None) -> list[str]:
+        """The words that make this run again, or that replay one file in the same way."""
+        usual, words = Settings(()), ["spoons", "conform"]
+        if replay := replay or self.replay_file:
+            words += ["--replay", replay]
+        else:
+            words += ["--seed", str(self.seed)]
+            words += ["--steps", str(self.steps)] * (self.steps != usual.steps)
+        words += ["--save", save] if save else []
+        words += ["--known-failures", self.known_file] if self.known_file else []
+        words += ["--timeout", f"{self.timeout:g}"] * (self.timeout != usual.timeout)
+        return [*words, *["--strict"] * self.strict, "--", *self.command]

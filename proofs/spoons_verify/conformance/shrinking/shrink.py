@@ -1,8 +1,10 @@
-"""Cuts a failing game down until nothing more can go."""
+"""Cuts a failing game down, in named passes, until nothing makes it smaller."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
+
+from msgspec.structs import replace
 
 from spoons import Deal, Dealt, Draw, LetterGiven, Pass, Rules
 from spoons.rules import Proposal
@@ -10,11 +12,32 @@ from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.shrinking.adapt import adapt, by_number, by_position, without
 from spoons_verify.play.decks import stacked
 from spoons_verify.protocol.exchange import Exchange, NoGame, Request, answer, answer_all
-from spoons_verify.referee.coverage import happened, seat_of
+from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.traces.spelling import typed_word
 
 Trial = Callable[[list[Exchange]], int | None]
 """Plays a script on the port, and gives the index of the step that shows the fault, if any does."""
+
+
+def size(script: Sequence[Exchange]) -> tuple[int, ...]:
+    """The one order of "smaller": games, players, steps, letters, and then what is not plain."""
+    state = script[-1].after
+    rules = state.rules if state else Rules(2)
+    games = sum(exchange.starts_game for exchange in script)
+    odd = [getattr(rules, name) != option.default for name, option in OPTIONS.items()]
+    odd.append(rules.word != _plain_word(rules))
+    odd_decks = sum(_plain_deal(exchange) not in (None, exchange.request) for exchange in script)
+    return games, rules.players, len(script), len(rules.word), sum(odd), odd_decks
+
+
+def _plain_word(rules: Rules) -> str:
+    return Rules(rules.players).word[: len(rules.word)]
+
+
+def _plain_deal(exchange: Exchange) -> Deal | None:
+    if exchange.before and exchange.events and isinstance(exchange.request, Deal):
+        return Deal(stacked(len(exchange.before.seats), {}))
+    return None
 
 
 class _OutOfTime(Exception):
@@ -35,10 +58,7 @@ class Shrinker:
             before = None
             while before is not self.script:
                 before = self.script
-                self._try(
-                    [e.request for e in before[:-1] if e.after is not e.before]
-                    + [before[-1].request]
-                )
+                self._drop_idle_steps()
                 self._drop_runs(lambda exchange: exchange.starts_game)
                 self._drop_runs(lambda exchange: isinstance(exchange.request, Deal | Proposal))
                 while any(map(self._try, self._smaller_rules())):
@@ -53,7 +73,7 @@ class Shrinker:
 
     def _try(self, requests: list[Request]) -> bool:
         key = hash(tuple(requests))
-        if key in self._tried or requests == [exchange.request for exchange in self.script]:
+        if key in self._tried:
             return False
         self._tried.add(key)
         if time.monotonic() > self._deadline:
@@ -62,10 +82,16 @@ class Shrinker:
             script = list(answer_all(requests))
         except NoGame:
             return False
-        index = self._trial(script) if script and all(map(self._plan.allows, requests)) else None
+        if not (script and all(map(self._plan.manners.allows, script))):
+            return False
+        index = self._trial(script) if size(script) < size(self.script) else None
         if index is not None:
             self.script = script[: index + 1]
         return index is not None
+
+    def _drop_idle_steps(self) -> None:
+        *earlier, last = self.script
+        self._try([*(e.request for e in earlier if e.after is not e.before), last.request])
 
     def _try_without(self, dropped: Sequence[int], *, literally: bool) -> bool:
         rest = [exchange for index, exchange in enumerate(self.script) if index not in dropped]
@@ -119,10 +145,8 @@ class Shrinker:
         parts = [*word, *(word[:end] for end in range(1, len(word)))]
         parts += [word[:place] + word[place + 1 :] for place in range(len(word))]
         for shorter in sorted(dict.fromkeys([*self._plan.values["word"], *parts]), key=len):
-            usable = self._plan.allows(
-                Proposal(rules.players, shorter, rules.false_grab, rules.next_dealer)
-            )
-            if usable and 0 < len(shorter) < len(word) and typed_word(shorter) == shorter:
+            usable = 0 < len(shorter) < len(word) and typed_word(shorter) == shorter
+            if usable and self._plan.allows(replace(rules, word=shorter)):
                 later = _without_early_letters(self.script, len(word) - len(shorter))
                 for script, cast in product((self.script, later), (by_number, by_position)):
                     yield adapt(script, cast, word=shorter)
@@ -131,16 +155,13 @@ class Shrinker:
         """Default options and dull decks, so that whatever stands out is part of the fault."""
         if not (rules := self._rules()):
             return
-        defaults = Rules(rules.players)
-        yield adapt(self.script, word=defaults.word[: len(rules.word)])
-        yield adapt(self.script, false_grab=defaults.false_grab)
-        yield from (
-            adapt(self.script, cast, next_dealer=defaults.next_dealer)
-            for cast in (by_number, by_position)
-        )
+        yield adapt(self.script, word=_plain_word(rules))
+        for option, cast in product(OPTIONS.values(), (by_number, by_position)):
+            if getattr(rules, option.name) != option.default:
+                yield adapt(self.script, cast, **{option.name: option.default})
         for index, old in enumerate(self.script):
-            if old.before and old.events and isinstance(old.request, Deal):
-                plain = answer(old.before, Deal(stacked(len(old.before.seats), {})))
+            if (deal := _plain_deal(old)) and deal != old.request:
+                plain = answer(old.before, deal)
                 yield adapt([*self.script[:index], plain, *self.script[index + 1 :]])
 
 
@@ -149,10 +170,10 @@ def _without_early_letters(script: list[Exchange], letters: int) -> list[Exchang
     kept: list[Exchange] = []
     began = 0
     for exchange in script[:-1]:
-        began = len(kept) if happened(exchange, Dealt) else began
+        began = len(kept) if Dealt in map(type, exchange.events or ()) else began
         kept.append(exchange)
         for event in exchange.events or ():
             if isinstance(event, LetterGiven) and exchange.before:
-                early = seat_of(exchange.before, event.player).letters < letters
-                kept = kept[:began] if early else kept
+                had = next(s.letters for s in exchange.before.seats if s.player == event.player)
+                kept = kept[:began] if had < letters else kept
     return [*kept, script[-1]]

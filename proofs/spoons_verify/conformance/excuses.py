@@ -1,0 +1,106 @@
+"""Which wrong answers a list of known failures excuses: only those that break a listed rule."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+import msgspec
+from msgspec.structs import replace
+
+from spoons import FalseGrab, Grab, Move, SpoonTaken
+from spoons.refusals import GROUNDS
+from spoons_verify.conformance.faults import Fault
+from spoons_verify.conformance.marking import Mistake
+from spoons_verify.play.manners import holders, race_is_on
+from spoons_verify.protocol import codec
+from spoons_verify.protocol.exchange import Exchange, answer
+
+Likeness = tuple[object, ...]
+
+_RULE_OF_REFUSAL: dict[object, str] = {code: rule for code, (rule, _) in GROUNDS.items()}
+
+
+class Excuses:
+    """A step may also be wrong as an echo of a known failure that the run has seen elsewhere."""
+
+    def __init__(self, known: Collection[str]) -> None:
+        self.known = known
+        self._seen: dict[Likeness, str] = {}
+
+    def uncovered(self, fault: Fault) -> Iterator[Fault]:
+        """The fault, and any other that its known failure would hide in the very same reply."""
+        yield fault
+        mistake = fault.mistake
+        if mistake and self.own_entry(fault) and (rest := _mended(mistake)):
+            yield replace(fault, finding=rest.finding, mistake=rest)
+
+    def own_entry(self, fault: Fault) -> str | None:
+        """The listed rule that the step itself breaks. A breakdown has none."""
+        if fault.breakdown or not fault.mistake or not self.known:
+            return None
+        return next((rule for rule in _rules_broken(fault.mistake) if rule in self.known), None)
+
+    def witness(self, fault: Fault) -> None:
+        if fault.mistake and (entry := self.own_entry(fault)):
+            self._seen.setdefault(_likeness(fault.mistake.exchange), entry)
+
+    def causes(self, fault: Fault) -> frozenset[Likeness]:
+        """The steps which, if the port is known to get them wrong, would explain this one."""
+        if fault.breakdown or not fault.mistake or not self.known:
+            return frozenset()
+        return frozenset(map(_likeness, _echoed(fault.mistake)))
+
+    def entry_for(self, fault: Fault) -> str | None:
+        if entry := self.own_entry(fault):
+            return entry
+        entries = [self._seen.get(cause) for cause in self.causes(fault)]
+        return min(filter(None, entries)) if entries and all(entries) else None
+
+
+def _rules_broken(mistake: Mistake) -> Iterator[str]:
+    """The rule that is blamed, and the wider one of which that may be a special case."""
+    finding, exchange = mistake.finding, mistake.exchange
+    yield finding.rule
+    if finding.path == "error" and finding.rule == "refusal.order":
+        yield _RULE_OF_REFUSAL[exchange.error]
+    if FalseGrab in map(type, exchange.events or ()) and finding.rule.startswith("grab."):
+        yield "grab.false"
+
+
+def _echoed(mistake: Mistake) -> Iterator[Exchange]:
+    """For a list of moves, each that is mislisted; for a grab on another's four, the holder's."""
+    exchange, state = mistake.exchange, mistake.exchange.before
+    if exchange.moves is not None:
+        yield from (answer(state, move) for move in mislisted(mistake))
+    elif state and mistake.finding.rule == "grab.any_hand":
+        yield from (answer(state, Grab(player)) for player in holders(state))
+
+
+def mislisted(mistake: Mistake) -> set[Move]:
+    """The moves that a reply to `legal` wrongly has or lacks, if it is well formed."""
+    with suppress(ValueError, TypeError):
+        return {*msgspec.convert(mistake.said.get("moves"), list[Move])} ^ {
+            *(mistake.exchange.moves or ())
+        }
+    return set()
+
+
+def _likeness(exchange: Exchange) -> Likeness:
+    """The type of a request and its refusal; for a first spoon, also the rank that earns it."""
+    request, state = exchange.request, exchange.before
+    if state and exchange.events and isinstance(first := exchange.events[0], SpoonTaken):
+        hands = [seat.hand for seat in state.seats if seat.player == first.player]
+        return Grab, None, None if race_is_on(state) else hands[0][0][0]
+    return type(request), exchange.error, None
+
+
+def _mended(mistake: Mistake) -> Mistake | None:
+    """What is wrong with the rest of the state, if the fault is in a part that stands alone."""
+    path, said = mistake.finding.path, mistake.said
+    if mistake.finding.in_step or not (path == "state.spoons" or path.startswith("events")):
+        return None
+    if path == "state.spoons":
+        said = codec.as_json(said)
+        said["state"]["spoons"] = mistake.finding.expected
+    scope = replace(mistake.scope, events=False)
+    finding = mistake.judge(said, scope)
+    return replace(mistake, finding=finding, said=said, scope=scope) if finding else None

@@ -1,0 +1,65 @@
+"""A wrong answer or a breakdown, with the game that leads to it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from spoons_verify.conformance.marking import Mistake, Played
+from spoons_verify.conformance.port.breakdowns import Breakdown
+from spoons_verify.protocol.exchange import Exchange
+from spoons_verify.referee.findings import Finding
+
+
+class Fault(Struct, frozen=True):
+    """A script whose last step the port gets wrong. It is empty if no game is needed.
+
+    A fault has a `breakdown` or a `mistake`. It has both if the port broke down after its state had
+    gone astray by that mistake.
+    """
+
+    finding: Finding
+    script: list[Exchange]
+    mistake: Mistake | None = None
+    breakdown: Breakdown | None = None
+    stderr: Sequence[str] = ()
+    repeats: Literal["alone", "after_earlier_game", "no", "not_tried"] = "alone"
+    """On a fresh process. A game with the port's own shuffles cannot be played again."""
+    minimal: bool = True
+    known: bool = False
+    also: frozenset[str] = frozenset()
+    in_flight: Sequence[Exchange] = ()
+    """What had been sent beyond the script: a port that dies may lose replies that it had made."""
+
+    @property
+    def rules(self) -> frozenset[str]:
+        return self.also | {self.finding.rule}
+
+    @property
+    def size(self) -> tuple[int, int]:
+        state = self.script[-1].after if self.script else None
+        return state.rules.players if state else 0, len(self.script)
+
+    @property
+    def step(self) -> Exchange | None:
+        """The request that went wrong. Unasked shuffles may stand beside it in the script."""
+        if self.mistake and not self.breakdown:
+            return self.mistake.exchange
+        return self.script[-1] if self.script else None
+
+
+def broken_off(
+    breakdown: Breakdown, script: Sequence[Exchange] = (), after: Mistake | None = None
+) -> Fault:
+    finding = Finding(breakdown.rule, str(breakdown), "", "one reply on one line", None)
+    return Fault(finding, list(script), after, breakdown, breakdown.stderr)
+
+
+def faults_in(played: Played, earlier: Sequence[Exchange] = ()) -> Iterator[Fault]:
+    mistake = None
+    for index, mistake in played.mistakes.items():
+        script = [*earlier, *played.game[: index + 1]]
+        yield Fault(mistake.finding, script, mistake, stderr=played.stderr)
+    if played.breakdown:
+        script = [*earlier, *played.game[: played.answered + 1]]
+        yield broken_off(played.breakdown, script, mistake if played.astray else None)

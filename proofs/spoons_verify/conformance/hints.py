@@ -1,0 +1,87 @@
+"""Tells a difference of house rule from a bare fault, with the words to add to `hello`."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from spoons import Deal
+from spoons_verify.conformance.excuses import mislisted
+from spoons_verify.conformance.faults import Fault
+from spoons_verify.conformance.live import without_cards
+from spoons_verify.conformance.marking import Mistake
+from spoons_verify.play.manners import Manners, situations_of
+from spoons_verify.protocol.exchange import Exchange, answer
+from spoons_verify.protocol.options import OPTIONS
+from spoons_verify.referee.findings import judge
+from spoons_verify.referee.misshuffles import judge_shuffled
+
+_SITUATIONS = {
+    "false_grabs": ("a grab is made without the right to", "ignores it or has its own penalty"),
+    "queues": ("a second card is on its way", "moves one card at a time"),
+    "stealth": ("cards move after a spoon is gone", "stops the cards at the first spoon"),
+    "slow_grabs": ("a player with four of a kind has not grabbed", "starts the race by itself"),
+    "refusals": ("the rules refuse the request", "relies on its screen to prevent such moves"),
+}
+
+
+def hints_for(fault: Fault, manners: Manners) -> list[str]:
+    mistake = None if fault.breakdown else fault.mistake
+    if not fault.step or fault.finding.rule == "protocol.types":
+        return []
+    hints = list(_other_options(mistake, manners)) if mistake else []
+    if not manners.shuffles and _looks_like_own_shuffle(fault, mistake):
+        hints.append(
+            "The program may be dealing or shuffling in its own way. If it makes its own shuffles, "
+            'add "features":["shuffles"] to its hello, and the kit will learn them from its state.'
+        )
+    # A house rule is tested where an avoided situation is not, so it is the better cure.
+    situations = _situations(fault, mistake) - manners.avoid - ({"refusals"} if hints else set())
+    return hints + [
+        f'Here {what}. If the program {habit}, add "avoid":["{name}"] to its hello.'
+        for name, (what, habit) in _SITUATIONS.items()
+        if name in situations
+    ]
+
+
+def _other_options(mistake: Mistake, manners: Manners) -> Iterator[str]:
+    state, request = mistake.exchange.before, mistake.exchange.request
+    if state is None or mistake.exchange.starts_game:
+        return
+    for name, option in OPTIONS.items():
+        for value in (each for each in option.values if each != getattr(state.rules, name)):
+            other = replace(state, rules=replace(state.rules, **{name: value}))
+            if manners.shuffles:
+                _, wrong = judge_shuffled(
+                    other, without_cards(request), mistake.said, mistake.scope
+                )
+            else:
+                wrong = judge(answer(other, request), mistake.said, mistake.scope)
+            if not wrong:
+                yield (
+                    f'This is the right answer under the house rule {name} "{value}". If that is '
+                    f'how the program plays, add "supports":{{"{name}":["{value}"]}} to its hello.'
+                )
+
+
+def _looks_like_own_shuffle(fault: Fault, mistake: Mistake | None) -> bool:
+    """The first deal is wrong, or the reply would be right from a port with that feature."""
+    deals = [each for each in fault.script if isinstance(each.request, Deal) and not each.error]
+    if deals and deals[0] is fault.script[-1]:
+        return True
+    if mistake is None:
+        return False
+    exchange = mistake.exchange
+    # A wrong deck or order that is accepted may simply never have been read.
+    request = without_cards(exchange.request)
+    return judge_shuffled(exchange.before, request, mistake.said, mistake.scope)[1] is None
+
+
+def _situations(fault: Fault, mistake: Mistake | None) -> set[str]:
+    """Those of the wrong step, and a queue that the shortest game still has to build up."""
+    steps: list[Exchange] = [fault.step] if fault.step else []
+    if mistake and mistake.exchange.moves is not None:
+        steps = [answer(mistake.exchange.before, move) for move in mislisted(mistake)]
+    found = {name for step in steps for name in situations_of(step)}
+    if fault.minimal and fault.repeats == "alone":
+        found |= {"queues"} & {name for step in fault.script for name in situations_of(step)}
+    return found

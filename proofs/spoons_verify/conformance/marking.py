@@ -1,0 +1,139 @@
+"""Compares a port's replies with the games that it was sent."""
+
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from spoons import Move
+from spoons_verify.conformance.port.breakdowns import Breakdown
+from spoons_verify.conformance.port.connection import ID_ONLY
+from spoons_verify.conformance.port.conversation import Port, Reply
+from spoons_verify.play.manners import Manners
+from spoons_verify.protocol import codec
+from spoons_verify.protocol.exchange import Ask, Exchange, Game, answer
+from spoons_verify.referee.compare import Scope, plainly_agrees
+from spoons_verify.referee.coverage import rules_exercised
+from spoons_verify.referee.findings import Finding, judge
+
+_STATE_ONLY = Scope(codes=False, events=False)
+
+
+class Mistake(Struct, frozen=True):
+    """A wrong reply to the request of `exchange`. `judge` tells what is wrong with any other."""
+
+    finding: Finding
+    exchange: Exchange
+    said: codec.Json
+    scope: Scope
+    judge: Callable[[codec.Json, Scope], Finding | None]
+
+
+class Played(Struct):
+    """How a game went. Once the port's state has gone astray, no more steps are compared.
+
+    `answered`, `compared` and the indexes count exchanges, unasked shuffles among them.
+    """
+
+    game: Game
+    answered: int = 0
+    compared: int = 0
+    unasked: int = 0
+    mistakes: dict[int, Mistake] = {}
+    wrong: set[int] = set()
+    """The mistakes, and the steps that only repeat one of them."""
+    astray: bool = False
+    breakdown: Breakdown | None = None
+    stderr: list[str] = []
+
+    def note(self, index: int, mistake: Mistake, stderr: list[str]) -> None:
+        self.mistakes[index], self.astray = mistake, not mistake.finding.in_step
+        self.wrong.add(index)
+        self.stderr = stderr
+
+
+class Marker:
+    """Games are sent ahead of their replies, since waiting for each would waste the time."""
+
+    def __init__(self, port: Port, manners: Manners) -> None:
+        self.port, self._manners = port, manners
+        self.unanswered: deque[Game] = deque()
+        self._repeated: set[object] = set()
+
+    def send(self, game: Game) -> None:
+        self.unanswered.append(game)
+        self.port.post([exchange.request for exchange in game])
+
+    def collect(self) -> Played:
+        """Read the replies to the oldest game that has been sent."""
+        played = Played(self.unanswered[0])
+        self.read(played, len(played.game))
+        if not played.breakdown:
+            self.unanswered.popleft()
+        return played
+
+    def play(self, game: Game, *, lockstep: bool = False) -> Played:
+        """Play one game. In lockstep, it is known which request a port died of."""
+        if not lockstep:
+            self.send(game)
+            return self.collect()
+        played = Played(game)
+        for end, exchange in enumerate(game, 1):
+            if not played.breakdown:
+                self.port.post((exchange.request,))
+                self.read(played, end)
+        return played
+
+    def read(self, played: Played, end: int) -> None:
+        """Read and compare the replies that are still due for `played.game[:end]`."""
+        port, scope = self.port, self.port.scope
+        if not played.mistakes:
+            self._repeated.clear()
+        try:
+            for index in range(played.answered, end):
+                if played.astray:
+                    port.next_reply(ID_ONLY)
+                else:
+                    exchange, reply = played.game[index], port.receive()
+                    if not (reply.outcome and plainly_agrees(exchange, reply.outcome, scope)):
+                        self.look_closer(played, index, reply)
+                    played.compared += 1
+                played.answered += 1
+        except Breakdown as breakdown:
+            played.breakdown = port.broken_by(breakdown)
+
+    def look_closer(self, played: Played, index: int, reply: Reply) -> None:
+        exchange, port = played.game[index], self.port
+        if exchange.moves is not None and (self._manners.avoid or self._manners.shuffles):
+            exchange, reply = self._without_spared_moves(exchange, reply)
+        # Judging is slow, so once a sort of step is found wrong, only its state is checked.
+        sort = (exchange.kind, *rules_exercised(exchange))
+        again = sort in self._repeated and exchange.moves is None
+        if again and reply.outcome and plainly_agrees(exchange, reply.outcome, _STATE_ONLY):
+            played.wrong.add(index)
+        elif finding := port.judge(exchange, reply):
+            self._repeated.add(sort)
+            mistake = Mistake(
+                finding, exchange, reply.record(), port.scope, partial(judge, exchange)
+            )
+            played.note(index, mistake, port.stderr())
+
+    def _without_spared_moves(self, exchange: Exchange, reply: Reply) -> tuple[Exchange, Reply]:
+        request, record = exchange.request, reply.record()
+        assert isinstance(request, Ask)
+
+        def counts(listed: object) -> bool:
+            with suppress(ValueError, TypeError):
+                move: Move = msgspec.convert(listed, Move)
+                if move.player == request.player:
+                    return not self._manners.spares(answer(exchange.before, move))
+            return True
+
+        if isinstance(record.get("moves"), list):
+            record["moves"] = list(filter(counts, record["moves"]))
+        due = tuple(move for move in exchange.moves or () if counts(codec.as_json(move)))
+        return replace(exchange, moves=due), Reply(codec.encode(record), None)

@@ -1,0 +1,89 @@
+"""Sorts the many wrong answers of a run into a few suspects, and has each looked into."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from spoons_verify.conformance.excuses import Excuses
+from spoons_verify.conformance.faults import Fault
+from spoons_verify.conformance.plan import Plan
+from spoons_verify.conformance.port.connection import Launcher
+from spoons_verify.conformance.shrinking.diagnosis import Diagnosis
+from spoons_verify.protocol.exchange import Request
+
+SAMPLES = 60
+"""How many of a suspect's faults are kept, to tell what they have in common."""
+
+
+class Suspect(Struct):
+    """Faults that are alike: the first few, the games before the first, and the smallest."""
+
+    samples: list[Fault]
+    history: list[list[Request]]
+    smallest: Fault
+
+
+class Suspects:
+    def __init__(self, excuses: Excuses) -> None:
+        self._excuses = excuses
+        self._suspects: dict[object, Suspect] = {}
+
+    def add(self, found: Fault, history: Sequence[list[Request]]) -> None:
+        """Faults that one entry might excuse are never put with those that it might not."""
+        excuses = self._excuses
+        for fault in excuses.uncovered(found):
+            excuses.witness(fault)
+            astray_by = fault.breakdown and fault.mistake and fault.mistake.finding.rule
+            key = fault.finding.rule, astray_by, excuses.own_entry(fault), excuses.causes(fault)
+            if (suspect := self._suspects.get(key)) is None:
+                suspect = self._suspects[key] = Suspect([], list(history), fault)
+            if len(suspect.samples) < SAMPLES:
+                suspect.samples.append(fault)
+            if fault.size < suspect.smallest.size:
+                suspect.smallest = fault
+
+    def examined(
+        self, launcher: Launcher, plan: Plan, seconds: float, *, gave_up: bool
+    ) -> Iterator[tuple[Fault, list[Fault]]]:
+        """Each suspect's smallest fault, with its samples. Known failures are shrunk last."""
+        deadline, excuse = time.monotonic() + seconds, self._excuses.entry_for
+        suspects = sorted(
+            self._suspects.values(), key=lambda s: (bool(excuse(s.smallest)), s.smallest.size)
+        )
+        done: set[object] = set()
+        for suspect in suspects:
+            first = suspect.samples[0]
+            if self._is_aftermath(first) and not gave_up:
+                continue
+            entry = excuse(first)
+            if (key := (entry or first.finding.rule, bool(entry), bool(first.breakdown))) in done:
+                fault = replace(suspect.smallest, minimal=False)
+            else:
+                fault = self._examine(suspect, launcher, plan, deadline)
+            done.add(key)
+            yield self._with_excuse(fault, first, entry), suspect.samples
+
+    def _is_aftermath(self, fault: Fault) -> bool:
+        """Whether it is a breakdown after a wrong state that fails the run by itself."""
+        cause = fault.breakdown and fault.mistake
+        return bool(cause and not self._excuses.entry_for(Fault(cause.finding, [], cause)))
+
+    def _examine(self, suspect: Suspect, launcher: Launcher, plan: Plan, deadline: float) -> Fault:
+        first, fault = suspect.samples[0], None
+        if plan.by_play and not (first.breakdown and first.breakdown.general):
+            return replace(suspect.smallest, repeats="not_tried", minimal=False)
+        if suspect.smallest is not first:
+            fault = Diagnosis(launcher, plan, suspect.smallest, self._excuses).run([], deadline)
+        if fault is None or fault.repeats == "no":
+            fault = Diagnosis(launcher, plan, first, self._excuses).run(suspect.history, deadline)
+        return fault
+
+    def _with_excuse(self, fault: Fault, first: Fault, entry: str | None) -> Fault:
+        """Shrinking may show that the fault lies in an earlier step, under a rule of its own."""
+        rule = fault.finding.rule
+        traced = fault.mistake and not fault.breakdown and rule != fault.mistake.finding.rule
+        entry = entry or (rule if traced and rule in self._excuses.known else None)
+        finding = replace(fault.finding, rule=entry or rule)
+        return replace(fault, finding=finding, known=bool(entry), also=first.rules | {rule})

@@ -1,0 +1,58 @@
+"""Counts what a run has compared, and which rules a right answer has put to the test."""
+
+from collections.abc import Collection, Iterable
+
+from spoons import Reshuffle
+from spoons_verify.conformance.marking import Played
+from spoons_verify.play.manners import Kind
+from spoons_verify.protocol.exchange import Exchange, answer
+from spoons_verify.protocol.rulebook import wire_rules
+from spoons_verify.protocol.wire import Greeting
+from spoons_verify.referee.coverage import rules_exercised
+
+# Each compared reply tests these; and only a port with the feature can be tested on these.
+_BY_ANY_REPLY = {"protocol.lines", "protocol.replies", "protocol.hello", "protocol.types"}
+_NEEDS_FEATURE = {"refusal.order": "errors", "stock.exhausted": "events"}
+
+
+def rules_for(greeting: Greeting | None) -> list[str]:
+    """The rules that the port is held to: those of the additions only if it asks for them."""
+    if greeting is None:
+        return wire_rules()
+    opted = [(field, value) for field, values in greeting.listed().items() for value in values]
+    return wire_rules([*opted, *(("feature", name) for name in greeting.features or ())])
+
+
+class Tally:
+    def __init__(self, greeting: Greeting, *, keeps_kinds: bool) -> None:
+        self.steps = self.games = 0
+        self._shuffles, self._keeps_kinds = greeting.offers("shuffles"), keeps_kinds
+        self._beyond = {rule for rule, f in _NEEDS_FEATURE.items() if not greeting.offers(f)}
+        self._unseen = {*rules_for(greeting)} - _BY_ANY_REPLY - self._beyond - {"view.secrets"}
+        self._kinds: set[Kind] = set()
+
+    def add(self, played: Played) -> None:
+        self.steps += played.compared - played.unasked
+        self.games += played.compared > 0
+        compared = played.game[: played.compared]
+        if self._keeps_kinds:
+            self._kinds.update(exchange.kind for exchange in compared)
+        for index, exchange in enumerate(compared if self._unseen else ()):
+            if index not in played.wrong:
+                self._credit(exchange)
+
+    def _credit(self, exchange: Exchange) -> None:
+        self._unseen.difference_update(rules_exercised(exchange))
+        if self._shuffles and exchange.error == "stock_empty" and exchange.before:
+            # By refusing the draw, such a port also shows that it holds back its reshuffle.
+            held_back = answer(exchange.before, Reshuffle(exchange.before.discard))
+            self._unseen.difference_update(rules_exercised(held_back)[:1] * bool(held_back.error))
+
+    @property
+    def untested(self) -> set[str]:
+        return self._unseen | self._beyond | (set() if self.steps else _BY_ANY_REPLY)
+
+    def never_reached(self, planned: Iterable[Exchange]) -> Collection[str]:
+        """The rule most at stake in each kind of planned step that was never compared."""
+        missing = {e.kind: e for e in planned if e.kind not in self._kinds}
+        return {rules_exercised(exchange)[0] for exchange in missing.values()}
