@@ -18,11 +18,11 @@ from spoons_verify.play.scenarios.cards import long_round
 from spoons_verify.play.scenarios.scenario import Writer
 from spoons_verify.play.script import Script
 from spoons_verify.play.wander import wander
-from spoons_verify.protocol.exchange import Exchange, Game, Request, answer_all, games_in
+from spoons_verify.protocol.exchange import Exchange, Game, Request, games_in
 from spoons_verify.protocol.options import FIELDS, OPTIONS
 from spoons_verify.protocol.rulebook import SPEC
 from spoons_verify.protocol.wire import Greeting
-from spoons_verify.traces.reading import read_trace
+from spoons_verify.traces.resending import games_to_send
 
 SHORT_WORDS = ("X", "NO", "AAA", "🥄", "ab")
 ODD_WORDS = (
@@ -185,4 +185,4 @@ def vectors() -> Iterator[Exchange]:
     """The traditional game's, and then those of the additions."""
     folder = SPEC / "vectors"
     for path in (*sorted(folder.glob("*.jsonl")), *sorted(folder.glob("*/*.jsonl"))):
-        yield from answer_all(entry.request for entry in read_trace(str(path)))
+        yield from games_to_send(str(path))[0]

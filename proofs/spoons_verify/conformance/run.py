@@ -7,7 +7,7 @@ from msgspec import Struct
 from spoons_verify.conformance.detour import detour
 from spoons_verify.conformance.excuses import Excuses
 from spoons_verify.conformance.faults import Fault, broken_off
-from spoons_verify.conformance.marking import Played
+from spoons_verify.conformance.marking import Marker, Played
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import Launcher, PortWarning
@@ -141,6 +141,17 @@ class Run:
             report.limits.append(
                 f"This run cannot tell whether these still fail: {' '.join(unsure)}."
             )
+
+
+def finds_a_fault(port: Startable, steps: int = Settings(()).steps) -> bool:
+    """Whether a port that takes decks gives a wrong reply. It stops at the first, and is quick."""
+    try:
+        with Port(Launcher(port)) as running:
+            plan = Plan.for_port(running.greeting, seed=0)
+            games = map(Marker(running, plan.manners).play, plan.games(steps))
+            return any(played.mistakes or played.breakdown for played in games)
+    except Breakdown:
+        return True
 
 
 def _limits_of(sitting: Sitting, plan: Plan) -> Iterator[str]:

@@ -28,7 +28,8 @@ class Tally:
         self.steps = self.games = 0
         self._shuffles, self._keeps_kinds = greeting.offers("shuffles"), keeps_kinds
         self._beyond = {rule for rule, f in _NEEDS_FEATURE.items() if not greeting.offers(f)}
-        self._unseen = {*rules_for(greeting)} - _BY_ANY_REPLY - self._beyond - {"view.secrets"}
+        self._beyond.add("view.secrets")  # No reply about the game can test it.
+        self._unseen = {*rules_for(greeting)} - _BY_ANY_REPLY - self._beyond
         self._kinds: set[Kind] = set()
 
     def add(self, played: Played) -> None:
