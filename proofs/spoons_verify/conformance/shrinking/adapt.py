@@ -58,7 +58,7 @@ def _recast(
 ) -> Request | None:
     request = old.request
     if isinstance(request, Deal):
-        if old.error:
+        if old.error or state.phase != "deal":
             return request
         hands = {casting(seat.player, before, state): seat.hand for seat in after.seats}
         placed = {i: hands[s.player] for i, s in enumerate(state.seats) if s.player in hands}
