@@ -1,131 +1,131 @@
-"""One self-contained HTML page that steps through games.
-
-The page is given every state and sentence ready made, and so holds no copy of the rules.
-"""
+"""The verdict as one self-contained HTML page, which also steps through its games."""
 
 import base64
 import hashlib
 from collections.abc import Iterator
+from itertools import count, islice
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
-from jinja2 import Environment
+from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
-from msgspec.structs import astuple
+from msgspec import Struct
 
-from spoons import Deal
-from spoons.state import Table, spoons_on_table
 from spoons_verify.protocol import codec
-from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.protocol.rulebook import rulebook
-from spoons_verify.referee.findings import Finding
-from spoons_verify.referee.narration import narrate
-from spoons_verify.reports.verdict import Verdict
-from spoons_verify.text import printable
+from spoons_verify.reports import prose
+from spoons_verify.reports.failure import Failure
+from spoons_verify.reports.frames import Film, frames_of, message_by_player
+from spoons_verify.reports.spool import Spool
+from spoons_verify.reports.verdict import GameResult, Moment, Subject, Verdict
+from spoons_verify.text import command_line, place, printable
 
 _ASSETS = Path(__file__).parent / "assets"
-
-
-class PageWriter:
-    """Frames go to a temporary file as they come, so that memory does not grow with the games."""
-
-    def __init__(self, stream: BinaryIO, title: str) -> None:
-        self._stream, self._title = stream, title
-        self._spool = TemporaryFile()  # noqa: SIM115 (closed by `finish`)
-        self._shown: codec.Json = {}
-        self._label: str | None = None
-        self._failed = False
-
-    def start_game(self, label: str) -> None:
-        self._end_game()
-        self._label, self._shown, self._failed = label, {}, False
-        self._spool.write(b'<script type="application/json" class="game">{"frames":[')
-
-    def add(
-        self, exchange: Exchange | None, line: int | None = None, finding: Finding | None = None
-    ) -> None:
-        """One frame: the move in words, and only those parts of the table that it changed."""
-        request, state = (exchange.request, exchange.after) if exchange else (None, None)
-        parts = _parts(state) | {"word": [*map(printable, state.rules.word)]} if state else {}
-        frame: codec.Json = {
-            "say": narrate(exchange) if exchange else "this failure needs no game",
-            "set": {key: value for key, value in parts.items() if self._shown.get(key) != value},
-        }
-        notes = {
-            "line": line,
-            "actor": getattr(request, "player", None),
-            "round": True if exchange and exchange.events and isinstance(request, Deal) else None,
-            "failure": finding and _failure(finding),
-        }
-        frame |= {key: value for key, value in notes.items() if value is not None}
-        self._shown, self._failed = parts, self._failed or finding is not None
-        self._spool.write(_inert(frame) + b",")
-
-    def _end_game(self) -> None:
-        if self._label is not None:
-            facts = _inert({"label": printable(self._label), "failed": self._failed})
-            # The null closes the list after its last comma; the page drops it.
-            self._spool.write(b"null]," + facts[1:] + b"</script>\n")
-
-    def finish(self) -> None:
-        self._end_game()
-        template, style, script = (
-            (_ASSETS / f"page.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
-        )
-        digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-        page = Environment(autoescape=True).from_string(template)
-        with self._spool:
-            for piece in page.generate(
-                title=printable(self._title),
-                style=Markup(style),
-                script=Markup(script),
-                script_digest=digest,
-                games=self._spooled(),
-            ):
-                self._stream.write(piece.encode())
-
-    def _spooled(self) -> Iterator[Markup]:
-        self._spool.seek(0)
-        return (Markup(game.decode()) for game in self._spool)
-
-
-def _inert(value: object) -> bytes:
-    """JSON that cannot end or alter the script element that holds it."""
-    return codec.encode(value).replace(b"<", b"\\u003c")
-
-
-def _parts(table: Table) -> codec.Json:
-    """A state cut into pieces, of which a move changes only a few."""
-    seats = {f"seat{position}": astuple(seat) for position, seat in enumerate(table.seats)}
-    return seats | {
-        "seats": len(seats),
-        "phase": table.phase,
-        "spoons": table.spoons,
-        "free": spoons_on_table(table),
-        "out": table.out,
-        "stock": table.stock,
-        "discard": table.discard,
-    }
-
-
-def _failure(finding: Finding) -> codec.Json:
-    expected, actual = finding.shown(2000)
-    return {
-        "rule": finding.rule,
-        "sentence": rulebook()[finding.rule].sentence,
-        "message": finding.message,
-        "path": finding.path,
-        "expected": expected,
-        "actual": actual,
-        "table": finding.state and _parts(finding.state),
-    }
+_FRAMES_IN_A_BLOCK = 250
 
 
 def write_page(verdict: Verdict, stream: BinaryIO) -> None:
-    page = PageWriter(stream, "; ".join(subject.summary for subject in verdict.subjects))
-    for failure in verdict.failures():
-        page.start_game(failure.rule)
-        for exchange in failure.game:
-            page.add(exchange)
-    page.finish()
+    template, style, *scripts = (
+        (_ASSETS / name).read_text(encoding="utf-8")
+        for name in ("page.html", "page.css", "table.js", "page.js")
+    )
+    script = "".join(scripts)
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, finalize=_as_text
+    )
+    reel = _Reel(verdict)
+    for piece in environment.from_string(template).generate(
+        verdict=verdict,
+        outcome=prose.overall_outcome(verdict),
+        prose=prose,
+        rules=_rules_by_status(verdict),
+        rulebook=rulebook(),
+        rerun=command_line(verdict.rerun),
+        items=reel.items,
+        has_items=any(reel.items),
+        blocks=reel.blocks(),
+        style=Markup(style),
+        script=Markup(script),
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    ):
+        stream.write(piece.encode())
+
+
+def _as_text(value: object) -> object:
+    return printable(value) if type(value) is str else value
+
+
+def _rules_by_status(verdict: Verdict) -> dict[str, list[str]]:
+    statuses = verdict.rule_statuses()
+    order = ("failed", "stale", "known", "affected", "untested", "covered")
+    groups = {status: [rule for rule in statuses if statuses[rule] == status] for status in order}
+    return {status: rules for status, rules in groups.items() if rules}
+
+
+class _Item(Struct):
+    """A line in the list of games and failures. `film` is the key of its frames."""
+
+    film: int
+    label: str = ""
+    result: str = ""
+    status: Literal["passed", "failed", "known"] = "passed"
+
+
+class _Reel:
+    """The list and all frames. Only the games that are still open are held in memory."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        self.items: Spool[_Item] = Spool()
+        self._frames: Spool[bytes] = Spool()
+        self._keys = count()
+        self._open: dict[int, tuple[_Item, Film]] = {}
+        for entry in verdict.entries:
+            match entry:
+                case Moment():
+                    item, film = self._game(entry.game)
+                    self._add(item, film.frame(entry))
+                case Failure():
+                    self._fail(entry)
+                case GameResult():
+                    self._end(entry.number, entry.label, entry.result)
+                case Subject():
+                    for number in [*self._open]:
+                        self._end(number, f"{entry.name}, game {number}", "not read to its end")
+
+    def _game(self, number: int) -> tuple[_Item, Film]:
+        if number not in self._open:
+            self._open[number] = _Item(next(self._keys)), Film()
+        return self._open[number]
+
+    def _fail(self, failure: Failure) -> None:
+        message = message_by_player(failure)
+        fault = f"{failure.rule}: {message}"
+        if failure.game_number is not None:
+            item, film = self._game(failure.game_number)
+            item.status, item.result = (
+                "failed",
+                item.result or f"line {failure.line} breaks {fault}",
+            )
+            self._add(item, film.failure(failure))
+            return
+        item = _Item(next(self._keys), failure.rule, message)
+        item.status = "known" if failure.known else "failed"
+        if failure.file is not None:
+            item.label, item.result = place(failure.file, failure.line), fault
+        for frame in frames_of(failure):
+            self._add(item, frame)
+        self.items.append(item)
+
+    def _end(self, number: int, label: str, result: str) -> None:
+        item, _ = self._game(number)
+        self.items.append(_Item(item.film, label, item.result or result, item.status))
+        del self._open[number]
+
+    def _add(self, item: _Item, frame: codec.Json) -> None:
+        # Without a `<`, JSON cannot end or alter the script element that holds it.
+        self._frames.append(b"%d %s" % (item.film, codec.encode(frame).replace(b"<", b"\\u003c")))
+
+    def blocks(self) -> Iterator[Markup]:
+        frames = iter(self._frames)
+        while block := [*islice(frames, _FRAMES_IN_A_BLOCK)]:
+            yield Markup(b"\n".join(block).decode())

@@ -5,7 +5,7 @@ from textwrap import wrap
 
 from spoons_verify.referee.narration import narrate, narrate_game
 from spoons_verify.reports.failure import Failure, Twin
-from spoons_verify.reports.verdict import FAILED, NOT_CHECKED, PASSED, Caution, Subject
+from spoons_verify.reports.verdict import FAILED, NOT_CHECKED, PASSED, Caution, Subject, Verdict
 from spoons_verify.text import command_line, counted, place, show
 
 OUTCOMES = {PASSED: "PASSED", FAILED: "FAILED", NOT_CHECKED: "NOT CHECKED"}
@@ -14,6 +14,10 @@ OUTCOMES = {PASSED: "PASSED", FAILED: "FAILED", NOT_CHECKED: "NOT CHECKED"}
 def outcome(subject: Subject) -> str:
     """A fault that was found stands, even if the rest could not be checked."""
     return OUTCOMES[FAILED if subject.failures else subject.status]
+
+
+def overall_outcome(verdict: Verdict) -> str:
+    return OUTCOMES[FAILED if any(s.failures for s in verdict.subjects) else verdict.status]
 
 
 def summary(subject: Subject, *, strict: bool) -> str:

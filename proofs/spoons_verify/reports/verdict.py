@@ -49,6 +49,8 @@ class Moment(Struct, frozen=True):
     exchange: Exchange | None
     line: int | None = None
     words: str | None = None
+    round: int | None = None
+    """The round's number, where a resumed game gives it."""
 
 
 class GameResult(Struct, frozen=True):
@@ -111,11 +113,16 @@ class Verdict:
         self._subject.errors.append(message)
 
     def move(
-        self, game: int, exchange: Exchange | None, line: int | None, words: str | None = None
+        self,
+        game: int,
+        exchange: Exchange | None,
+        line: int | None,
+        words: str | None = None,
+        round: int | None = None,
     ) -> None:
         """One line of a recorded game, for the page. Games may be mixed."""
         if self.keeps_moves:
-            self.entries.append(Moment(game, exchange, line, words))
+            self.entries.append(Moment(game, exchange, line, words, round))
 
     def end_game(self, number: int, label: str, result: str) -> None:
         """Follows the game's moves, and any failure that has its number."""

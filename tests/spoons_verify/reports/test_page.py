@@ -1,64 +1,110 @@
 """The HTML page, in headless Chromium."""
 
 from itertools import combinations
-from random import Random
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
-from spoons import Rules
-from spoons_verify.play.script import Script
+from spoons import DECK, Deal, Draw, Grab, Leave, Rules
+from spoons_verify.protocol import codec
+from spoons_verify.protocol.exchange import answer_all
+from spoons_verify.protocol.wire import table_of
+from spoons_verify.reports.failure import Failure
+from spoons_verify.reports.page import write_page
+from spoons_verify.reports.verdict import Verdict
 from tests.support.browser import launch
-from tests.support.commands import spoons
-from tests.support.kit import conform, odd_port
+from tests.support.commands import in_process
 from tests.support.logs import long_game, records_of, sample, saved
+from tests.support.verdicts import leak, on_a_port, on_games, queued, with_seat, wrong_queue
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
+
+NASTY = "</script><img src=x><!--"
+BOXES = "nodes => nodes.map((node) => node.getBoundingClientRect().toJSON())"
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield launch(playwright).new_page(offline=True)
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a page, made from records if any are given. It may raise no error and fetch nothing."""
-    page, trouble = browser.new_page(viewport={"width": 1280, "height": 850}, offline=True), []
-    target = tmp_path / "page.html"
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("request", lambda request: request.url == target.as_uri() or trouble.append(request))
+def visit(tab, tmp_path):
+    """Opens the page of a verdict or of records. It may raise no error and fetch nothing."""
+    trouble, pages = [], []
+    watchers = {
+        "pageerror": lambda error: trouble.append(error),
+        "console": lambda message: trouble.append(message.text),
+        "request": lambda request: request.url.startswith(tuple(pages)) or trouble.append(request),
+    }
 
-    def open_page(records=None, name="log.jsonl"):
-        if records:
-            spoons("replay", saved(tmp_path, records, name), "--html", target)
-        page.goto(target.as_uri())
-        return page
+    def open_page(what, *flags, name="log.jsonl", command="replay", width=1280):
+        target = tmp_path / f"{len(pages)}.html"
+        if isinstance(what, Verdict):
+            with target.open("wb") as stream:
+                write_page(what, stream)
+        else:
+            in_process(command, saved(tmp_path, what, name), *flags, "--html", target)
+        pages.append(target.as_uri())
+        tab.set_viewport_size({"width": width, "height": 850})
+        tab.goto(pages[-1])
+        return tab
 
+    for event, watcher in watchers.items():
+        tab.on(event, watcher)
     yield open_page
-    page.close()
+    for event, watcher in watchers.items():
+        tab.remove_listener(event, watcher)
     assert trouble == []
+
+
+def marked(page):
+    return page.locator("#table .wrong").all_text_contents()
+
+
+def test_a_pass_shows_its_verdict_rules_limits_and_command_and_no_controls(visit):
+    page = visit(on_a_port())
+    text = page.inner_text("body")
+    assert text.startswith("PASSED")
+    for said in "5 passed", "deal.order", "1 untested", "Concurrency", "node 'my port.js'":
+        assert said in text
+    assert page.locator("button").count() == 0
+
+
+def test_a_stale_entry_is_a_fail_and_a_known_failure_is_a_pass(visit):
+    stale = visit(on_a_port(stale=["grab.once"])).inner_text("#verdict")
+    assert stale.startswith("FAILED")
+    assert "grab.once is listed as a known failure" in stale
+    page = visit(on_a_port(wrong_queue(known=True)))
+    assert page.inner_text("#verdict").startswith("PASSED")
+    assert page.inner_text("#failure h2") == "Known failure queue.order"
+
+
+def test_what_could_not_be_checked_and_a_fatal_warning_are_told(visit):
+    text = visit(on_a_port(error="the port does not start")).inner_text("#verdict")
+    assert (text.startswith("NOT CHECKED"), "does not start" in text) == (True, True)
+    page = visit(on_a_port(warning="it exited with 3", strict=True))
+    assert "fatal under --strict" in page.inner_text("#verdict.failed")
+    assert "leaked 8 bytes" in page.inner_text(".warnings")
+
+
+def test_a_failure_with_no_game_shows_standard_error_hints_and_its_command(visit):
+    more = {"stderr": ["Segmentation fault"], "hints": ["Try this."], "rerun": ["run", "a b"]}
+    page = visit(on_a_port(wrong_queue(known=True), Failure("protocol.hello", "it died", **more)))
+    text = page.inner_text("#failure")
+    assert all(said in text for said in ("it died", "Segmentation", "Try this.", "run 'a b'"))
+    assert page.is_hidden("#table")
 
 
 def test_buttons_keys_and_slider_step_through_a_game(visit):
     page = visit(sample())
     page.click("#next")
     assert page.text_content("#say") == "player 0 deals"
-    assert page.locator(".seat").nth(1).locator(".card").all_text_contents() == [
-        "10♣",
-        "10♦",
-        "10♥",
-        "10♠",
-    ]
+    assert page.text_content('[data-player="1"] .cards') == "10♣10♦10♥10♠"
     page.keyboard.press("ArrowRight")
     assert page.text_content("#say") == "player 1 tries to draw: refused with nothing_waiting"
-    page.click("#next-round")
-    assert page.text_content("#where") == "round 2, move 10 of 11, line 11"
-    assert page.locator(".letters b").all_text_contents() == ["Ț", ""]
-    page.keyboard.press("PageUp")
-    assert page.text_content("#where").startswith("round 1, move 1 ")
     page.fill("#slider", "4")
     assert page.text_content("#say") == "player 0 passes 7H to player 1"
     assert page.text_content('[data-path="state.seats[1].waiting"]') == "queue7♥"
@@ -67,55 +113,152 @@ def test_buttons_keys_and_slider_step_through_a_game(visit):
     assert page.is_hidden("#to-failure")
 
 
-def test_the_page_opens_at_the_failure_with_the_wrong_field_marked(visit):
+def test_the_round_buttons_stop_where_a_round_says_who_lost_and_why(visit):
+    page = visit(sample())
+    page.click("#next-round")
+    lost = "Player 0 loses round 1: no spoon was left for them. Player 1 held TC TD TH TS."
+    assert page.text_content("#ending") == lost
+    assert page.locator(".letters b").all_text_contents() == ["Ț", ""]
+    page.click("#next-round")
+    assert page.text_content("#ending").startswith("Player 0 loses round 2 by a false grab")
+    page.keyboard.press("PageUp")
+    assert page.text_content("#ending") == lost
+
+
+def test_house_rules_a_leave_and_a_resumed_game_are_shown(visit):
+    rules = Rules(3, early_grab="refused")
+    game = [*answer_all([rules, Deal(DECK), Grab(0), Draw(0), Leave(1)])]
+    header, _, *moves = records_of(game)
+    resumed = {"format": 2, "rules": header["rules"], "round": 5}
+    page = visit([resumed | {"resume": codec.as_json(table_of(game[1].after))}, *moves])
+    assert page.text_content("#where").startswith("round 5, move 0")
+    assert page.locator(".seat .card").count() == 12
+    assert "early_grab refused" in page.text_content(".options")
+    page.click("#next")
+    assert page.text_content("#say").endswith("refused with too_early")
+    page.click("#next-round")
+    assert page.text_content("#ending").startswith("Round 5 is void: player 1 left")
+    assert page.text_content('[data-path="state.out"]') == "Out: player 1"
+
+
+def test_mixed_tables_are_sorted_into_their_games(visit):
+    tables = [[line | {"table": n} for line in records_of(queued(n, 2))] for n in (2, 5)]
+    page = visit(
+        [line for pair in zip(*tables, strict=True) for line in pair], "--game-key", "table"
+    )
+    for index, seats in enumerate((2, 5)):
+        page.select_option("#games", index=index)
+        page.click("#last")
+        assert page.locator(".seat").count() == seats
+        assert page.text_content("#where") == f"round 1, move 5 of 5, line {11 + index}"
+
+
+def test_the_page_opens_at_the_failure_and_labels_both_tables(visit):
     spoilt = sample()
     spoilt[3]["state"]["seats"][0]["drawn"] = "KD"
     page = visit(sample() + spoilt)
-    assert page.text_content("#rule") == "draw.stock"
+    assert page.locator("#list .badge").all_text_contents() == ["passed", "failed"]
     assert (page.text_content("#expected"), page.text_content("#actual")) == ('"7H"', '"KD"')
-    assert page.text_content(".wrong") == "7♥"
+    assert (page.text_content(".caption"), marked(page)) == ("Expected, by the rules", ["7♥"])
     page.check("#show-actual")
-    assert page.text_content(".wrong") == "K♦"
+    assert (page.text_content(".caption"), marked(page)) == ("Actual, as it was given", ["K♦"])
     page.click("#first")
     assert page.is_hidden("#failure")
     page.keyboard.press("f")
     assert page.is_visible("#failure")
-    page.select_option("#games", index=0)
-    assert page.is_hidden("#to-failure")
 
 
-def test_words_names_and_a_ports_replies_stay_text(visit, tmp_path):
-    word = "</script><img src=x><!--"
-    script = Script(Rules(2, word), Random(0))
-    page = visit(records_of(script.exchanges), name="<img src=y>.jsonl")
-    assert page.text_content(".word") == f"Word: {word}"
-    assert "<img src=y>" in page.text_content("h1")
+def test_seats_are_named_by_their_players_once_the_deal_has_moved(visit):
+    game = [*answer_all([Rules(3), Deal(DECK), Grab(0), Deal(DECK)])]
+    state, path = with_seat(game[-1].after, 2, letters=0), "state.seats[2].letters"
+    failure = Failure("letter.next", f"{path} is 0", path, 1, 0, state=state, game=game)
+    page = visit(on_a_port(failure))
+    assert page.text_content("#message") == "player 0's count of letters is 0"
+    assert page.locator('[data-player="0"] .letters.wrong').count() == 1
+
+
+def test_each_wrong_card_is_marked_however_deep_and_no_other(visit):
+    page = visit(on_a_port(wrong_queue(cards=30)))
+    assert marked(page) == ["J♣", "J♦"]
+    page.check("#show-actual")
+    assert marked(page) == ["J♦", "J♣"]
+    game = queued(cards=0)
+    short = with_seat(game[-1].after, 0, hand=("3S", "3C", "2D", "KS"))
+    short = replace(short, stock=tuple(card for card in short.stock if card != "9H"))
+    page = visit(on_a_port(Failure("deal.order", "wrong", state=short, game=game)))
+    assert marked(page) == ["A♥", "9♥"]
+
+
+def test_a_leak_shows_both_games_both_values_and_the_secret_that_differs(visit):
+    page = visit(on_a_port(leak()))
+    assert page.locator("#values .pair > div").all_text_contents() == ['Game A"AC"', 'Game B"KS"']
+    assert "viewer" in page.text_content('[data-player="0"]')
+    page.check("#show-actual")
+    page.click("#previous")
+    assert (page.text_content(".caption"), marked(page)) == ("Game B", ["K♠", "A♣"])
+
+
+def test_an_audited_fault_is_listed_by_its_line(visit):
+    state = sample()[1]["state"]
+    state["stock"][0] = "TS"
+    page = visit([state], command="audit")
+    assert "log.jsonl, line 1" in page.text_content("#list")
+    assert page.text_content("#rule") == "cards.conserved"
+
+
+def test_back_forward_and_reload_keep_the_game_and_the_move(visit):
+    page = visit(on_games(*(queued(2 + number % 5, 2) for number in range(25))))
+
+    def position():
+        move = page.text_content("#where").split()[3]
+        return page.input_value("#games"), page.locator(".seat").count(), move
+
+    page.select_option("#games", index=19)
+    page.fill("#slider", "3")
+    page.click("#list li:nth-child(2) a")
+    page.go_back()
+    assert position() == ("log, game 20 (passed)", 6, "3")
+    page.reload()
+    assert position() == ("log, game 20 (passed)", 6, "3")
+    page.go_forward()
+    assert position() == ("log, game 2 (passed)", 3, "0")
+    page.goto("about:blank")
+    page.go_back()
+    assert position() == ("log, game 2 (passed)", 3, "0")
+    page.goto(page.url.partition("#")[0] + "#game=x&move=99")
+    assert position() == ("log, game 1 (passed)", 2, "5")
+
+
+def test_words_names_and_a_ports_replies_stay_text(visit):
+    page = visit(records_of(answer_all([Rules(2, NASTY)])), name="<img src=y>.jsonl")
+    assert NASTY in page.text_content(".options")
+    assert "<img src=y>" in page.text_content("#verdict")
     assert page.locator("img").count() == 0
-    conform(odd_port("nasty"), "--html", tmp_path / "page.html")
-    assert "<b>&\\u0000]]></script>" in visit().text_content("#actual")
+    game = queued()
+    state = with_seat(game[-1].after, 0, hand=(NASTY, "\ud800"), letters=-(10**30))
+    texts = {"hints": [NASTY], "stderr": [NASTY + "\0"], "rerun": [NASTY]}
+    failure = Failure("draw.stock", NASTY, NASTY, 1, NASTY, state=state, game=game, **texts)
+    page = visit(on_a_port(failure, warning=NASTY + "\ud800", error=NASTY))
+    page.check("#show-actual")
+    assert page.text_content("#stderr") == NASTY + "\\x00"
+    assert page.locator("img").count() == 0
 
 
-def test_a_failure_before_any_game_is_shown_too(visit, tmp_path):
-    conform(odd_port("protocol_2"), "--html", tmp_path / "page.html")
-    assert "protocol version 2" in visit().text_content("#message")
-
-
-@pytest.mark.parametrize("players", range(2, 13))
-def test_nothing_on_the_table_overlaps(visit, players):
-    script = Script(Rules(players), Random(0))
-    script.deal()
-    script.drain(0)
-    script.draw(1)
-    page = visit(records_of(script.exchanges))
-    page.click("#last")
-    boxes = [each.bounding_box() for each in page.locator(".seat, .middle").all()]
-    assert len(boxes) == players + 1
+@pytest.mark.parametrize(
+    ("width", "players"), [(390, 2), (390, 12), (900, 12), *((1280, n) for n in (2, 3, 4, 7, 11))]
+)
+def test_nothing_overlaps_sticks_out_or_is_too_small_to_read(visit, width, players):
+    failure = wrong_queue(players, cards=52 - 4 * players, rerun=["x" * 300], stderr=["y" * 300])
+    page = visit(on_a_port(failure, warning="z" * 300), width=width)
+    boxes = page.eval_on_selector_all(".seat, .middle, #failure", BOXES)
+    assert len(boxes) == players + 2
     for one, other in combinations(boxes, 2):
-        spans = [
-            (one[at], one[length], other[at], other[length])
-            for at, length in (("x", "width"), ("y", "height"))
-        ]
-        assert any(a + long <= b or b + wide <= a for a, long, b, wide in spans)
+        ends = ("right", "left"), ("bottom", "top")
+        assert any(one[a] <= other[b] or other[a] <= one[b] for a, b in ends)
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    cramped = """nodes => nodes.filter((node) => node.scrollWidth > node.clientWidth
+        || parseFloat(getComputedStyle(node).fontSize) < 12).length"""
+    assert page.eval_on_selector_all("main, #table, .seat, .card", cramped) == 0
 
 
 def test_a_game_of_20000_moves_opens(visit):

@@ -1,182 +1,180 @@
-"use strict";
-// Draws what it is given. Every outside string goes in as a text node, never as markup.
+// Steps through the games. The address holds the game and the move, and is their one record.
 const byId = (id) => document.getElementById(id);
-const sources = [...document.querySelectorAll("script.game")];
-const SUITS = { C: "♣", D: "♦", H: "♥", S: "♠" };
+const links = [...document.querySelectorAll("#list a")];
+const SIDES = {
+  fault: { names: ["Expected", "Actual"], captions: ["Expected, by the rules", "Actual, as it was given"] },
+  twins: { names: ["Game A", "Game B"], captions: ["Game A", "Game B"] },
+};
 let frames = [];
+let game = -1;
 let at = 0;
 
-function element(className, ...children) {
-  const node = document.createElement("div");
-  node.className = className;
+/** A record with no `say` adds a failure to the frame before it. */
+function framesOf(film) {
+  const read = [];
+  let table = {};
+  for (const block of document.querySelectorAll("script.frames")) {
+    for (const line of block.textContent.split("\n")) {
+      if (!line.startsWith(`${film} `)) continue;
+      const record = JSON.parse(line.slice(film.length));
+      table = { ...table, ...record.set };
+      const before = "say" in record ? {} : read.at(-1)?.failure ? { say: "" } : read.pop();
+      read.push({ say: "", ...before, ...record, table });
+    }
+  }
+  return read.length ? read : [{ say: "no move was recorded", table }];
+}
+
+function tagged(tag, ...children) {
+  const node = document.createElement(tag);
   node.append(...children);
   return node;
 }
 
-/** Names the field of the state that a node shows, so that it can be marked as wrong. */
-function field(path, node) {
-  node.dataset.path = path;
-  return node;
+function pair(title, names, contents) {
+  const halves = contents.map((content, side) => element("", tagged("h3", names[side]), content));
+  return element("", element("part", title), element("pair", ...halves));
 }
 
-function card(name) {
-  const known = /^[A2-9TJQK][CDHS]$/.test(name);
-  const face = known ? name[0].replace("T", "10") + SUITS[name[1]] : name;
-  return element(known && "DH".includes(name[1]) ? "card red" : "card", face);
+/** Of a long pile, only the cards that differ, each with its place counted from 1. */
+function differingPart({ value, cards }) {
+  if (!cards) return JSON.stringify(value);
+  if (value.length <= 5) return pile(value, "", { cards });
+  const placed = cards.slice(0, 6).map((position) => element("placed", card(value[position]), `#${position + 1}`));
+  const rest = cards.length > placed.length ? [`+${cards.length - placed.length}`] : [];
+  return element("", element("pile", ...placed, ...rest), `${value.length} cards in all`);
 }
 
-function pile(names, className, most = 60) {
-  const node = element(`pile ${className}`, ...names.slice(0, most).map(card));
-  if (names.length > most) node.append(`+${names.length - most}`);
-  node.title = names.join(" ");
-  return node;
-}
-
-function spoon() {
-  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-  const path = document.createElementNS(svg.namespaceURI, "path");
-  path.setAttribute("d", "M6 1c6 0 6 11 1 14l1 17q-2 2-4 0l1-17C0 12 0 1 6 1z");
-  svg.setAttribute("viewBox", "0 0 12 34");
-  svg.setAttribute("aria-label", "spoon");
-  svg.classList.add("spoon");
-  svg.append(path);
-  return svg;
-}
-
-/** Points at even distances round an ellipse, clockwise from the top, in percent of the table. */
-function ring(count) {
-  const { clientWidth: width, clientHeight: height } = byId("table");
-  const [across, down] = [width / 2 - 90, height / 2 - 58];
-  const points = [[0, -down, 0]];
-  for (let degree = 1; degree <= 360; degree++) {
-    const [x, y] = [across * Math.sin((degree * Math.PI) / 180), -down * Math.cos((degree * Math.PI) / 180)];
-    const [lastX, lastY, walked] = points.at(-1);
-    // Seats are wider than they are tall, so a step across counts for less.
-    points.push([x, y, walked + Math.max(Math.abs(x - lastX) * 0.62, Math.abs(y - lastY))]);
+function showFailure({ failure, other }, { names }) {
+  byId("failure").hidden = !failure;
+  if (!failure) return;
+  byId("failure").className = failure.known ? "known" : "";
+  byId("kind").textContent = failure.known ? "Known failure" : "Failure";
+  for (const id of ["rule", "sentence", "message", "path", "expected", "actual", "stderr", "rerun"]) {
+    byId(id).textContent = failure[id];
   }
-  return Array.from({ length: count }, (_, index) => {
-    const [x, y] = points.find((point) => point[2] >= (points.at(-1)[2] * index) / count);
-    return { left: `${50 + (100 * x) / width}%`, top: `${50 + (100 * y) / height}%` };
-  });
+  for (const id of ["stderr", "rerun"]) byId(id).parentNode.hidden = !failure[id];
+  byId("values").hidden = !failure.path;
+  const differences = (other?.marks ?? []).map(({ name, sides }) => pair(name, names, sides.map(differingPart)));
+  byId("differences").replaceChildren(...differences);
+  const views = failure.views?.map((view) => tagged("pre", view));
+  byId("views").replaceChildren(views ? pair("all that the viewer is shown", names, views) : "");
+  byId("hints").replaceChildren(...failure.hints.map((hint) => tagged("p", hint)));
 }
 
-function seat([player, letters, hand, drawn, waiting, hasSpoon], position, table, word) {
-  const path = `state.seats[${position}]`;
-  const earned = document.createElement("b");
-  earned.append(word.slice(0, Math.max(letters, 0)).join(""));
-  const role = position ? [] : [element("tag", table.phase === "over" ? "winner" : "dealer")];
-  const heading = element("row", field(`${path}.player`, element("name", `Player ${player}`)), ...role);
-  heading.append(field(`${path}.spoon`, element("drawn", ...(hasSpoon ? [spoon()] : []))));
-  const node = element("seat", heading);
-  node.append(
-    field(`${path}.letters`, element("letters", earned, "·".repeat(word.slice(Math.max(letters, 0)).length))),
-    element("row", field(`${path}.hand`, pile(hand, "")), field(`${path}.drawn`, pile(drawn ? [drawn] : [], "drawn"))),
-    field(`${path}.waiting`, element("row", ...(waiting.length ? ["queue", pile(waiting, "small", 3)] : []))),
-  );
-  node.classList.toggle("actor", player === frames[at].actor);
-  return field(path, node);
-}
-
-function middle(table, word) {
-  const free = Array.from({ length: Math.min(Math.max(table.free, 0), 24) }, spoon);
-  const labelled = (name, label) =>
-    field(`state.${name}`, element("", `${label}: ${table[name].length}`, pile(table[name], "small")));
-  return element(
-    "middle",
-    field("state.phase", element("name", `Phase: ${table.phase}`)),
-    element("word", `Word: ${word.join("")}`),
-    field("state.spoons", element("", element("row", ...free), `Spoons on the table: ${table.free} of ${table.spoons}`)),
-    labelled("stock", "Stock, top first"),
-    labelled("discard", "Discards"),
-    field("state.out", element("", `Out: ${table.out.map((player) => `player ${player}`).join(", ") || "nobody"}`)),
-  );
-}
-
-function drawTable(table, word, wrongPath) {
-  const area = byId("table");
-  area.replaceChildren();
-  area.hidden = table.phase === undefined;
-  if (area.hidden) return;
-  area.classList.toggle("crowded", table.seats > 6);
-  const seats = Array.from({ length: Math.min(table.seats, 24) }, (_, position) => table[`seat${position}`]);
-  // Players keep their places on the page while the deal moves round.
-  const order = [...seats.keys()].sort((one, other) => seats[one][0] - seats[other][0]);
-  const places = ring(seats.length);
-  area.append(middle(table, word));
-  order.forEach((position, place) => {
-    const node = seat(seats[position], position, table, word);
-    Object.assign(node.style, places[place]);
-    area.append(node);
-  });
-  for (const node of area.querySelectorAll("[data-path]")) {
-    const whole = wrongPath === "state.seats" && node.classList.contains("seat");
-    node.classList.toggle("wrong", whole || node.dataset.path === wrongPath);
-  }
+function showTable(frame, { captions }) {
+  const { other } = frame;
+  const side = other && byId("show-actual").checked ? 1 : 0;
+  const marks = new Map(other?.marks.map(({ sides }) => [sides[side].path, sides[side]]));
+  const scene = {
+    ...frame,
+    ...(side ? { ...other, table: { ...frame.table, ...other.table } } : {}),
+    marks,
+    caption: other ? captions[side] : (frame.caption ?? (frame.failure && "By the rules")),
+    otherSeating: other?.marks.find(({ sides }) => sides[0].path === "state.seats")?.sides[1 - side].value,
+  };
+  byId("say").textContent = scene.say;
+  byId("switch").hidden = !other;
+  byId("stage").hidden = scene.table.phase === undefined;
+  byId("table").className = side ? "second" : "";
+  if (!byId("stage").hidden) drawTable(byId("table"), scene);
 }
 
 function show(index) {
   at = Math.min(Math.max(index, 0), frames.length - 1);
-  const { say, line, table, rounds, failure } = frames[at];
+  const frame = frames[at];
+  const sides = "viewer" in frame ? SIDES.twins : SIDES.fault;
   byId("slider").value = at;
-  byId("say").textContent = say;
+  byId("ending").textContent = frame.ending ?? "";
   byId("where").textContent =
-    `round ${rounds}, move ${at} of ${frames.length - 1}` + (line ? `, line ${line}` : "");
+    `round ${frame.table.round ?? 0}, move ${at} of ${frames.length - 1}` + (frame.line ? `, line ${frame.line}` : "");
   for (const id of ["first", "previous-round", "previous"]) byId(id).disabled = at === 0;
   for (const id of ["next", "next-round", "last"]) byId(id).disabled = at === frames.length - 1;
-  byId("failure").hidden = !failure;
-  if (failure) {
-    for (const id of ["rule", "sentence", "message", "path", "expected", "actual"]) byId(id).textContent = failure[id];
-    byId("values").hidden = !failure.path;
-    byId("switch").hidden = !failure.table;
+  byId("viewer").classList.toggle("twins", sides === SIDES.twins);
+  for (const node of document.querySelectorAll(".first-side")) node.textContent = sides.names[0];
+  for (const node of document.querySelectorAll(".second-side")) node.textContent = sides.names[1];
+  showFailure(frame, sides);
+  showTable(frame, sides);
+}
+
+/** Opens what the address names: by default the first failure, at its wrong move. */
+function follow() {
+  const address = new URLSearchParams(location.hash.slice(1));
+  const asked = Number(address.get("game")) - 1;
+  const wanted = links[asked] ? asked : Math.max(links.findIndex((link) => link.dataset.status === "failed"), 0);
+  clearTimeout(recording);
+  if (wanted !== game) {
+    links[game]?.removeAttribute("aria-current");
+    game = wanted;
+    links[game].setAttribute("aria-current", "true");
+    byId("list").scrollTop = links[game].offsetTop - byId("list").clientHeight / 2;
+    frames = framesOf(links[game].dataset.film);
+    byId("slider").max = frames.length - 1;
+    byId("controls").hidden = frames.length === 1;
+    byId("to-failure").hidden = !frames.some((frame) => frame.failure);
   }
-  drawTable((byId("show-actual").checked && failure?.table) || table, table.word ?? [], failure?.path);
+  byId("games").selectedIndex = game;
+  const move = Number.parseInt(address.get("move"));
+  show(Number.isNaN(move) ? frames.findIndex((frame) => frame.failure) : move);
+}
+
+// Browsers refuse too many changes of address, so a key that is held down records only its last.
+let recording;
+let recorded = [];
+function record() {
+  clearTimeout(recording);
+  recorded.push(Date.now());
+  history.replaceState(null, "", `#game=${game + 1}&move=${at}`);
+}
+
+function step(index) {
+  show(index);
+  clearTimeout(recording);
+  recorded = recorded.filter((time) => time > Date.now() - 30000);
+  if (recorded.length < 40) record();
+  else recording = setTimeout(record, 400);
 }
 
 function openGame(index) {
-  frames = JSON.parse(sources[index].textContent).frames.slice(0, -1);
-  let [table, rounds] = [{}, 0];
-  for (const frame of frames) {
-    frame.table = table = { ...table, ...frame.set };
-    frame.rounds = rounds += frame.round ? 1 : 0;
-  }
-  byId("games").selectedIndex = index;
-  byId("slider").max = frames.length - 1;
-  byId("to-failure").hidden = !frames.at(-1).failure;
-  show(frames.at(-1).failure ? frames.length - 1 : 0);
+  record();
+  history.pushState(null, "", `#game=${index + 1}`);
+  follow();
 }
 
-function nextRound() {
-  const found = frames.findIndex((frame, index) => index > at && frame.round);
-  return found < 0 ? frames.length - 1 : found;
+function nextWith(key, otherwise) {
+  const found = frames.findIndex((frame, index) => index > at && frame[key]);
+  return found < 0 ? otherwise : found;
 }
 
 const CONTROLS = [
   ["first", "Home", () => 0],
-  ["previous-round", "PageUp", () => frames.findLastIndex((frame, index) => index < at && frame.round)],
+  ["previous-round", "PageUp", () => frames.findLastIndex((frame, index) => index < at && frame.ending)],
   ["previous", "ArrowLeft", () => at - 1],
   ["next", "ArrowRight", () => at + 1],
-  ["next-round", "PageDown", nextRound],
+  ["next-round", "PageDown", () => nextWith("ending", frames.length - 1)],
   ["last", "End", () => frames.length - 1],
-  ["to-failure", "f", () => (frames.at(-1).failure ? frames.length - 1 : at)],
+  ["to-failure", "f", () => nextWith("failure", frames.findIndex((frame) => frame.failure))],
 ];
 
-function start() {
-  // A game's label follows its frames, so it can be read without parsing them.
-  const facts = sources.map(({ textContent: text }) => JSON.parse(`{${text.slice(text.lastIndexOf('"label":'))}`));
-  for (const { label, failed } of facts) byId("games").add(new Option(failed ? `✗ ${label}` : label));
-  for (const [id, , target] of CONTROLS) byId(id).addEventListener("click", () => show(target()));
-  document.addEventListener("keydown", (event) => {
-    const control = CONTROLS.find(([, key]) => key.toLowerCase() === event.key.toLowerCase());
-    if (!control || event.ctrlKey || event.metaKey || event.altKey) return;
+links.forEach((link, index) => {
+  byId("games").add(new Option(`${link.querySelector("b").textContent} (${link.dataset.status})`));
+  link.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    show(control[2]());
+    openGame(index);
+    byId("viewer").scrollIntoView();
   });
-  byId("slider").addEventListener("input", (event) => show(Number(event.target.value)));
-  byId("games").addEventListener("change", (event) => openGame(event.target.selectedIndex));
-  byId("switch").addEventListener("change", () => show(at));
-  window.addEventListener("resize", () => show(at));
-  openGame(Math.max(facts.findIndex(({ failed }) => failed), 0));
-}
-
-if (sources.length) start();
-else byId("say").textContent = "There is no game to show.";
+});
+for (const [id, , target] of CONTROLS) byId(id).addEventListener("click", () => step(target()));
+document.addEventListener("keydown", (event) => {
+  const control = CONTROLS.find(([, key]) => key.toLowerCase() === event.key.toLowerCase());
+  if (!control || byId(control[0]).closest("[hidden]") || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  step(control[2]());
+});
+byId("slider").addEventListener("input", (event) => step(Number(event.target.value)));
+byId("games").addEventListener("change", (event) => openGame(event.target.selectedIndex));
+byId("switch").addEventListener("change", () => show(at));
+window.addEventListener("popstate", follow);
+byId("viewer").hidden = false;
+follow();
