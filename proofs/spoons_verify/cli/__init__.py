@@ -2,10 +2,11 @@
 
 import signal
 import sys
+from collections import UserDict
 from collections.abc import Sequence
 from importlib import import_module
 from traceback import walk_tb
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
@@ -20,20 +21,19 @@ _READER_LEFT = 141
 """What a shell reports for a program that SIGPIPE ended."""
 
 
-class _Commands(click.Group):
+class _Commands(UserDict[str, Any]):
     """Imports a command when it is asked for, so that even a broken engine gets a plain error."""
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(_MODULES)
+    def __getitem__(self, name: str) -> Any:
+        return getattr(import_module(f"{__name__}.{self.data[name]}"), name)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for name in [cmd_name] if cmd_name in _MODULES else _MODULES:  # All, to suggest one.
-            self.add_command(getattr(import_module(f"{__name__}.{_MODULES[name]}"), name))
-        return super().get_command(ctx, cmd_name)
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self.data else default  # A KeyError on import is no absence.
 
 
 @click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
+    commands=_Commands(_MODULES),
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="spoons-spec")
 def spoons() -> None:
