@@ -41,7 +41,7 @@ class Failure(Struct, frozen=True):
     line: int | None = None
     game_number: int | None = None
     move: Exchange | None = None
-    """For a trace: the wrong line's request, with the right answer."""
+    """The wrong step, with the right answer, where the game before it is too long to tell."""
 
     hints: Sequence[str] = ()
     stderr: Sequence[str] = ()

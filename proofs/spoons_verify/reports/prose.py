@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
-from spoons_verify.referee.narration import narrate, narrate_game
+from spoons_verify.referee.narration import describe_state, narrate, narrate_game, narrate_rules
 from spoons_verify.reports.failure import Failure, Twin
 from spoons_verify.reports.verdict import FAILED, NOT_CHECKED, PASSED, Caution, Subject, Verdict
 from spoons_verify.text import command_line, counted, place, show
@@ -73,9 +73,16 @@ def _line_of_a_file(failure: Failure) -> Iterator[str]:
 
 
 def _one_game(failure: Failure) -> Iterator[str]:
-    if failure.game:
+    if move := failure.move:
+        if move.before and not move.starts_game:
+            yield f"The state before ({narrate_rules(move.before.rules)}):"
+            yield from (f"  {line}" for line in describe_state(move.before))
+        yield from (f"The step: {narrate(move)}", "", f"At that step, {failure.message}")
+    elif failure.game:
         yield from (*narrate_game(failure.game), "")
-    yield f"At step {len(failure.game) - 1}, " * bool(failure.game) + failure.message
+        yield f"At step {len(failure.game) - 1}, {failure.message}"
+    else:
+        yield failure.message
     if failure.path:
         expected, actual = failure.shown()
         yield from (f"  field     {failure.path}", f"  expected  {expected}")
