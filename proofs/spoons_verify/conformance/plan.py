@@ -14,7 +14,7 @@ from spoons.rules import PLAYER_COUNTS, WORD_LENGTHS
 from spoons_verify.play.manners import Manners
 from spoons_verify.play.pen import GoalMissed, Table
 from spoons_verify.play.scenarios import SCENARIOS, Scenario, longest_game
-from spoons_verify.play.scenarios.cards import long_round
+from spoons_verify.play.scenarios.cards import long_round, queues
 from spoons_verify.play.scenarios.scenario import Writer
 from spoons_verify.play.script import Script
 from spoons_verify.play.wander import wander
@@ -128,8 +128,8 @@ class Plan:
 
     def parts(self) -> Iterator[Part]:
         """Without end. What finds the most for its steps comes first."""
-        home, *others = self._tables()
         if self.by_play:
+            home, *others = self._tables()
             yield from self._scenarios([home], brief=True, plain=True)
             yield from self._scenarios([home], brief=False, once=True)
             yield from self._extremes()
@@ -139,7 +139,8 @@ class Plan:
             for part in rest:
                 yield from (part, self._unscripted(150))
         else:
-            yield from self._scenarios([home], brief=False, plain=True)
+            smallest, *others = self.values["players"]
+            yield from self._scenarios([smallest], brief=False, plain=True)
             yield from self._scenarios(others, brief=False)
             yield from self._extremes()
         yield from (self._unscripted(1500 if number % 50 == 10 else 150) for number in count())
@@ -169,12 +170,14 @@ class Plan:
                 yield Part(scenario.write, rules, scenario.name, brief)
 
     def _extremes(self) -> Iterator[Part]:
-        """Every word spelt out, the longest game there is, and one very long round."""
+        """Every word spelt out, the longest game and queue there are, and one very long round."""
         players, words = self.values["players"], self.values["word"]
         options = {name: self.values[name][0] for name in OPTIONS}
         tables = [(players[0], word) for word in words]
         if not self.by_play:
             tables.append((players[-1], max(words, key=len)))
+        elif "queues" not in self.manners.avoid:
+            yield Part(queues, Rules(*tables[0], **options), queues.__name__)
         for table in tables:
             yield Part(longest_game, Rules(*table, **options), longest_game.__name__)
         rules = Rules(players[len(players) // 2], words[0], **options)

@@ -25,12 +25,17 @@ def send(pen: Pen, position: int, card: str) -> None:
 
 
 def reach_four(pen: Pen, positions: Iterable[int]) -> int:
-    """Play until one of these seats has four of a kind, the nearest to hand, and say which seat."""
-    places = _places(pen.state)
-    plans = ((_effort(pen.state, places, at, rank), at, rank) for at in positions for rank in RANKS)
-    _, position, rank = min(plans)
+    """Play until one of these seats has four of a kind, and say which seat."""
+    position, rank = nearest_four(pen.state, positions)
     hold(pen, position, four(rank))
     return position
+
+
+def nearest_four(state: State, positions: Iterable[int]) -> tuple[int, str]:
+    """The seat and the rank that take the fewest moves, as far as can be told."""
+    places = _places(state)
+    plans = ((_effort(state, places, at, rank), at, rank) for at in positions for rank in RANKS)
+    return min(plans)[1:]
 
 
 def _places(state: State) -> dict[str, tuple[int, int]]:

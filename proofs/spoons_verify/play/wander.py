@@ -69,13 +69,12 @@ def move_a_card(script: Script, first: int, *, swap: bool) -> bool:
 def end_round(script: Script) -> None:
     """Grab until the round is over, most often starting with a seat that has the right to."""
     chance = script.random.random
-    # Where decks are not stacked, only play gives anyone the right.
-    if not holders(script.state) and script.manners.shuffles and chance() < 0.5:
-        planner.reach_four(script, [script.pick(script.positions)])
-    grabs = len(script.seats) - 1
+    grabber, grabs = script.pick(script.positions), len(script.seats) - 1
+    if script.manners.shuffles and not holders(script.state) and chance() < 0.7:
+        grabber = collect(script)
     if not holders(script.state) or chance() < 0.3:
         before = script.state
-        script.grab(script.pick(script.positions))
+        script.grab(grabber if chance() < 0.8 else script.pick(script.positions))
         if script.state is not before and not race_is_on(script.state):
             return
     if not race_is_on(script.state):
@@ -86,6 +85,19 @@ def end_round(script: Script) -> None:
         if pause := script.pick((0, 0, 0, 0, 0, 2, 12)):
             move_cards(script, pause)
         script.do(Grab(script.pick([seat.player for seat in script.seats if not seat.spoon])))
+
+
+def collect(script: Script) -> int:
+    """Do by play what a stacked deck would: give a seat four of a kind, or nearly. Say which."""
+    positions = script.pick((script.positions, [script.pick(script.positions)]))
+    position, rank = planner.nearest_four(script.state, positions)
+    *three, fourth = shuffled(four(rank), script.random)
+    goal = script.pick(("four", "three", "looking at the fourth"))
+    planner.hold(script, position, four(rank) if goal == "four" else three)
+    if goal == "looking at the fourth" and fourth not in script.seats[position].hand:
+        planner.send(script, position, fourth)
+        script.draw(position)
+    return position
 
 
 def meddle(script: Script) -> None:

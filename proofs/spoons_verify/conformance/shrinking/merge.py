@@ -53,5 +53,7 @@ def _symptoms(fault: Fault) -> set[object]:
         codes = finding.expected, finding.actual
         return symptoms | {code for code in codes if isinstance(code, str) and code in GROUNDS}
     if fault.step and (events := fault.step.events):
+        if fault.repeats == "not_tried" and finding.rule.startswith("grab."):
+            symptoms.add(type(events[0]))  # Shrinking would have made these alike.
         symptoms.add((type(events[0]), re.sub(r"seats\[\d+\]", "", finding.path)))
     return symptoms
