@@ -1,19 +1,23 @@
 """The machine that holds a port in the same process to the engine."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
 
 from hypothesis.stateful import RuleBasedStateMachine
 
+from spoons_verify.conformance.leaks import find_leaks
+from spoons_verify.conformance.live import Astray, LiveTable
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.port.transport import Handler as Handler
+from spoons_verify.conformance.settings import Settings
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange
-from spoons_verify.protocol.rulebook import rulebook
-from spoons_verify.referee.findings import Finding
-from spoons_verify.referee.narration import narrate_game
+from spoons_verify.reports.failure import Failure
+from spoons_verify.reports.prose import describe
 from spoons_verify.stateful.machine import QUICK, GameMachine
 from spoons_verify.text import show
 
@@ -23,29 +27,66 @@ def port_machine(start: Callable[[], Handler]) -> type[RuleBasedStateMachine]:
 
     In a pytest file: `TestMyPort = port_machine(lambda: MyPort().handle).TestCase`.
     """
+    launcher = Launcher(lambda: _with_ids(start()))
+
+    # Twins need steering and many plays, so the kit's own test is made, once for all games.
+    fault_in_views = cache(lambda: _fault_in_views(launcher))
 
     class PortMachine(GameMachine):
         def __init__(self) -> None:
             super().__init__()
-            self._game: list[Exchange] = []
-            with _as_test_failure():
-                self._port = Port(Launcher(lambda: _with_ids(start())))
-            self.plan = Plan.for_port(self._port.greeting, seed=0)
+            if fault := fault_in_views():
+                raise fault
+            port = _started(launcher)
+            self.plan = Plan.for_port(port.greeting, seed=0)
+            self._live, self.table = LiveTable(port, self.plan.manners), self._play
+
+        def _play(self, exchange: Exchange) -> Sequence[Exchange]:
+            with self._failing_at_a_fault():
+                return self._live(exchange)
 
         def check(self, exchanges: list[Exchange]) -> None:
-            for exchange in (each for each in exchanges if self.plan.allows(each.request)):
-                with _as_test_failure():
-                    reply = self._port.ask(exchange.request)
-                self._game.append(exchange)
-                if finding := self._port.judge(exchange, reply):
-                    raise AssertionError(_complaint(finding, self._game))
+            with self._failing_at_a_fault():
+                self._live.flush()
+
+        @contextmanager
+        def _failing_at_a_fault(self) -> Iterator[None]:
+            with suppress(Astray):
+                yield
+            played = self._live.played
+            for index, mistake in played.mistakes.items():
+                raise _complaint(Failure.of(mistake.finding, game=played.game[: index + 1]))
+            if played.breakdown:
+                raise _as_error(played.breakdown)
 
     PortMachine.TestCase.settings = QUICK
     return PortMachine
 
 
+def _started(launcher: Launcher) -> Port:
+    try:
+        return Port(launcher)
+    except Breakdown as breakdown:
+        raise _as_error(breakdown) from None
+
+
+def _fault_in_views(launcher: Launcher) -> Exception | None:
+    greeting, default = _started(launcher).greeting, Settings(())
+    if not greeting.offers("view"):
+        return None
+    plan = Plan.for_port(greeting, default.seed)
+    found = find_leaks(
+        launcher, plan, seed=default.seed, steps=default.steps, shrink_time=default.shrink_time
+    )
+    if found.breakdown:
+        return _as_error(found.breakdown)
+    if not found.tested:
+        warnings.warn(" ".join(found.limits), stacklevel=1)
+    return next(map(_complaint, found.failures), None)
+
+
 def _with_ids(handle: Handler) -> Handler:
-    """A call is its own answer's address, so a handler need not echo the id."""
+    """A call's result can only be its own answer, so a handler need not echo the id."""
 
     def handle_with_id(request: codec.Json) -> codec.Json:
         number = request["id"]
@@ -56,16 +97,10 @@ def _with_ids(handle: Handler) -> Handler:
     return handle_with_id
 
 
-@contextmanager
-def _as_test_failure() -> Iterator[None]:
-    """Raise the handler's own exception, if it had one, for the sake of its traceback."""
-    try:
-        yield
-    except Breakdown as breakdown:
-        raise breakdown.error or AssertionError(f"{breakdown.rule}: {breakdown}") from None
+def _as_error(breakdown: Breakdown) -> Exception:
+    """The handler's own exception, if it had one, for the sake of its traceback."""
+    return breakdown.error or AssertionError(f"{breakdown.rule}: {breakdown}")
 
 
-def _complaint(finding: Finding, game: list[Exchange]) -> str:
-    expected, actual = finding.shown()
-    lines = [f"{finding.rule}: {rulebook()[finding.rule].sentence}", *narrate_game(game)]
-    return "\n".join([*lines, finding.message, f"expected: {expected}", f"actual: {actual}"])
+def _complaint(failure: Failure) -> AssertionError:
+    return AssertionError(f"{failure.rule}: " + "\n".join(describe(failure)))

@@ -8,8 +8,7 @@ from typing import Protocol, TypeVar
 import msgspec
 
 from spoons_verify.conformance.port import breakdowns
-from spoons_verify.conformance.port.breakdowns import Breakdown as Breakdown
-from spoons_verify.conformance.port.breakdowns import bad_ending, other_text, quoted
+from spoons_verify.conformance.port.breakdowns import Breakdown, bad_ending, other_text, quoted
 from spoons_verify.conformance.port.memory import InMemory
 from spoons_verify.conformance.port.process import LineTooLong, PortProcess
 from spoons_verify.protocol import codec

@@ -1,0 +1,130 @@
+"""The test by twin games, which finds a leak in any encoding."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from spoons_verify.conformance.leaks.outcome import LeakTest
+from spoons_verify.conformance.leaks.saved import SavedLeak
+from spoons_verify.conformance.leaks.shrinking import OutOfTime, PairShrinker
+from spoons_verify.conformance.leaks.telling import as_failure
+from spoons_verify.conformance.leaks.watcher import Leak, Watcher
+from spoons_verify.conformance.port.breakdowns import Breakdown
+from spoons_verify.conformance.port.conversation import Launcher, Port
+from spoons_verify.files import CannotRun
+from spoons_verify.play.twins.pair import Original, Twins, state_after
+from spoons_verify.play.twins.scenes import cards_on_the_move
+from spoons_verify.play.twins.schedule import Schedule
+from spoons_verify.play.twins.secrets import ANY_CARDS, SECRETS
+from spoons_verify.play.twins.variations import renamed, swaps
+from spoons_verify.reports.failure import Failure
+from spoons_verify.text import counted
+
+_OWN_HAND_TRIES = 3
+_MOST_NAMED = 12
+
+
+class TwinTest:
+    def __init__(self, port: Port, schedule: Schedule, result: LeakTest) -> None:
+        self._watcher, self._schedule = Watcher(port), schedule
+        self._result, self._pairs = result, 0
+
+    def run(self, requests: int, launcher: Launcher, shrink_time: float) -> None:
+        """Play twins until one leaks or they have taken that many requests."""
+        result = self._result
+        with self._accounted():
+            shows_hand = self._shows_own_hand()
+            leak = self._search(requests)
+            result.tested = bool(leak or (shows_hand and self._pairs))
+            if result.tested and not leak:
+                values = counted(self._watcher.compared, "value")
+                result.notes.append(f"Views: {values} compared in {self._pairs:,} pairs of twins.")
+                result.limits += self._not_varied()
+            elif not leak:
+                why = "does not change with the player's own hand, so it shows nothing"
+                why = why if self._pairs else "could not be compared in any game"
+                result.limits.append(f"The value of view {why}: view.secrets was not tested.")
+        if not result.breakdown and leak:
+            result.failures.append(self._examined(leak, launcher, time.monotonic() + shrink_time))
+
+    def replay(self, saved: SavedLeak) -> None:
+        result, watcher = self._result, self._watcher
+        twins = saved.as_twins(self._schedule.manners)
+        with self._accounted():
+            if leak := watcher.confirm(twins):
+                result.failures.append(as_failure(leak, watcher.port.stderr(), minimal=True))
+            result.tested = bool(leak) or (len(saved.games) > 1 and not watcher.astray)
+            if watcher.astray and not leak:
+                raise CannotRun("nothing to replay: the port's state goes wrong in these games")
+
+    @contextmanager
+    def _accounted(self) -> Iterator[None]:
+        result, watcher = self._result, self._watcher
+        try:
+            yield
+        except Breakdown as breakdown:
+            result.broke_down(breakdown, *watcher.last_played)
+        result.steps, result.games = watcher.steps, watcher.games
+        if noises := sorted(watcher.noises):
+            noises[_MOST_NAMED:] = ["and more"] * (len(noises) > _MOST_NAMED)
+            ignored = "Whatever differs between two plays of one game was ignored, in"
+            result.limits.append(f"{ignored} {', '.join(noises)}.")
+        if watcher.astray:
+            games = counted(watcher.astray, "twin game")
+            result.limits.append(f"In {games} the state went wrong, so later views were left out.")
+
+    def _search(self, requests: int) -> Leak | None:
+        allowed = requests
+        for original, family in self._schedule.families():
+            twins = 0
+            for each, suspect in self._watcher.screen(original, family):
+                self._pairs += 1
+                twins += len(each.other) + len(each.looks)
+                if suspect and (leak := self._watcher.confirm(each)):
+                    return leak
+            # Plays that only tell noise from a leak cost no twins until each secret has had its turn.
+            requests -= twins + len(original.game) + len(original.looks)
+            if requests <= 0 or (self._schedule.complete and self._watcher.steps >= allowed):
+                break
+        return None
+
+    def _shows_own_hand(self) -> bool:
+        """Whether two games get different values when they differ in the viewer's own cards."""
+        for position in range(_OWN_HAND_TRIES):
+            original = self._schedule.original(
+                self._schedule.tables[0], cards_on_the_move, position
+            )
+            pair = original and _with_another_hand(original)
+            if pair and pair.looks and self._watcher.confirm(pair.up_to(pair.looks[:4][-1])):
+                return True
+        return False
+
+    def _examined(self, leak: Leak, launcher: Launcher, deadline: float) -> Failure:
+        """The leak as small as it gets, confirmed on a fresh process."""
+        shrinker, minimal = PairShrinker(leak, self._watcher, self._schedule, deadline), False
+        with suppress(OutOfTime, Breakdown):
+            shrinker.shrink()
+            minimal = True
+        self._watcher.port.stop()  # Two at once might contend for a file or an address.
+        with suppress(Breakdown), Port(launcher) as port:
+            if confirmed := Watcher(port).confirm(shrinker.leak.twins):
+                return as_failure(confirmed, port.stderr(), minimal=minimal)
+        return as_failure(leak, (), minimal=False)
+
+    def _not_varied(self) -> list[str]:
+        schedule = self._schedule
+        if not schedule.complete:
+            return ["Too few --steps for the twin games to vary each secret alone at every table."]
+        varied = {secret for _, secret in schedule.varied} | {ANY_CARDS}
+        never = [secret for secret in SECRETS if secret not in varied]
+        sentence = f"Within what the port plays, no twin games could vary {'; '.join(never)}."
+        return [sentence] * bool(never)
+
+
+def _with_another_hand(original: Original) -> Twins | None:
+    """No twin: a game in which the viewer is dealt cards from the bottom of the stock."""
+    dealt = state_after(original.game[original.deal])
+    hand = next(seat.hand for seat in dealt.seats if seat.player == original.viewer)
+    requests = renamed(original.round, swaps(zip(hand, dealt.stock[::-1], strict=False)))
+    other = original.game[: original.deal] + list(original.played_with(requests))
+    return Twins(original, other, "their own hand")

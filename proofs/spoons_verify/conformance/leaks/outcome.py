@@ -1,0 +1,39 @@
+"""What the test of a port's views came to."""
+
+from msgspec import Struct
+
+from spoons_verify.conformance.port.breakdowns import Breakdown
+from spoons_verify.conformance.port.connection import PortWarning
+from spoons_verify.protocol.exchange import Game
+from spoons_verify.protocol.wire import Greeting
+from spoons_verify.reports.failure import Failure
+
+RULE = "view.secrets"
+
+
+class LeakTest(Struct):
+    """`tested` says whether `view.secrets` was. A `breakdown` is among the `failures` too."""
+
+    failures: list[Failure] = []
+    notes: list[str] = []
+    limits: list[str] = []
+    warnings: list[PortWarning] = []
+    tested: bool = False
+    steps: int = 0
+    games: int = 0
+    breakdown: Breakdown | None = None
+    greeting: Greeting | None = None
+
+    def broke_down(self, breakdown: Breakdown, game: Game, viewer: int) -> None:
+        self.breakdown = breakdown
+        hints = [f"The kit was asking for player {viewer}'s view after each step."] * bool(game)
+        self.failures.append(
+            Failure(
+                breakdown.rule,
+                str(breakdown),
+                game=game,
+                hints=hints,
+                stderr=breakdown.stderr,
+                fields={"viewer": viewer, "repeats": "alone", "minimal": False},
+            )
+        )

@@ -1,0 +1,64 @@
+"""The test of views from start to end: anew, or from a saved failure."""
+
+from collections.abc import Callable
+
+from spoons_verify.conformance.leaks.by_names import NameTest
+from spoons_verify.conformance.leaks.by_twins import TwinTest
+from spoons_verify.conformance.leaks.outcome import LeakTest
+from spoons_verify.conformance.leaks.saved import read_saved_leak
+from spoons_verify.conformance.plan import Plan
+from spoons_verify.conformance.port.breakdowns import Breakdown
+from spoons_verify.conformance.port.conversation import Launcher, Port
+from spoons_verify.play.twins.schedule import Schedule
+
+_FEWEST, _FOR_EVERY_TABLE = 3000, 40_000
+"""How many requests the twins get however few steps are asked for, and how many they need."""
+
+
+def requests_for(steps: int) -> int:
+    """As many as the other games have steps, until every table has had its twins; then fewer."""
+    return max(_FEWEST, min(steps, _FOR_EVERY_TABLE), steps * 2 // 5)
+
+
+def find_leaks(
+    launcher: Launcher, plan: Plan, *, seed: int, steps: int, shrink_time: float
+) -> LeakTest:
+    """Test a port that offers `view`, within its plan's rules and manners. One leak ends it."""
+
+    def test(port: Port, result: LeakTest) -> None:
+        schedule = Schedule(plan.values, plan.manners, seed)
+        if plan.manners.shuffles:
+            NameTest(port, schedule, result).run(requests_for(steps))
+        else:
+            TwinTest(port, schedule, result).run(requests_for(steps), launcher, shrink_time)
+
+    return _on_a_fresh_port(launcher, test)
+
+
+def leaks_in_file(launcher: Launcher, name: str) -> LeakTest | None:
+    """Play a saved failure of a view again. None, with no port started, if the file is not one."""
+    if not (saved := read_saved_leak(name)):
+        return None
+
+    def test(port: Port, result: LeakTest) -> None:
+        plan = Plan.for_port(port.greeting, seed=0)
+        saved.check_playable(plan.manners)
+        if plan.manners.shuffles:  # Its cards cannot be dealt again, but its table can be set.
+            values = {field: [getattr(saved.rules, field)] for field in plan.values}
+            NameTest(port, Schedule(values, plan.manners, seed=0), result).run(requests_for(20_000))
+        else:
+            TwinTest(port, Schedule(plan.values, plan.manners, seed=0), result).replay(saved)
+
+    return _on_a_fresh_port(launcher, test)
+
+
+def _on_a_fresh_port(launcher: Launcher, test: Callable[[Port, LeakTest], None]) -> LeakTest:
+    result = LeakTest()
+    try:
+        with Port(launcher) as port:
+            result.greeting = port.greeting
+            test(port, result)
+        result.warnings += port.warnings
+    except Breakdown as breakdown:
+        result.broke_down(breakdown, [], viewer=0)
+    return result

@@ -1,0 +1,177 @@
+"""Plays twins on a port, and tells what depends on the game from what merely changes."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from spoons.state import Table
+from spoons_verify.conformance.leaks.parts import (
+    Part,
+    in_general,
+    overlap,
+    telling_parts,
+    unsteady_parts,
+)
+from spoons_verify.conformance.port.breakdowns import Breakdown, quoted
+from spoons_verify.conformance.port.connection import Sendable
+from spoons_verify.conformance.port.conversation import Port, Reply
+from spoons_verify.play.twins.pair import Original, Twins
+from spoons_verify.protocol import codec, wire
+from spoons_verify.protocol.exchange import Game
+from spoons_verify.referee.compare import Scope, plainly_agrees
+
+CERTAIN = 24
+"""How often each twin is played before a leak is believed. The two come in a random order, so a
+coin, a clock or a counter has at most one chance in 2^24 of keeping in step with them."""
+
+_MOST_NOISES = 50
+_STATE_ONLY = Scope(codes=False, events=False)
+
+Views = dict[int, bytes]
+"""What a player was shown after some steps of one play, as JSON text."""
+
+
+class Leak(Struct, frozen=True):
+    """After the twins' last step the viewer is shown `views`, which differ at `part`."""
+
+    twins: Twins
+    part: Part
+    views: tuple[bytes, bytes]
+
+
+class _Shown(Struct):
+    id: int
+    view: msgspec.Raw
+
+
+class _Moved(wire.Outcome, kw_only=True):
+    id: int
+    events: Any = None
+
+
+_SHOWN, _MOVED = msgspec.json.Decoder(_Shown), msgspec.json.Decoder(_Moved)
+
+
+def next_view(port: Port) -> bytes:
+    """The value in the next reply, which is one to `view`."""
+    line, shown = port.next_reply(_SHOWN)
+    if shown:
+        return bytes(shown.view)
+    try:
+        record = Reply(line, None).record()
+        if "view" not in record:
+            raise Breakdown("protocol.types", f'the reply to view has no "view": {quoted(line)}')
+    except Breakdown as breakdown:
+        raise port.broken_by(breakdown) from None
+    return codec.encode(record["view"])
+
+
+class Watcher:
+    """`noises` are the parts that were seen to differ between two plays of one game."""
+
+    def __init__(self, port: Port) -> None:
+        self.port, self._random = port, Random(0)
+        self.noises: set[str] = set()
+        self.steps = self.games = self.astray = self.compared = 0
+        self.last_played: tuple[Game, int] = [], 0
+        self._posted: deque[tuple[Game, frozenset[int], int]] = deque()
+
+    def _post(self, game: Game, original: Original) -> None:
+        """Both twins get the same requests for views, since a port may count those too."""
+        looks, look = frozenset(original.looks), wire.Look(original.viewer)
+        requests: list[Sendable] = []
+        for number, step in enumerate(game):
+            requests += (step.request, look) if number in looks else (step.request,)
+        self._posted.append((game, looks, original.viewer))
+        self.port.post(requests)
+        self.steps, self.games = self.steps + len(requests), self.games + 1
+
+    def _collect(self) -> Views:
+        """A game that has gone astray is no twin any more, so its views are left out."""
+        (game, looks, viewer), views, in_step = self._posted.popleft(), {}, True
+        number = 0
+        try:
+            for number, step in enumerate(game):
+                line, moved = self.port.next_reply(_MOVED)
+                said = moved or _read_slowly(line)
+                in_step = in_step and bool(said and plainly_agrees(step, said, _STATE_ONLY))
+                if number in looks:
+                    shown = next_view(self.port)
+                    views.update({number: shown} if in_step else {})
+        finally:
+            self.last_played = game[: number + 1], viewer
+        self.astray += not in_step
+        return views
+
+    def _play(self, games: Sequence[Game], original: Original) -> list[Views]:
+        for game in games:
+            self._post(game, original)
+        return [self._collect() for _ in games]
+
+    def screen(self, original: Original, family: Iterator[Twins]) -> Iterator[tuple[Twins, bool]]:
+        """Each twin that could be compared, and whether it is suspect. One play of each will do.
+
+        The original is played again, after them, for as long as that clears suspects.
+        """
+        self._post(original.game, original)
+        twins = []
+        for each in family:  # The port plays one while the next is made.
+            self._post(each.other, original)
+            twins.append(each)
+        ours, theirs = [self._collect()], [self._collect() for _ in twins]
+        shared = [(n, look) for n, views in enumerate(theirs) for look in views if look in ours[0]]
+        self.compared += len(shared)
+        suspects = [(n, look) for n, look in shared if theirs[n][look] != ours[0][look]]
+        before = len(suspects) + 1
+        while 0 < len(suspects) < before and len(ours) < 10:
+            before, last = len(suspects), max(look for _, look in suspects)
+            ours += self._play([original.game[: last + 1]] * 2, original)
+            self._note_noises(ours, [look for _, look in suspects])
+            suspects = [(n, look) for n, look in suspects if any(_parts(ours, [theirs[n]], look))]
+        for n in dict.fromkeys(n for n, _ in shared):
+            yield twins[n], any(n == suspect for suspect, _ in suspects)
+
+    def confirm(self, twins: Twins, plays: int = CERTAIN, like: Part | None = None) -> Leak | None:
+        """The earliest leak that holds in that many plays of each twin, at a part `like` that."""
+        ours: list[Views] = []
+        theirs: list[Views] = []
+        looks = deque(twins.looks)
+
+        def parts() -> Iterator[Part]:
+            found = _parts(ours, theirs, looks[0])
+            return (p for p in found if not like or overlap(p.path, like.path))
+
+        while looks and len(ours) < plays:
+            order = 1 if self._random.random() < 0.5 else -1
+            first, second = self._play(twins.games[::order], twins.original)[::order]
+            ours, theirs = [*ours, first], [*theirs, second]
+            while looks and not any(parts()):
+                self._note_noises(ours, [looks.popleft()])
+        if not looks:
+            return None
+        return Leak(twins.up_to(looks[0]), next(parts()), (ours[0][looks[0]], theirs[0][looks[0]]))
+
+    def _note_noises(self, plays: list[Views], looks: list[int]) -> None:
+        for look in looks[:: max(1, len(looks) // 8)] if len(self.noises) < _MOST_NOISES else ():
+            if values := [views[look] for views in plays if look in views]:
+                self.noises.update(map(in_general, unsteady_parts(values)))
+
+
+def _parts(ours: list[Views], theirs: list[Views], look: int) -> Iterator[Part]:
+    if all(look in views for views in (*ours, *theirs)):
+        yield from telling_parts([each[look] for each in ours], [each[look] for each in theirs])
+
+
+def _read_slowly(line: bytes) -> wire.Outcome | None:
+    """A reply that the quick decoder cannot take, as when its word has a lone surrogate."""
+    try:
+        record = codec.decode(line)
+        return wire.Outcome(
+            error=record.get("error"), state=msgspec.convert(record["state"], Table)
+        )
+    except (ValueError, KeyError):
+        return None

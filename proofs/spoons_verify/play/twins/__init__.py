@@ -1,0 +1,1 @@
+"""Twin games: two games that one player must not be able to tell apart [view.secrets]."""

@@ -1,0 +1,121 @@
+"""A game, and the games that the engine makes look the same to one player."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from msgspec import Struct
+
+from spoons import Deal, State, can_reshuffle, legal_moves, view, view_events
+from spoons_verify.play.manners import Manners
+from spoons_verify.protocol.exchange import Exchange, Game, Request, answer
+
+
+def state_after(exchange: Exchange) -> State:
+    assert exchange.after, "twins are games that have started"
+    return exchange.after
+
+
+def known_to(viewer: int, exchange: Exchange) -> object:
+    """All that the rules let a player learn from a step, under whichever options."""
+    state = state_after(exchange)
+    seen = view_events(exchange.events or (), viewer)
+    return view(state, viewer), seen, legal_moves(state, viewer), can_reshuffle(state)
+
+
+class Original:
+    """A game of accepted requests that stops in mid-round. Its twins differ in that round alone.
+
+    A view may recall what was shown between rounds, which can be anything.
+    """
+
+    def __init__(self, game: Game, viewer: int, manners: Manners) -> None:
+        self.game, self.viewer, self.manners = game, viewer, manners
+        self.deal = max(n for n, step in enumerate(game) if isinstance(step.request, Deal))
+
+    @property
+    def round(self) -> list[Request]:
+        """The requests of the last round, the deal first."""
+        return [step.request for step in self.game[self.deal :]]
+
+    @cached_property
+    def _known(self) -> list[object]:
+        return [known_to(self.viewer, step) for step in self.game[self.deal :]]
+
+    @cached_property
+    def looks(self) -> list[int]:
+        """The steps after which the viewer's view is asked for."""
+        steps = range(self.deal, len(self.game))
+        return [number for number in steps if self._may_look(self.game[number])]
+
+    def _may_look(self, step: Exchange) -> bool:
+        state = state_after(step)
+        return state.phase == "play" and not self.manners.due_grab(state)
+
+    def played_with(self, requests: Sequence[Request]) -> Iterator[Exchange]:
+        """The last round with these requests in the place of its own, while it keeps in step."""
+        state = state_after(self.game[self.deal - 1])
+        for request, own in zip(requests, self.game[self.deal :], strict=False):
+            step = answer(state, request)
+            if step.error or not self.manners.allows(step):
+                return
+            if self._may_look(step) != self._may_look(own):
+                return
+            state = state_after(step)
+            yield step
+
+    def twin(self, requests: Sequence[Request], secret: str) -> "Twins | None":
+        """The twin that has this last round, up to the step at which the viewer could tell."""
+        other = self.game[: self.deal]
+        for step, known in zip(self.played_with(requests), self._known, strict=False):
+            if known_to(self.viewer, step) != known:
+                break
+            other.append(step)
+        last = max((number for number in self.looks if number < len(other)), default=0)
+        twins = Twins(self, other[: last + 1], secret)
+        first, second = twins.games
+        if first == second:
+            return None
+        shows_spoons = "secret_grabs" in self.manners.avoid
+        return (
+            None
+            if shows_spoons and list(map(takers, first)) != list(map(takers, second))
+            else twins
+        )
+
+
+def takers(step: Exchange) -> list[int]:
+    return [seat.player for seat in state_after(step).seats if seat.spoon]
+
+
+class Twins(Struct, frozen=True):
+    """`other` is a twin of as much of the original as it is long. They differ in `secret`."""
+
+    original: Original
+    other: Game
+    secret: str
+
+    @property
+    def games(self) -> tuple[Game, Game]:
+        return self.original.game[: len(self.other)], self.other
+
+    @property
+    def looks(self) -> list[int]:
+        return [number for number in self.original.looks if number < len(self.other)]
+
+    def up_to(self, look: int) -> "Twins":
+        whole = self.original
+        shorter = Original(whole.game[: look + 1], whole.viewer, whole.manners)
+        return Twins(shorter, self.other[: look + 1], self.secret)
+
+
+def twins_of(first: Game, second: Game, viewer: int, manners: Manners, secret: str) -> Twins | None:
+    """The two games as twins, if they are twins from their first step to their last."""
+    if any(step.error or step.moves is not None or not manners.allows(step) for step in first):
+        return None
+    if len(first) != len(second) or state_after(first[-1]).phase != "play":
+        return None
+    original = Original(first, viewer, manners)
+    if first[: original.deal] != second[: original.deal]:
+        return None
+    twins = original.twin([step.request for step in second[original.deal :]], secret)
+    return twins if twins and len(twins.other) == len(second) else None
