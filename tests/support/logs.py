@@ -3,24 +3,31 @@
 import json
 from random import Random
 
-from spoons import Rules
-from spoons_verify.play.decks import four
+from spoons import DECK, Deal, Draw, Grab, Pass, Rules
 from spoons_verify.play.script import Script
-from spoons_verify.protocol.exchange import Ask
+from spoons_verify.protocol.exchange import Ask, answer_all
 from spoons_verify.protocol.trace_format import trace_lines
+from tests.support.commands import in_process
 
 
 def sample():
     """The records of a whole game of two rounds, which player 1 wins. Line 2 is the first deal."""
-    script = Script(Rules(2, "ȚĂ"), Random(0))
-    script.deal({1: four("T")}, top=("7H",))
-    script.draw(1)
-    script.bring_card_to(2)
-    script.draw(0)
-    script.do(Ask(0))
-    script.grab(1)
-    script.lose_round(0, false_grab=True)
-    return records_of(script.exchanges)
+    first_round = [
+        Draw(1),
+        Draw(0),
+        Pass(0, "7H"),
+        Draw(1),
+        Pass(1, "7H"),
+        Draw(0),
+        Ask(0),
+        Grab(1),
+    ]
+    requests = [Rules(2, "ȚĂ"), deal_of("TC AC TD 2D TH 3H TS 4S 7H 5C 6D 8S"), *first_round]
+    return records_of(answer_all([*requests, deal_of("5C AC 6D 2D 7H 3H 8S 4S"), Grab(0)]))
+
+
+def deal_of(top):
+    return Deal(top.split() + [card for card in DECK if card not in top])
 
 
 def records_of(exchanges):
@@ -49,3 +56,13 @@ def long_game():
         records += records_of(script.exchanges)
         script.exchanges.clear()
     return records
+
+
+def replayed(folder, content, *flags):
+    """Run `spoons replay`. The result has the JSON `report`, and each failure as line and rule."""
+    result = in_process("replay", saved(folder, content), "--json", folder / "report.json", *flags)
+    result.report = json.loads((folder / "report.json").read_bytes())
+    result.failures = [(each["line"], each["rule"]) for each in result.report["failures"]]
+    result.counts = result.report["checked"][0]["counts"]
+    assert result.report["passed"] == (result.returncode == 0)
+    return result

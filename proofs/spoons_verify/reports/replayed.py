@@ -80,7 +80,7 @@ class FileReport:
             words = f"{attempt(first.request)}, but in another round: refused"
             self._verdict.move(game, None, line, words)
             return
-        self._verdict.move(game, first, line, ruling.words)
+        self._verdict.move(game, first, line, ruling.words, ruling.resumed_in)
         for step in rest:
             self._verdict.move(game, step, line)
 
@@ -126,8 +126,8 @@ class FileReport:
             yield f"skipped {counted(unread, 'message')} to players: {why}"
         if replay.mixing.key:
             yield replay.mixing.advice()
-        if replay.game_key and counts["games"] and not counts["keyed_lines"]:
-            yield f"no line has the key {show(replay.game_key, 40)} that --game-key names"
+        if replay.game_key and counts["games"] and not counts["keyed_games"]:
+            yield f"no header has the key {show(replay.game_key, 40)} that --game-key names"
 
     def _limits(self) -> Iterator[str]:
         counts = self._counts

@@ -1,7 +1,6 @@
 """The records of a trace file as requests, each with what the file says came of it."""
 
-from collections.abc import Iterator
-from typing import NamedTuple, get_args
+from typing import get_args
 
 import msgspec
 from msgspec import Struct
@@ -46,6 +45,8 @@ class Entry(Struct, gc=False):
 
 def entry_of(line: int, record: codec.Json, version: Format | None) -> Entry | None:
     """A header, an action or a question in a game of that format. None is about other things."""
+    if version and "format" not in record and "legal" not in record and _means_an_action(record):
+        return _action(line, record, version)  # As below, but sooner, for nearly every line.
     if is_header(record):
         return _header(line, record) if _means_a_header(record) else None
     if "action" in record and "legal" in record:
@@ -59,17 +60,6 @@ def entry_of(line: int, record: codec.Json, version: Format | None) -> Entry | N
     respell(record)
     question = msgspec.convert(record, Question)
     return Entry(line, Ask(question.legal), wire.Outcome(moves=question.moves), record, Question)
-
-
-class _Asked(NamedTuple):
-    request: Request
-
-
-def read_trace(name: str) -> Iterator[_Asked]:
-    """Goes once the kit has moved to `resending.games_to_send`."""
-    from spoons_verify.traces.resending import games_to_send
-
-    return (_Asked(exchange.request) for exchange in games_to_send(name)[0])
 
 
 _ADVICE = {

@@ -11,7 +11,7 @@ from spoons.state import Table
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Ask, Exchange, NoGame, answer
 from spoons_verify.protocol.own_shuffles import OwnDeal, OwnShuffle
-from spoons_verify.protocol.trace_format import Format
+from spoons_verify.protocol.trace_format import Format, ShuffleLine
 from spoons_verify.referee.compare import plainly_agrees
 from spoons_verify.referee.findings import Finding
 from spoons_verify.referee.narration import narrate_rules
@@ -62,8 +62,12 @@ class RecordedGame:
         """The last lines that changed the state, each with the state before it."""
 
     @property
+    def won(self) -> bool:
+        return self.state is not None and self.state.phase == "over"
+
+    @property
     def unfinished(self) -> bool:
-        return self.state is not None and self.state.phase != "over" and not self.stopped
+        return self.state is not None and not (self.won or self.stopped)
 
     def result(self) -> str:
         if self.stopped:
@@ -71,7 +75,7 @@ class RecordedGame:
         if self.state is None:
             return "the rules are refused, as the file says"
         length = f"{counted(self._rounds.deals, 'round')} and {counted(self.moves, 'move')}"
-        if self.state.phase == "over":
+        if self.won:
             return f"player {self.state.seats[0].player} wins after {length}"
         return f"unfinished after {length}"
 
@@ -87,15 +91,13 @@ class RecordedGame:
         if ruling.finding:
             ruling.hints = hints_for(entry, self.state, self.version, self._earlier)
         self.moves += not isinstance(entry.request, (Proposal, Ask))
-        self._rounds.follow(ruling.steps)
         for step in ruling.steps:
+            self.state = step.after
             if step.events and step.before:
                 self._earlier.append((entry.line, step.before))
-            self.state = step.after
+                self._rounds.follow(step)
             if self.version > 1 and not step.starts_game:
                 self.secrecy.follow(step)
-        if self.state and self.state.phase == "over":
-            self._earlier = deque([*self._earlier][-1:], _RACE_LENGTH)  # It may stay in memory.
         self.stopped, self.last_line = ruling.finding is not None, entry.line
         return ruling
 
@@ -114,9 +116,7 @@ class RecordedGame:
             finding = plainly(exchange, entry)
         else:
             steps, finding = with_shuffles(state, request, entry)
-        if isinstance(request, OwnShuffle) and not (
-            finding or entry.said.state or entry.said.error
-        ):
+        if entry.form is ShuffleLine and not (finding or entry.said.state or entry.said.error):
             raise ValueError('a shuffle that is left out is read from "state", but there is none')
         return Ruling(self.number, entry.line, steps, finding)
 
@@ -132,8 +132,9 @@ class RecordedGame:
         )
         if entry.round is not None or not unbroken:
             self._rounds.resume(entry.round, state)
-        if not unbroken:
+        if not unbroken or self.version == 1:
             self.secrecy.resume(state)
+        self.version = 2
         steps: Steps = (Exchange(rules, self.state, state),)
         wrong = plainly(steps[0], entry)
         if wrong and state.phase == "deal" and wrong.state and wrong.state.phase == "play":

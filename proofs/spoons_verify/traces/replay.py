@@ -1,6 +1,6 @@
 """Referees a trace line by line, for one table or for several."""
 
-from collections import Counter
+from collections import Counter, OrderedDict
 from collections.abc import Iterator
 
 from spoons import BadRules, Eliminated, Reshuffle
@@ -18,6 +18,9 @@ from spoons_verify.traces.records import BadFile, Skipped, read_records
 from spoons_verify.traces.tables import table_of
 from spoons_verify.traces.unread import UnreadKeys
 
+WON_GAMES_KEPT = 1000
+"""How many tables may still get a late move after their win. It keeps memory level."""
+
 
 class Replay:
     """Yields a ruling for each line, and each game once no more of it can come.
@@ -30,6 +33,7 @@ class Replay:
         self.counts: Counter[str] = Counter()
         self.skipped, self.unread, self.mixing = Skipped(), UnreadKeys(game_key), Mixing()
         self.open_games: dict[str | None, RecordedGame] = {}
+        self._won: OrderedDict[str | None, None] = OrderedDict()
 
     def __iter__(self) -> Iterator[Ruling | RecordedGame]:
         for line, record in read_records(self.name, self.skipped):
@@ -52,50 +56,58 @@ class Replay:
         self.counts.update({f"messages_{kind}": n for kind, n in game.secrecy.tally.items()})
         return game
 
-    def _line(self, line: int, record: codec.Json) -> Iterator[Ruling | RecordedGame]:
+    def _line(self, line: int, record: codec.Json) -> list[Ruling | RecordedGame]:
         table = table_of(record, self.game_key) if self.game_key else None
         game = self.open_games.get(table)
+        results: list[Ruling | RecordedGame] = []
         entry = entry_of(line, record, game.version if game else None)
         if entry and isinstance(entry.request, Proposal) and _starts_another(game, entry):
-            if not self.game_key:
-                self.mixing.header(record, cuts_short=bool(game and game.unfinished))
-            if game:
-                yield self._ended(game)
-            self.counts["games"] += 1
+            results += self._make_room(table, record)
             game = RecordedGame(self.counts["games"], table, record["format"])
             self.open_games[table] = game
-        elif entry and game and entry.resume:
-            game.version = record["format"]
-        message = game and game.version > 1 and "sent" in record and _is_a_message(record)
+        message = "sent" in record and game and game.version > 1 and _is_a_message(record)
         if game is None or not (entry or message):
-            self._skip(line, record, game)
-            return
+            self._skip(line, record)
+            return results
         self.mixing.follow(line, record)
         self.unread.add(line, record, entry.form if entry else Sent, game.version)
-        self.counts["keyed_lines"] += table is not None
         if game.stopped:
             self.counts["lines_after_a_fault"] += 1
-            return
+            return results
         if entry:
-            yield self._counted(game.rule_on(entry), entry)
+            results.append(self._counted(game.rule_on(entry), entry))
         if message and not game.stopped:
             self.counts["messages"] += 1
-            yield game.rule_on_message(line, record["to"], record["sent"])
+            results.append(game.rule_on_message(line, record["to"], record["sent"]))
+        if table is not None and game.won:
+            self._won[table] = None
+        return results
+
+    def _make_room(self, table: str | None, header: codec.Json) -> list[RecordedGame]:
+        """Ends the table's last game, and those that were won too long ago to get a late move."""
+        self.counts.update(games=1, keyed_games=int(table is not None))
+        last = self.open_games.get(table)
+        if not self.game_key:
+            self.mixing.header(header, cuts_short=bool(last and last.unfinished))
+        self._won.pop(table, None)
+        tables = [table] if last else []
+        while len(self._won) > WON_GAMES_KEPT:
+            tables.append(self._won.popitem(last=False)[0])
+            self.counts["forgotten_games"] += 1
+        return [self._ended(self.open_games.pop(each)) for each in tables]
 
     def _counted(self, ruling: Ruling, entry: Entry) -> Ruling:
         counts, said = self.counts, entry.said
-        if isinstance(entry.request, Proposal):
+        if entry.form is Question:
+            counts["move_lists"] += 1
+        elif isinstance(entry.request, Proposal):
             counts["resumptions"] += entry.resume is not None
             counts["headers_checked"] += bool(entry.resume or said.error or len(ruling.steps) > 1)
             counts["states"] += said.state is not None and not said.error
-        elif entry.form is Question:
-            counts["move_lists"] += 1
         else:
             counts["actions"] += 1
-            counts["states"] += said.state is not None
+            counts["states" if said.state else "actions_without_state"] += 1
             counts["event_lists"] += said.events is not None
-            if said.state is None:
-                counts["actions_without_state"] += 1
             if entry.round is not None:
                 counts["actions_with_round"] += 1
                 counts["late_moves"] += ruling.late
@@ -105,7 +117,7 @@ class Replay:
                 counts["eliminations"] += Eliminated in map(type, step.events)
         return ruling
 
-    def _skip(self, line: int, record: codec.Json, game: RecordedGame | None) -> None:
+    def _skip(self, line: int, record: codec.Json) -> None:
         self.skipped.add(line, record)
         self.counts["bare_states"] += not record.keys().isdisjoint(("seats", "state"))
         self.counts["messages_unread"] += "sent" in record and type(record.get("to")) is int
@@ -117,7 +129,10 @@ class Replay:
         key = show(self.game_key, 40)
         if table is None:
             return f"this line has no {key}, so it belongs to no table's game"
-        return f"no header with {key} {show(table, 40)} has come before this line"
+        cause = f"no header with {key} {show(table, 40)} has come before this line"
+        if self.counts["forgotten_games"]:
+            return f"{cause}, or {WON_GAMES_KEPT:,} other games have been won since its own"
+        return cause
 
 
 def _starts_another(game: RecordedGame | None, header: Entry) -> bool:

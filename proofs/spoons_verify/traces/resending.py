@@ -63,6 +63,7 @@ class _Sender:
             steps: Steps = (answer(state, request),)
         else:
             steps, _ = with_shuffles(state, request, entry)
-        self._state = steps[-1].after
-        self._rounds.follow(steps)
+        for step in steps:
+            self._state = step.after
+            self._rounds.follow(step)
         return steps

@@ -7,7 +7,7 @@ from spoons.state import Table
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.compare import Scope
 from spoons_verify.referee.findings import Finding, judge
-from spoons_verify.referee.shuffles import Steps, filled_in
+from spoons_verify.referee.shuffles import filled_in
 from spoons_verify.traces.reading import Entry
 from spoons_verify.traces.spelling import respell
 
@@ -21,11 +21,10 @@ class Rounds:
         self.number = self.deals = 0
         self.known = True
 
-    def follow(self, steps: Steps) -> None:
-        for step in steps:
-            if type(step.request) is Deal and not step.error:
-                self.number += 1
-                self.deals += 1
+    def follow(self, step: Exchange) -> None:
+        if type(step.request) is Deal and not step.error:
+            self.number += 1
+            self.deals += 1
 
     def resume(self, number: int | None, state: State) -> None:
         """Go on from a saved state, in the round that its header gives, if any."""
