@@ -1,113 +1,87 @@
 """The mutation score: what the proofs, the Hypothesis machine and the kit each catch alone.
 
-`python -m tests.mutants [TEXT]` tries the mutants whose names contain TEXT. It fails if one that is
-not listed in `equivalent.toml` gets past the proofs or the kit, or if a listed one does not.
+`python -m tests.mutants [TEXT...]` tries the mutants whose names or kinds contain any TEXT, and
+prints the table of `docs/proofs.md`. It fails on any outcome that `expectations.py` does not allow.
 """
 
-import json
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import tomllib
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
-import spoons
 from spoons_verify.smt.pool import usable_cores
-from tests.mutants.operators import mutants
-from tests.support.commands import ROOT, SPOONS
-from tests.support.faults import port_on
+from tests.mutants import checkers
+from tests.mutants.catalogue import ENGINE, OPERATORS, Mutant, mutants
+from tests.mutants.expectations import LISTED, entry_for, expected, is_equivalent
 
-LISTS = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text("utf-8"))
-EQUIVALENT = {*LISTS["exactly"], *LISTS["in_play"]}
-ON_THE_WIRE = {*LISTS["on_the_wire"]}
-OUTCOMES = ("caught", "unknown", "crash", "timeout", "survived")
+CHECKERS = ("proofs", "machine", "kit")
 
 
-def run(command, engine=None):
-    environment = os.environ | ({"PYTHONPATH": str(engine)} if engine else {})
-    return subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, timeout=300)
-
-
-def proofs(engine):
-    """Caught means refuted, with a counterexample that the real engine confirms."""
-    for seats in "3", "12":  # The small tables are quick, and nearly always enough.
-        result = run(
-            [*SPOONS, "verify", "--jobs", "1", "--max-players", seats, "--json", "-"], engine
-        )
-        if result.returncode not in (0, 1) or not result.stdout:
-            return "crash"
-        if result.returncode:
-            statuses = {theorem["status"] for theorem in json.loads(result.stdout)["theorems"]}
-            return "caught" if "refuted" in statuses else "unknown"
-    return "survived"
-
-
-def machine(engine):
-    result = run([sys.executable, "-m", "tests.mutants.machine"], engine)
-    if result.returncode:
-        return "caught" if result.returncode == 1 and result.stdout else "crash"
-    return "survived"
-
-
-def kit(engine):
-    for budget in ["--steps", "0"], []:  # A run starts with the vectors in any case.
-        result = run([*SPOONS, "conform", "--shrink-time", "0.01", *budget, "--", *port_on(engine)])
-        if result.returncode:
-            return "caught" if b"\nFAILED " in result.stdout else "crash"
-    return "survived"
-
-
-def trial(mutant):
-    outcomes = {}
+def trial(mutant, wanted=None):
+    """Each checker's outcome, or None if the mutant cannot be imported."""
+    wanted, outcomes = wanted or expected(mutant), {}
     with tempfile.TemporaryDirectory() as folder:
-        package = shutil.copytree(Path(spoons.__file__).parent, Path(folder) / "spoons")
+        package = shutil.copytree(ENGINE, Path(folder) / "spoons")
         (package / f"{mutant.module}.py").write_text(mutant.source, "utf-8")
-        off_the_wire = mutant.name.startswith(("views.", "machine.can_reshuffle"))
-        for checker in (proofs, machine) if off_the_wire else (proofs, machine, kit):
-            try:
-                outcomes[checker.__name__] = checker(folder)
-            except subprocess.TimeoutExpired:
-                outcomes[checker.__name__] = "timeout"
+        if checkers.forked(checkers.loading, folder) != "survived":
+            return None
+        for name, allowed in wanted.items():
+            checker = getattr(checkers, name)
+            outcomes[name] = checkers.forked(checker, folder)
+            due = "survived" not in allowed if allowed else mutant.kind == "logic"
+            if due and outcomes[name] == "survived":
+                outcomes[name] = checkers.forked(checker, folder, long=True)
     return outcomes
 
 
-def is_as_it_should_be(mutant, outcomes):
-    required = [outcomes[checker] for checker in ("proofs", "kit") if checker in outcomes]
-    if mutant.name in EQUIVALENT:
-        return set(outcomes.values()) == {"survived"}
-    if mutant.name in ON_THE_WIRE:
-        return required == ["caught", "survived"]
-    return set(required) == {"caught"}
+def check_the_checkers(*, long):
+    """A checker that fails on the true engine would seem to catch everything."""
+    unchanged = Mutant("cards", "none", "unchanged", (ENGINE / "cards.py").read_text("utf-8"))
+    outcomes = trial(unchanged, dict.fromkeys(CHECKERS, {"caught"} if long else None))
+    if outcomes != dict.fromkeys(CHECKERS, "survived"):
+        sys.exit(f"The unchanged engine does not pass: {outcomes}")
 
 
-def main(text=""):
-    chosen = [mutant for mutant in mutants() if text in mutant.name]
-    listed = EQUIVALENT | ON_THE_WIRE
-    stale = set() if text else listed - {mutant.name for mutant in chosen}
-    scores, surprises = Counter(), len(stale)
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        for mutant, outcomes in zip(chosen, pool.map(trial, chosen), strict=True):
-            fine = is_as_it_should_be(mutant, outcomes)
+def tables(results):
+    broken = sum(outcomes is None for _, outcomes in results)
+    scored = [(m, outcomes) for m, outcomes in results if outcomes and not is_equivalent(m)]
+    yield (
+        f"\nOf {len(results)} mutants, {broken} cannot be imported and "
+        f"{len(results) - broken - len(scored)} are equivalent. The other {len(scored)}:\n"
+    )
+    yield f"| Checker | Mutants | {' | '.join(map(str.title, checkers.OUTCOMES))} |"
+    yield "|---" * (2 + len(checkers.OUTCOMES)) + "|"
+    for name in CHECKERS:
+        counts = Counter(outcomes[name] for _, outcomes in scored if name in outcomes)
+        cells = [name, counts.total(), *(counts[outcome] for outcome in checkers.OUTCOMES)]
+        yield f"| {' | '.join(map(str, cells))} |"
+    yield f"\n| Caught, by kind | {' | '.join(CHECKERS)} |"
+    yield "|---" * (1 + len(CHECKERS)) + "|"
+    for kind in (operator.__name__ for operator in OPERATORS):
+        tried = ([o[name] for m, o in scored if m.kind == kind and name in o] for name in CHECKERS)
+        cells = (f"{each.count('caught')} of {len(each)}" if each else "none" for each in tried)
+        yield f"| {kind.replace('_', ' ')} | {' | '.join(cells)} |"
+
+
+def main(*texts):
+    every = [*mutants()]
+    chosen = [m for m in every if any(text in f"{m.kind} {m.name}" for text in texts or [""])]
+    stale = LISTED.keys() - {entry_for(mutant) for mutant in every}
+    for name in sorted(stale):
+        print("LOOK listed, but no such mutant:", name)
+    check_the_checkers(long=not texts)
+    results, surprises = [], len(stale)
+    with get_context("fork").Pool(usable_cores()) as pool:
+        for mutant, outcomes in zip(chosen, pool.imap(trial, chosen), strict=True):
+            wanted = expected(mutant)
+            fine = all(o in (wanted[name] or {o}) for name, o in (outcomes or {}).items())
             surprises += not fine
-            if mutant.name not in EQUIVALENT:
-                scores.update(outcomes.items())
-            print(
-                "ok  " if fine else "LOOK",
-                *(f"{o:8}" for o in outcomes.values()),
-                mutant.name,
-                flush=True,
-            )
-    for name in stale:
-        print("LOOK listed as equivalent, but no such mutant:", name)
-    equivalent = sum(mutant.name in EQUIVALENT for mutant in chosen)
-    print(f"\n{len(chosen)} mutants, of which {equivalent} are equivalent. Of the others:")
-    print(f"{'':8}", *(f"{outcome:>9}" for outcome in OUTCOMES))
-    for checker in "proofs", "machine", "kit":
-        print(f"{checker:8}", *(f"{scores[checker, outcome]:9}" for outcome in OUTCOMES))
+            results.append((mutant, outcomes))
+            told = (f"{outcomes.get(n, '-') if outcomes else 'broken':8}" for n in CHECKERS)
+            print("ok  " if fine else "LOOK", *told, mutant.name, flush=True)
+    print(*tables(results), sep="\n")
     return 1 if surprises or not chosen else 0
 
 

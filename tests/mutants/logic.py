@@ -1,17 +1,14 @@
-"""Makes the mutants: cosmic-ray's operators, and a few for slips that those do not imitate."""
+"""Slips in what the engine's functions do: cosmic-ray's, and some that it does not know."""
 
 import ast
 import re
 from itertools import count
-from pathlib import Path
-from typing import NamedTuple
 
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
 import spoons
-
-MODULES = ("cards", "state", "dealing", "passing", "grabbing", "scoring", "machine", "views")
+from spoons.rules import OPTIONS
 
 # The rest of cosmic-ray's swap in shifts, powers or `is`, or need arguments.
 COSMIC_RAY = re.compile(
@@ -32,50 +29,27 @@ LOOK_ALIKES = [
     ("lap", "turn"),
     ("any", "all"),
     ("deal", "play", "over"),
-    ("same", "left"),
-    ("any_hand", "own_hand"),
     ("game_over", "round_in_progress", "not_dealt"),
     ("unknown_player", "player_out"),
-    ("already_looking", "stock_empty", "nothing_waiting", "already_has_spoon"),
+    ("already_looking", "stock_empty", "nothing_waiting", "already_has_spoon", "too_early"),
     ("nothing_drawn", "card_not_held"),
-    ("stock_not_empty", "discard_empty", "bad_order", "bad_deck"),
+    ("stock_not_empty", "discard_empty", "bad_order", "bad_deck", "four_in_hand"),
 ]
 
 
-class Mutant(NamedTuple):
-    module: str
-    name: str
-    source: str
+def logic(tree):
+    """Function by function, since cosmic-ray parses its whole input anew for each mutant."""
+    for function in functions(tree):
+        for mutated in by_cosmic_ray(ast.unparse(function)):
+            yield function, "body", ast.parse(mutated).body[0].body
+        for node in ast.walk(function):
+            yield from ((node, field, value) for field, value in slips(node, function))
+            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+                yield node, None, ast.BinOp(node.right, node.op, node.left)
 
 
-def mutants():
-    """Every distinct mutant of the body of one of the engine's functions."""
-    for module in MODULES:
-        source = (Path(spoons.__file__).parent / f"{module}.py").read_text("utf-8")
-        original = ast.unparse(ast.parse(source))
-        seen = {original}
-        for mutated in (*by_cosmic_ray(source), *by_slips(source)):
-            text = ast.unparse(ast.parse(mutated))
-            if text not in seen and (change := described(original, text)):
-                seen.add(text)
-                yield Mutant(module, f"{module}.{change}", text)
-
-
-def described(original, mutated):
-    """The function and its changed line, or None if the change is outside any function."""
-    function = None
-    for old, new in zip(original.splitlines(), mutated.splitlines(), strict=True):
-        if old != new:
-            same_again = original.splitlines().count(old) > 1
-            where = (
-                f" (for {old.strip()})"
-                if same_again or new.strip() in ("if True:", "if False:", "pass")
-                else ""
-            )
-            return function and f"{function}: {new.strip()}{where}"
-        if old and not old.startswith(" "):
-            function = (found := re.match(r"def (\w+)", old)) and found[1]
-    return None
+def functions(tree):
+    return (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
 
 
 def by_cosmic_ray(source):
@@ -85,21 +59,6 @@ def by_cosmic_ray(source):
                 break
             if not re.search(r"not \w+ :=", mutated):  # AddNot does not know to bracket these.
                 yield mutated
-
-
-def by_slips(source):
-    tree = ast.parse(source)
-    for function in (node for node in tree.body if isinstance(node, ast.FunctionDef)):
-        for node in ast.walk(function):
-            for field, value in slips(node, function):
-                kept = getattr(node, field)
-                setattr(node, field, value)
-                yield ast.unparse(ast.fix_missing_locations(tree))
-                setattr(node, field, kept)
-            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
-                node.left, node.right = node.right, node.left
-                yield ast.unparse(tree)
-                node.left, node.right = node.right, node.left
 
 
 def slips(node, function):
@@ -116,19 +75,23 @@ def slips(node, function):
         case ast.Attribute(attr=name):
             yield from (("attr", other) for other in look_alikes(name) if other in fields())
         case ast.Constant(value=str(text)):
-            yield from (("value", other) for other in look_alikes(text)[:1])
+            yield from (("value", other) for other in look_alikes(text, OPTIONS.values())[:1])
         case ast.Name(id=name, ctx=ast.Load()):
             bound = {"all", *bound_before(node, function)}
             yield from (("id", other) for other in look_alikes(name) if other in bound)
     for index, statement in enumerate(
         getattr(node, "body", []) if isinstance(node, ast.stmt) else []
     ):
-        if isinstance(statement, ast.Raise | ast.AugAssign):
+        if isinstance(statement, ast.Raise | ast.AugAssign) or is_call(statement):
             yield "body", [*node.body[:index], ast.Pass(), *node.body[index + 1 :]]
 
 
-def look_alikes(name):
-    group = next((group for group in LOOK_ALIKES if name in group), (name,))
+def is_call(statement):
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
+
+
+def look_alikes(name, first=()):
+    group = next((group for group in (*first, *LOOK_ALIKES) if name in group), (name,))
     return [*group[group.index(name) + 1 :], *group[: group.index(name)]]
 
 
