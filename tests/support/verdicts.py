@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from spoons import DECK, Deal, Draw, Pass, Rules
+from spoons import DECK, Deal, Draw, Pass, Reshuffle, Rules
 from spoons.state import with_item
 from spoons_verify.protocol.exchange import answer, answer_all
 from spoons_verify.protocol.wire import table_of
@@ -70,3 +70,15 @@ def on_games(*games):
         verdict.end_game(number, f"log, game {number}", "right")
     verdict.conclude("log", "all right", checked=len(games))
     return verdict
+
+
+def long_game(moves=20_000):
+    """One round of four players, who all pass on whatever they draw."""
+    game = [*answer_all([Rules(4), Deal(DECK)])]
+    while len(game) <= moves:
+        if not (state := game[-1].after).stock:
+            game.append(answer(state, Reshuffle(state.discard)))
+        card = game[-1].after.stock[0]
+        for action in (each for p in range(4) for each in (Draw(p), Pass(p, card))):
+            game.append(answer(game[-1].after, action))
+    return game

@@ -15,8 +15,16 @@ from spoons_verify.reports.page import write_page
 from spoons_verify.reports.verdict import Verdict
 from tests.support.browser import launch
 from tests.support.commands import in_process
-from tests.support.logs import long_game, records_of, sample, saved
-from tests.support.verdicts import leak, on_a_port, on_games, queued, with_seat, wrong_queue
+from tests.support.logs import records_of, sample, saved
+from tests.support.verdicts import (
+    leak,
+    long_game,
+    on_a_port,
+    on_games,
+    queued,
+    with_seat,
+    wrong_queue,
+)
 
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
 
@@ -47,6 +55,7 @@ def visit(tab, tmp_path):
                 write_page(what, stream)
         else:
             in_process(command, saved(tmp_path, what, name), *flags, "--html", target)
+        assert target.exists()
         pages.append(target.as_uri())
         tab.set_viewport_size({"width": width, "height": 850})
         tab.goto(pages[-1])
@@ -262,7 +271,7 @@ def test_nothing_overlaps_sticks_out_or_is_too_small_to_read(visit, width, playe
 
 
 def test_a_game_of_20000_moves_opens(visit):
-    records = long_game()
+    records = records_of(long_game())
     page = visit(records)
     page.keyboard.press("End")
     assert f"move {len(records) - 1} of" in page.text_content("#where")

@@ -10,7 +10,7 @@ from jsonschema import Draft202012Validator
 from spoons import DECK
 from spoons.refusals import GROUNDS
 from spoons_verify.protocol.rulebook import SPEC
-from tests.support.commands import require
+from tests.support.commands import ROOT, require
 
 SEAT = {"player": 0, "letters": 0, "hand": [], "drawn": None, "waiting": [], "spoon": False}
 STATE = {"phase": "deal", "spoons": 1, "out": [], "seats": [SEAT], "stock": [], "discard": []}
@@ -76,6 +76,13 @@ def test_a_schema_accepts_just_what_the_protocol_allows(name, value):
 @pytest.mark.parametrize("name", ["reply", "trace"])
 def test_every_refusal_code_is_listed(name):
     assert {*schemas()[name]["$defs"]["Refusal"]["enum"]} == {*GROUNDS, "bad_rules"}
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_frozen_traces_fit_the_schema(version):
+    validator = Draft202012Validator(schemas()["trace"])
+    for line in (ROOT / f"tests/compatibility/format_{version}.jsonl").read_bytes().splitlines():
+        validator.validate(json.loads(line))
 
 
 @pytest.mark.slow
