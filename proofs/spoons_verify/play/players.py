@@ -7,8 +7,8 @@ import spoons
 from spoons import DECK, Action, Deal, Draw, Grab, Pass, Reshuffle, Rules, Seat, State
 from spoons.passing import passable
 from spoons_verify.play.decks import shuffled
+from spoons_verify.play.manners import race_is_on
 from spoons_verify.protocol.exchange import Exchange, answer
-from spoons_verify.referee.coverage import spoon_is_gone
 
 FALSE_GRAB = 1 / 2000
 """The chance, at each move, that a player grabs for no reason."""
@@ -38,7 +38,7 @@ def _next_action(state: State, speeds: list[float], random: Random) -> Action | 
     if seat is state.seats[0] and spoons.can_reshuffle(state):
         return Reshuffle(shuffled(state.discard, random))
     moves = spoons.legal_moves(state, seat.player)
-    if not seat.spoon and _wants_spoon(state, seat, random):
+    if Grab(seat.player) in moves and _wants_spoon(state, seat, random):
         return Grab(seat.player)
     if seat.drawn:
         return Pass(seat.player, _least_wanted(seat, random))
@@ -46,7 +46,7 @@ def _next_action(state: State, speeds: list[float], random: Random) -> Action | 
 
 
 def _wants_spoon(state: State, seat: Seat, random: Random) -> bool:
-    urge = NOTICING if spoon_is_gone(state) else FALSE_GRAB
+    urge = NOTICING if race_is_on(state) else FALSE_GRAB
     return random.random() < urge or spoons.four_of_a_kind(seat.hand)
 
 
