@@ -4,11 +4,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks.commands import conform, files, start, verify
 from tests.benchmarks.engine import engine
+from tests.benchmarks.kit import conform, failing, shuffles, view
+from tests.benchmarks.logs import files, own_shape
 from tests.benchmarks.page import page
+from tests.benchmarks.proofs import verify
+from tests.benchmarks.start import start
 
-BENCHMARKS = {each.__name__: each for each in (engine, verify, conform, files, page, start)}
+BENCHMARKS = {
+    each.__name__: each
+    for each in (engine, verify, conform, shuffles, view, failing, files, own_shape, page, start)
+}
 
 print("| Work | Measured | Target | |\n|---|---|---|---|")
 missed = False

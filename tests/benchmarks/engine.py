@@ -1,6 +1,5 @@
 """Random card moves, beside OpenSpiel's C++ crazy_eights with its copying `child`."""
 
-from itertools import cycle
 from random import Random
 
 import pyspiel
@@ -9,17 +8,15 @@ from spoons import DECK, Deal, Grab, Reshuffle, Rules, can_reshuffle, legal_move
 from tests.benchmarks.measure import Row, seconds_for
 
 STEPS = 200_000
-
-# Drawn beforehand, so that each side pays for one random choice a step.
-PLAYERS = Random(1).choices(range(4), k=STEPS)
+PLAYERS = (0, 1, 2, 3)
 
 
 def ours():
     """Asking a player who turns out to have no card move costs time, and counts for nothing."""
-    choice, players = Random(0).choice, cycle(PLAYERS)
+    choice = Random(0).choice
     state, steps = step(new_game(Rules(4)), Deal(DECK)).state, 0
     while steps < STEPS:
-        moves = legal_moves(state, next(players))
+        moves = legal_moves(state, choice(PLAYERS))
         if type(moves[0]) is not Grab:
             state = step(state, choice(moves[:-1])).state
             steps += 1

@@ -1,5 +1,6 @@
 """Timing and memory of whole commands, and the row in which a benchmark reports."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -7,15 +8,26 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.support.commands import ROOT
+
+FIRST_RELEASE = "3b6dc58"
 SPOONS = str(Path(sys.executable).with_name("spoons"))
 
 # A child starts with its parent's peak memory, so a small process has to stand in between.
+# It adopts orphans, so that the CPU time of a worker counts even if nobody waited for it.
 _WAITER = """
-import os, sys, time
+import contextlib, ctypes, os, resource, sys, time
+PR_SET_CHILD_SUBREAPER = 36
+assert ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
 started = time.perf_counter()
-_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+_, status = os.waitpid(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
 seconds = time.perf_counter() - started
-print(seconds, usage.ru_maxrss, os.waitstatus_to_exitcode(status), file=sys.stderr)
+with contextlib.suppress(ChildProcessError):
+    while os.wait():
+        pass
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+cpu = used.ru_utime + used.ru_stime
+print(seconds, cpu, used.ru_maxrss, os.waitstatus_to_exitcode(status), file=sys.stderr)
 """
 
 
@@ -28,6 +40,7 @@ class Row(NamedTuple):
 
 class Cost(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float
 
 
@@ -43,10 +56,29 @@ def cost(*command, runs=3, status=0, stdin=os.devnull, cores=None):
                 stderr=subprocess.PIPE,
                 preexec_fn=cores and (lambda: use_cores(cores)),
             )
-        seconds, kilobytes, exited = result.stderr.splitlines()[-1].split()
+        seconds, cpu, kilobytes, exited = result.stderr.splitlines()[-1].split()
         assert int(exited) == status, f"{command} exited with {exited}: {result.stderr}"
-        costs.append(Cost(float(seconds), int(kilobytes) / 1024))
+        costs.append(Cost(float(seconds), float(cpu), int(kilobytes) / 1024))
     return min(costs)
+
+
+def in_turn(*commands, runs=3, **options):
+    """The same for several commands, taken in turn so that a slow spell hits them all."""
+    rounds = [[cost(*command, runs=1, **options) for command in commands] for _ in range(runs)]
+    return [Cost(*map(min, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
+
+
+def first_release(folder):
+    """Takes that commit from the history into the folder, and gives its `spoons` command."""
+    archive = subprocess.check_output(
+        ["git", "archive", "--prefix=first/", FIRST_RELEASE], cwd=ROOT
+    )
+    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+    compileall.compile_dir(tree := folder / "first", quiet=1)
+    python = ["env", f"PYTHONPATH={tree / 'engine'}:{tree / 'proofs'}", sys.executable]
+    which = "import spoons, spoons_verify; print(spoons.__file__, spoons_verify.__file__)"
+    assert subprocess.check_output([*python, "-c", which], text=True).count(str(tree)) == 2
+    return [*python, "-m", "spoons_verify"]
 
 
 def use_cores(count):
