@@ -53,7 +53,7 @@ function letters(count, word) {
   if (count < 0 || count > word.length || !word.length) return element("letters", `letters: ${count}`);
   const earned = document.createElement("b");
   earned.append(word.slice(0, count).join(""));
-  return element("letters", earned, "·".repeat(word.length - count));
+  return element("letters", "letters: ", earned, "·".repeat(word.length - count));
 }
 
 function seat(position, { table, marks, actor, loser, viewer, otherSeating }) {
