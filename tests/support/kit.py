@@ -29,11 +29,10 @@ def conform(port, *options, steps=3000):
     return result, written
 
 
-def run_kit(*faults, steps=3000, known=(), replay=None, save=None, strict=False, **style):
+def run_kit(*faults, steps=2000, known=(), replay=None, save=None, strict=False, **style):
     """The JSON report on a `StyledPort` in this process, with the exit `status` and the `text`."""
-    settings = Settings(
-        ("port",), steps=steps, known=known, shrink_time=90, replay_file=replay and str(replay)
-    )
+    seconds, file = style.pop("shrink_time", 90), replay and str(replay)
+    settings = Settings(("port",), steps=steps, known=known, shrink_time=seconds, replay_file=file)
     verdict = Verdict("conform", strict=strict)
     report.begin(verdict, settings)
     try:

@@ -98,6 +98,10 @@ class StyledPort:
         assert not (self.avoids("slow_grabs") and self.holders())
         return {"moves": self.engine.legal_moves(self.state, request["player"])}
 
+    def view(self, request):
+        assert "view" in self.hello["features"]
+        return {"view": self.engine.view(self.state, request["player"])}
+
     def act(self, request):
         action, before = request["action"], self.state
         prompt = self.check(action)

@@ -1,12 +1,10 @@
 """Which wrong answers a list of known failures excuses: only those that break a listed rule."""
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 
-import msgspec
 from msgspec.structs import replace
 
-from spoons import FalseGrab, Grab, Move, SpoonTaken
+from spoons import FalseGrab, Grab, SpoonTaken
 from spoons.refusals import GROUNDS
 from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.marking import Mistake
@@ -70,18 +68,9 @@ def _echoed(mistake: Mistake) -> Iterator[Exchange]:
     """For a list of moves, each that is mislisted; for a grab on another's four, the holder's."""
     exchange, state = mistake.exchange, mistake.exchange.before
     if exchange.moves is not None:
-        yield from (answer(state, move) for move in mislisted(mistake))
+        yield from (answer(state, move) for move in mistake.mislisted())
     elif state and mistake.finding.rule == "grab.any_hand":
         yield from (answer(state, Grab(player)) for player in holders(state))
-
-
-def mislisted(mistake: Mistake) -> set[Move]:
-    """The moves that a reply to `legal` wrongly has or lacks, if it is well formed."""
-    with suppress(ValueError, TypeError):
-        return {*msgspec.convert(mistake.said.get("moves"), list[Move])} ^ {
-            *(mistake.exchange.moves or ())
-        }
-    return set()
 
 
 def _likeness(exchange: Exchange) -> Likeness:

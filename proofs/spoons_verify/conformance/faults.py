@@ -5,9 +5,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from spoons import Draw, Pass
 from spoons_verify.conformance.marking import Mistake, Played
 from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.protocol.exchange import Exchange
+from spoons_verify.play.manners import situations_of
+from spoons_verify.protocol.exchange import Exchange, answer
 from spoons_verify.referee.findings import Finding
 
 
@@ -28,6 +30,8 @@ class Fault(Struct, frozen=True):
     minimal: bool = True
     known: bool = False
     also: frozenset[str] = frozenset()
+    avoidable: bool = True
+    """False if the port breaks the rule also in a step that no `avoid` would spare it."""
     in_flight: Sequence[Exchange] = ()
     """What had been sent beyond the script: a port that dies may lose replies that it had made."""
 
@@ -46,6 +50,18 @@ class Fault(Struct, frozen=True):
         if self.mistake and not self.breakdown:
             return self.mistake.exchange
         return self.script[-1] if self.script else None
+
+
+def situations_in(fault: Fault) -> set[str]:
+    """The avoidable situations of the wrong step, or of the moves that it wrongly lists."""
+    steps = [fault.step] if fault.step else []
+    if fault.mistake and steps[0].moves is not None:
+        steps = [answer(steps[0].before, move) for move in fault.mistake.mislisted()]
+    found = {name for step in steps for name in situations_of(step)}
+    tables = (table for step in steps for table in (step.before, step.after) if table)
+    on_the_way = (sum(bool(s.drawn) + len(s.waiting) for s in table.seats) for table in tables)
+    moving = any(isinstance(step.request, Draw | Pass) for step in steps)
+    return found | {"queues"} if moving and max(on_the_way, default=0) > 1 else found
 
 
 def broken_off(

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from spoons import Deal
-from spoons_verify.conformance.excuses import mislisted
-from spoons_verify.conformance.faults import Fault
+from spoons_verify.conformance.faults import Fault, situations_in
 from spoons_verify.conformance.live import without_cards
 from spoons_verify.conformance.marking import Mistake
-from spoons_verify.play.manners import Manners, situations_of
-from spoons_verify.protocol.exchange import Exchange, answer
+from spoons_verify.play.manners import Manners
+from spoons_verify.protocol.exchange import answer
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.referee.findings import judge
 from spoons_verify.referee.misshuffles import judge_shuffled
@@ -35,7 +34,8 @@ def hints_for(fault: Fault, manners: Manners) -> list[str]:
             'add "features":["shuffles"] to its hello, and the kit will learn them from its state.'
         )
     # A house rule is tested where an avoided situation is not, so it is the better cure.
-    situations = _situations(fault, mistake) - manners.avoid - ({"refusals"} if hints else set())
+    situations = situations_in(fault) - manners.avoid if fault.avoidable else set()
+    situations -= {"refusals"} if hints else set()
     return hints + [
         f'Here {what}. If the program {habit}, add "avoid":["{name}"] to its hello.'
         for name, (what, habit) in _SITUATIONS.items()
@@ -74,14 +74,3 @@ def _looks_like_own_shuffle(fault: Fault, mistake: Mistake | None) -> bool:
     # A wrong deck or order that is accepted may simply never have been read.
     request = without_cards(exchange.request)
     return judge_shuffled(exchange.before, request, mistake.said, mistake.scope)[1] is None
-
-
-def _situations(fault: Fault, mistake: Mistake | None) -> set[str]:
-    """Those of the wrong step, and a queue that the shortest game still has to build up."""
-    steps: list[Exchange] = [fault.step] if fault.step else []
-    if mistake and mistake.exchange.moves is not None:
-        steps = [answer(mistake.exchange.before, move) for move in mislisted(mistake)]
-    found = {name for step in steps for name in situations_of(step)}
-    if fault.minimal and fault.repeats == "alone":
-        found |= {"queues"} & {name for step in fault.script for name in situations_of(step)}
-    return found

@@ -32,6 +32,13 @@ class Mistake(Struct, frozen=True):
     scope: Scope
     judge: Callable[[codec.Json, Scope], Finding | None]
 
+    def mislisted(self) -> set[Move]:
+        """The moves that a reply to `legal` wrongly has or lacks, if it is well formed."""
+        with suppress(ValueError, TypeError):
+            listed = msgspec.convert(self.said.get("moves"), list[Move])
+            return {*listed} ^ {*(self.exchange.moves or ())}
+        return set()
+
 
 class Played(Struct):
     """How a game went. Once the port's state has gone astray, no more steps are compared.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import count, cycle, product
 from random import Random
 from typing import Any, Self
@@ -184,8 +184,9 @@ class Plan:
         yield Part(long_round, rules, long_round.__name__)
 
 
-def vectors() -> Iterator[Exchange]:
+@cache
+def vectors() -> Sequence[Exchange]:
     """The traditional game's, and then those of the additions."""
     folder = SPEC / "vectors"
-    for path in (*sorted(folder.glob("*.jsonl")), *sorted(folder.glob("*/*.jsonl"))):
-        yield from games_to_send(str(path))[0]
+    paths = (*sorted(folder.glob("*.jsonl")), *sorted(folder.glob("*/*.jsonl")))
+    return tuple(exchange for path in paths for exchange in games_to_send(str(path))[0])

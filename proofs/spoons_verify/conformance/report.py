@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.hints import hints_for
+from spoons_verify.conformance.leaks import leak_trace
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.run import Report
 from spoons_verify.conformance.saved import saved_as
@@ -38,6 +41,12 @@ def conclude(verdict: Verdict, report: Report, folder: str | None) -> None:
     verdict.cover(rules, report.untested, report.stale)
     for fault in report.faults:
         verdict.fail(_failure(fault, report, folder))
+    for leak in report.leaks:
+        verdict.fail(
+            replace(leak, rerun=_rerun(leak.rule, bool(leak.game), report.settings, folder))
+        )
+    for note in report.notes:
+        verdict.note(note)
     for warning in report.warnings:
         verdict.warn(warning.message, warning.stderr)
     for limit in (*(_limits_of_hello(greeting) if greeting else ()), *report.limits):
@@ -50,7 +59,8 @@ def conclude(verdict: Verdict, report: Report, folder: str | None) -> None:
 
 def traces(report: Report) -> dict[str, bytes]:
     """Each rule's failing game with the right answers, so that it can serve as a vector."""
-    return {
+    leaks = {leak.rule: leak_trace(leak) for leak in report.leaks if leak.game}
+    return leaks | {
         fault.finding.rule: b"".join(
             trace_lines(fault.script, name=fault.finding.rule, description=fault.finding.message)
         )
@@ -96,6 +106,7 @@ def _limits_of_hello(greeting: wire.Greeting) -> Iterator[str]:
 
 def _failure(fault: Fault, report: Report, folder: str | None) -> Failure:
     hints, step = list(_remarks(fault)), fault.step
+    replayable = bool(fault.script) and fault.repeats != "not_tried"
     before = wire.table_of(step.before) if step and step.before else None
     if report.greeting:
         hints = hints_for(fault, Plan.for_port(report.greeting, seed=0).manners) + hints
@@ -105,7 +116,7 @@ def _failure(fault: Fault, report: Report, folder: str | None) -> Failure:
         move=step if fault.repeats == "not_tried" else None,
         hints=hints,
         stderr=fault.stderr,
-        rerun=_rerun(fault, report.settings, folder),
+        rerun=_rerun(fault.finding.rule, replayable, report.settings, folder),
         also=sorted(fault.also - {fault.finding.rule}),
         known=fault.known,
         fields={"repeats": fault.repeats, "minimal": fault.minimal, "before": before},
@@ -131,8 +142,8 @@ def _remarks(fault: Fault) -> Iterator[str]:
         yield "Shrinking ran out of time; a longer --shrink-time may give a shorter game."
 
 
-def _rerun(fault: Fault, settings: Settings, folder: str | None) -> list[str]:
-    if folder and fault.script and fault.repeats != "not_tried":
-        return settings.as_command(replay=str(saved_as(fault.finding.rule, folder)))
-    to_save = fault.script and not (settings.replay_file or folder)
+def _rerun(rule: str, replayable: bool, settings: Settings, folder: str | None) -> list[str]:
+    if folder and replayable:
+        return settings.as_command(replay=str(saved_as(rule, folder)))
+    to_save = replayable and not (settings.replay_file or folder)
     return settings.as_command(save="failures" if to_save else None)

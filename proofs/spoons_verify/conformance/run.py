@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from spoons_verify.conformance.detour import detour
 from spoons_verify.conformance.excuses import Excuses
 from spoons_verify.conformance.faults import Fault, broken_off
+from spoons_verify.conformance.leaks import LeakTest, find_leaks, leaks_in_file
 from spoons_verify.conformance.marking import Marker, Played
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
@@ -39,6 +41,7 @@ class Report(Struct):
     faults: list[Fault] = []
     leaks: list[Failure] = []
     stale: list[str] = []
+    notes: list[str] = []
     limits: list[str] = []
     warnings: list[PortWarning] = []
     not_started: DoesNotStart | None = None
@@ -64,15 +67,18 @@ class Run:
 
     def report(self) -> Report:
         report, file = self._report, self._settings.replay_file
-        exchanges, report.limits = games_to_send(file) if file else ([], [])
         try:
-            with Port(self._launcher) as port:
-                report.greeting = port.greeting
-                plan, games = Plan.for_port(port.greeting, self._settings.seed), None
-                if file:
-                    games, left_out = games_to_replay(file, exchanges, plan.manners)
-                    report.limits += left_out
-                self._test(port, plan, games)
+            if file and (found := leaks_in_file(self._launcher, file)):
+                report.greeting, report.steps, report.games = (
+                    found.greeting,
+                    found.steps,
+                    found.games,
+                )
+                report.untested, report.finished = {*rules_for(found.greeting)}, True
+                self._take_leaks(found)
+            else:
+                self._play(file)
+            self._settle_known(replayed=bool(file))
         except Breakdown as breakdown:
             report.faults.append(broken_off(breakdown))
         except DoesNotStart as error:
@@ -83,13 +89,43 @@ class Run:
             report.warnings.insert(0, PortWarning(message))
         return report
 
+    def _play(self, file: str | None) -> None:
+        report, settings = self._report, self._settings
+        exchanges, report.limits = games_to_send(file) if file else ([], [])
+        with Port(self._launcher) as port:
+            report.greeting = port.greeting
+            plan, games = Plan.for_port(port.greeting, settings.seed), None
+            if file:
+                games, left_out = games_to_replay(file, exchanges, plan.manners)
+                report.limits += left_out
+            self._test(port, plan, games)
+        if port.greeting.offers("view") and report.finished and report.steps and not file:
+            effort = {"seed": settings.seed, "steps": settings.steps}
+            self._take_leaks(
+                find_leaks(self._launcher, plan, **effort, shrink_time=settings.shrink_time)
+            )
+
+    def _take_leaks(self, found: LeakTest) -> None:
+        report, excused = self._report, {"view.secrets"} & {*self._settings.known}
+        report.leaks = [replace(each, known=each.rule in excused) for each in found.failures]
+        report.finished &= not found.breakdown
+        report.untested -= {"view.secrets"} if found.tested else set()
+        report.notes += found.notes
+        report.limits += found.limits
+        self._warn(found.warnings)
+
+    def _warn(self, warnings: list[PortWarning]) -> None:
+        for warning in warnings:
+            if all(warning.message != each.message for each in self._report.warnings):
+                self._report.warnings.append(warning)
+
     def _test(self, port: Port, plan: Plan, games: list[Game] | None) -> None:
         report, settings = self._report, self._settings
         self._tally = Tally(port.greeting, keeps_kinds=bool(settings.known))
         known = self._sit(port, plan, settings.steps, None if games is None else iter(games))
         masking = any(not fault.finding.in_step for samples in known for fault in samples)
         if games is None and report.finished and (way_round := detour(plan, known)):
-            self._sit(Port(self._launcher), way_round[0], settings.steps // 2, None, way_round[1])
+            self._sit(Port(self._launcher), way_round[0], settings.steps, None, way_round[1])
         report.steps, report.games = self._tally.steps, self._tally.games
         report.faults = merged(report.faults)
         report.untested = self._tally.untested
@@ -99,7 +135,6 @@ class Run:
                 "A game is not compared beyond a known failure that leaves its state wrong. "
                 "The rules that no other game reached are untested."
             )
-        self._settle_known(replayed=games is not None)
 
     def _sit(
         self,
@@ -114,7 +149,7 @@ class Run:
         sitting = Sitting(plan, steps, suspects, self._record, games, misread)
         sitting.hold(port, self._launcher)
         report.finished = not (sitting.gave_up or sitting.steered)
-        report.warnings += [each for each in sitting.warnings if each not in report.warnings]
+        self._warn(sitting.warnings)
         report.limits += [each for each in _limits_of(sitting, plan) if each not in report.limits]
         seconds = self._settings.shrink_time
         found = list(suspects.examined(self._launcher, plan, seconds, gave_up=sitting.gave_up))

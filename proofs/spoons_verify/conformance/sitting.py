@@ -73,7 +73,7 @@ class Sitting:
     def _on(self, port: Port) -> Breakdown | None:
         with port:
             breakdown = self._live(port) if self._plan.by_play else self._recorded(port)
-        self.warnings += [each for each in port.warnings if each not in self.warnings]
+        self.warnings += port.warnings
         return breakdown
 
     def _recorded(self, port: Port) -> Breakdown | None:

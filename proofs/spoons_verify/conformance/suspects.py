@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons_verify.conformance.excuses import Excuses
-from spoons_verify.conformance.faults import Fault
+from spoons_verify.conformance.faults import Fault, situations_in
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.shrinking.diagnosis import Diagnosis
@@ -23,6 +23,7 @@ class Suspect(Struct):
     samples: list[Fault]
     history: list[list[Request]]
     smallest: Fault
+    avoidable: bool = True
 
 
 class Suspects:
@@ -41,6 +42,7 @@ class Suspects:
                 suspect = self._suspects[key] = Suspect([], list(history), fault)
             if len(suspect.samples) < SAMPLES:
                 suspect.samples.append(fault)
+            suspect.avoidable = suspect.avoidable and bool(situations_in(fault))
             if fault.size < suspect.smallest.size:
                 suspect.smallest = fault
 
@@ -63,6 +65,7 @@ class Suspects:
             else:
                 fault = self._examine(suspect, launcher, plan, deadline)
             done.add(key)
+            fault = replace(fault, avoidable=suspect.avoidable)
             yield self._with_excuse(fault, first, entry), suspect.samples
 
     def _is_aftermath(self, fault: Fault) -> bool:

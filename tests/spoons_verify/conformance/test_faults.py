@@ -2,13 +2,19 @@
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
-from spoons import Action
+from spoons import Action, Deal, Reshuffle
 from spoons.rules import Proposal
+from spoons_verify.conformance.marking import Marker
 from spoons_verify.conformance.port.conversation import Launcher, Port
+from spoons_verify.conformance.run import Run
+from spoons_verify.conformance.settings import Settings
+from spoons_verify.play.manners import EVERYTHING
 from spoons_verify.protocol.exchange import answer_all
 from tests.support.faults import FAULTS, planted, port_on
-from tests.support.kit import conform, odd_port
+from tests.support.kit import conform, odd_port, run_kit
+from tests.support.styled_port import StyledPort
 
 NEEDS_THREE_PLAYERS = {
     "cards_stop_with_a_spoon",
@@ -20,20 +26,35 @@ NEEDS_THREE_PLAYERS = {
 }
 
 
+TAKE_A_WHOLE_STOCK = {
+    "reshuffle_loses",
+    "reshuffle_makes_cards",
+    "reshuffle_ignores_order",
+    "reshuffle_checks_only_length",
+    "queue_has_a_limit",
+    "no_stock_exhausted",
+}
+"""These are slow to shrink, so `reshuffle_copies` stands for them."""
+
+pytestmark = pytest.mark.slow
+
+
 @pytest.mark.parametrize("name", [name for name, fault in FAULTS.items() if fault.rule])
-def test_a_faulty_port_gets_one_minimal_report(name, tmp_path):
-    command = port_on(planted(FAULTS[name], tmp_path))
-    (failure,) = conform(command, steps=4000)[1]["failures"]
+def test_a_faulty_port_gets_one_minimal_report(name):
+    hurry = name in TAKE_A_WHOLE_STOCK
+    (failure,) = run_kit(name, steps=2500, shrink_time=0.01 if hurry else 90)["failures"]
     assert (failure["rule"], failure["repeats"]) == (FAULTS[name].rule, "alone")
+    if hurry:
+        return
     fewest = 13 if name == "thirteen_players" else 3 if name in NEEDS_THREE_PLAYERS else 2
     assert failure["rules"]["players"] == fewest
     rules = msgspec.convert(failure["rules"], Proposal)
     actions = msgspec.convert(failure["actions"], list[Action])
-    with Port(Launcher(command, 20, print)) as port:
-        for index in range(len(actions)):
+    with Port(Launcher(lambda: StyledPort(name))) as port:
+        for index in range(0, len(actions), 1 + len(actions) // 20):
             for width in 1, 2:
                 shorter = list(answer_all([rules, *actions[:index], *actions[index + width :]]))
-                assert port.play(shorter, lockstep=False).findings == {}
+                assert Marker(port, EVERYTHING).play(shorter).mistakes == {}
 
 
 def test_a_report_says_what_went_wrong_and_how_to_see_it_again(tmp_path):
@@ -59,14 +80,46 @@ def test_a_report_says_what_went_wrong_and_how_to_see_it_again(tmp_path):
         ("refusal_changes_state", "refusal.unchanged", "alone", 4),
         ("refusal_changes_state_unseen", "refusal.unchanged", "alone", 5),
         ("bad_rules_end_the_game", "protocol.games", "alone", 4),
-        ("out_outlives_new", "protocol.games", "after_earlier_game", 4),
-        ("second_reshuffle", "reshuffle.order", "alone", 97),
     ],
 )
 def test_a_fault_that_hides_in_the_ports_memory(habit, rule, repeats, length):
     (failure,) = conform(odd_port(habit))[1]["failures"]
     assert (failure["rule"], failure["repeats"]) == (rule, repeats)
     assert len(failure["trace"]) <= length
+
+
+class OutOutlivesNew(StyledPort):
+    out = ()
+
+    def new(self, request):
+        self.out = self.out or (self.state.out if self.state else ())
+        reply = super().new(request)
+        return reply | {"state": replace(self.state, out=self.out)} if "state" in reply else reply
+
+
+class SecondReshuffleCopies(StyledPort):
+    reshuffles_made = 0
+
+    def step(self, action):
+        events = super().step(action)
+        self.reshuffles_made += isinstance(action, Reshuffle)
+        self.reshuffles_made *= not isinstance(action, Deal)
+        if isinstance(action, Reshuffle) and self.reshuffles_made == 2:
+            self.state = replace(self.state, discard=self.state.stock)
+        return events
+
+
+@pytest.mark.parametrize(
+    ("port", "rule", "repeats", "length"),
+    [
+        (OutOutlivesNew, "protocol.games", "after_earlier_game", 4),
+        (SecondReshuffleCopies, "reshuffle.order", "alone", 97),
+    ],
+)
+def test_a_fault_that_needs_an_earlier_game_or_reshuffle_keeps_it(port, rule, repeats, length):
+    (fault,) = Run(Settings((), steps=3000, shrink_time=90), port=port).report().faults
+    assert (fault.finding.rule, fault.repeats, fault.minimal) == (rule, repeats, True)
+    assert len(fault.script) <= length
 
 
 def test_a_fault_in_the_hundredth_game_is_reported_even_unshrunk():

@@ -1,17 +1,20 @@
 from itertools import islice
 
+import pytest
+
 from spoons import Eliminated, FalseGrab, Grab, Reshuffled, SpoonTaken, four_of_a_kind
 from spoons.cards import RANKS
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.settings import Settings
-from spoons_verify.protocol.wire import Supports
+from spoons_verify.protocol.wire import FEATURES, Greeting
 from spoons_verify.traces.spelling import typed_word
 
 
 def games(seed=0):
-    return Plan(Supports(), seed, asks=True).games(Settings(()).steps)
+    return Plan.for_port(Greeting(1, 1, features=FEATURES), seed).games(Settings(()).steps)
 
 
+@pytest.mark.slow
 def test_the_default_run_goes_into_the_corners():
     steps, words, ranks, exits, queues = 0, set(), set(), set(), set()
     most_rounds = most_reshuffles = 0

@@ -10,7 +10,6 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from spoons.refusals import GROUNDS
-from spoons_verify.conformance.excuses import mislisted
 from spoons_verify.conformance.faults import Fault
 
 # These tend to be broken by a fault in some other rule, which is then the one to name.
@@ -42,7 +41,7 @@ def _explains(fault: Fault, other: Fault) -> bool:
         return True  # Nothing tells such failures apart.
     listing = other.mistake if other.step and other.step.moves is not None else None
     if fault.finding.path == "error" and fault.step and listing:
-        return type(fault.step.request) in map(type, mislisted(listing))
+        return type(fault.step.request) in map(type, listing.mislisted())
     return bool(_symptoms(fault) & _symptoms(other))
 
 

@@ -12,7 +12,7 @@ __all__ = ["SCENARIOS", "Scenario", "longest_game", "shortest_game"]
 SCENARIOS: list[Scenario] = [
     *cards.SCENARIOS,
     *refusals.SCENARIOS,
-    *grabs.SCENARIOS,
     *rounds.SCENARIOS,
     *additions.SCENARIOS,
+    *grabs.SCENARIOS,
 ]

@@ -1,0 +1,106 @@
+"""A known failure excuses the steps that break its own rule, and nothing else."""
+
+import pytest
+
+from tests.support.commands import in_process
+from tests.support.faults import FAULTS
+from tests.support.kit import odd_port, rules_of, run_kit
+
+HURRY = {"shrink_time": 0.01}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name, fault in FAULTS.items() if fault.rule])
+def test_a_single_fault_is_excused_by_the_rule_that_is_reported_for_it(name):
+    report = run_kit(name, known=[FAULTS[name].rule], steps=2500, **HURRY)
+    assert (report["passed"], rules_of(report["known_failures"])) == (True, [FAULTS[name].rule])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("listed", "other"),
+    [
+        ("any_hand_ignored", "kings_do_not_count"),
+        ("kings_do_not_count", "any_hand_ignored"),
+        ("spoon_not_removed", "deal_moves_right"),
+        ("spoon_not_removed", "deal_skips_after_dealer_is_out"),
+        ("deal_moves_right", "spoon_not_removed"),
+        ("always_the_first_letter", "out_in_wrong_order"),
+        ("no_stock_exhausted", "last_in_first_out"),
+        ("two_spoons", "legal_omits_the_drawn_card"),
+        ("dealt_in_blocks", "letter_to_wrong_player"),
+        ("dealt_in_blocks", "reshuffle_copies"),
+        ("deal_in_mid_round", "two_spoons"),
+        ("queue_jumping", "reshuffle_loses"),
+    ],
+)
+def test_a_known_failure_hides_no_other_fault(listed, other):
+    report = run_kit(listed, other, known=[FAULTS[listed].rule], steps=3000, shrink_time=0.2)
+    assert rules_of(report["failures"]) == [FAULTS[other].rule]
+    assert rules_of(report["known_failures"]) == [FAULTS[listed].rule]
+
+
+def test_a_wrong_deal_is_steered_round_by_playing_on_from_it():
+    report = run_kit("dealt_in_blocks", known=["deal.order"], steps=10_000, **HURRY)
+    assert report["passed"]
+    assert {"grab.first", "reshuffle.order", "game.win"} <= {*report["covered"]}
+
+
+def test_what_a_known_failure_masks_is_untested_and_never_stale():
+    known = ["spoons.removal", "refusal.player", "game.win"]
+    report = run_kit("spoon_not_removed", "out_player_is_unknown", known=known, **HURRY)
+    assert (report["passed"], report["stale"]) == (True, [])
+    assert {"refusal.player", "game.win", "game.over"} <= {*report["untested"]}
+    assert "cannot tell whether these still fail: refusal.player game.win" in report["text"]
+
+
+def test_an_entry_whose_rule_holds_is_stale_also_beside_one_that_fails():
+    report = run_kit("spoon_not_removed", known=["spoons.removal", "grab.once"], **HURRY)
+    assert (report["status"], report["stale"]) == (1, ["grab.once"])
+    assert "remove the stale entry" in report["text"]
+
+
+def test_an_entry_beyond_what_the_port_supports_is_not_stale():
+    report = run_kit(known=["grab.any_hand"], supports={"false_grab": ["own_hand"]})
+    assert (report["passed"], report["stale"], report["untested"]) == (True, [], ["grab.any_hand"])
+
+
+def test_a_port_that_shuffles_for_itself_may_have_known_failures():
+    style = {"deals": "unasked", "reshuffles": "in_draw", "known": ["reshuffle.order"]}
+    assert run_kit("reshuffle_copies", **style)["passed"]
+    report = run_kit("reshuffle_copies", "spoon_not_removed", **style)
+    assert rules_of(report["failures"]) == ["spoons.removal"]
+
+
+def crashing(times):
+    """It crashes once its state has gone astray by a spoon that was not removed."""
+    left = [times]
+
+    def tamper(request, reply):
+        state = reply.get("state")
+        if left[0] and state and state["out"] and state["phase"] == "play":
+            left[0] -= 1
+            raise RuntimeError("one spoon too many")
+        return reply
+
+    return tamper
+
+
+@pytest.mark.parametrize("times", [1, 4, 6, 10**6])
+def test_a_crash_under_a_known_failure_fails_with_its_cause(times):
+    known = ["spoons.removal", "protocol.replies"]
+    report = run_kit("spoon_not_removed", known=known, tamper=crashing(times), **HURRY)
+    (failure,) = report["failures"]
+    assert (report["status"], failure["rule"]) == (1, "protocol.replies")
+    assert "RuntimeError: one spoon too many" in failure["stderr"]
+
+
+def test_the_list_is_read_with_its_comments_and_an_unknown_rule_is_an_error(tmp_path):
+    path = tmp_path / "known.txt"
+    options = "conform", "--steps", 0, "--known-failures", path, "--", *odd_port("two_faults")
+    path.write_text("draw.stock  # soon\n\ndraw.queue\ngrab.once", "utf-8-sig", newline="\r\n")
+    assert in_process(*options).returncode == 0
+    path.write_text("\ngrab.twice")
+    result = in_process(*options)
+    assert result.returncode == 2
+    assert 'known.txt, line 2: "grab.twice" is not the ID of a rule' in result.stderr

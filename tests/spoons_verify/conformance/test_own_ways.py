@@ -1,0 +1,241 @@
+"""Ports with their own rules, their own shuffles and situations that they avoid."""
+
+import shutil
+import sys
+from itertools import combinations, product
+
+import pytest
+
+from spoons import FalseGrab, Grab, Reshuffled, four_of_a_kind
+from spoons.cards import RANKS
+from spoons_verify.conformance.tally import Tally
+from spoons_verify.play.manners import SITUATIONS
+from spoons_verify.protocol.options import OPTIONS
+from tests.support.commands import ROOT, in_process
+from tests.support.faults import FAULTS
+from tests.support.kit import conform, rules_of, run_kit
+from tests.support.styled_port import RELEASED
+
+HOUSE_RULES = {name: option.values for name, option in OPTIONS.items() if option.added}
+EVERY_AVOID = [each for size in range(1, 6) for each in combinations(SITUATIONS, size)]
+STYLES = list(product(("asked", "unasked"), ("asked", "in_draw", "before", "after", "any")))
+BY_ITSELF = {"deals": "unasked", "reshuffles": "in_draw"}
+
+
+def test_a_port_of_the_first_release_is_sent_nothing_new_and_has_nothing_untested():
+    report = run_kit()
+    assert (report["passed"], report["untested"], len(report["covered"])) == (True, [], 48)
+    for word in "Secrecy", "shuffling", "Concurrency", "early_grab", "leave":
+        assert any(word in limit for limit in report["limits"])
+
+
+def test_a_port_that_asks_for_the_additions_is_held_to_their_rules():
+    report = run_kit(supports=HOUSE_RULES, features=(*RELEASED, "leave"))
+    assert (report["passed"], report["untested"]) == (True, [])
+    added = {"grab.too_early", "pass.under_stock", "reshuffle.no_four", "player.leave"}
+    assert added <= {*report["covered"]}
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "default", "rule"),
+    [
+        ("early_grab", "refused", "loses", "grab.too_early"),
+        ("discards", "stock", "pile", "pass.under_stock"),
+        ("reshuffle", "when_no_four", "when_empty", "reshuffle.no_four"),
+    ],
+)
+@pytest.mark.parametrize("style", [{}, BY_ITSELF], ids=["supplied", "own"])
+@pytest.mark.slow
+def test_a_house_rule_that_is_listed_but_not_played_fails(option, value, default, rule, style):
+    style = style | {
+        "steps": 5000 if style else 0,
+        "shrink_time": 0.01,
+        "supports": {option: [value]},
+    }
+    assert run_kit(**style)["passed"]
+    assert rule in rules_of(run_kit(house={option: default}, **style)["failures"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", range(len(EVERY_AVOID)), ids=map("+".join, EVERY_AVOID))
+def test_no_avoided_situation_is_brought_about(number):
+    """The port dies of any. It takes decks or shuffles for itself in turn, in each style."""
+    deals, reshuffles = STYLES[number // 2 % len(STYLES)] if number % 2 else (None, "asked")
+    style = {"deals": deals, "reshuffles": reshuffles, "avoid": EVERY_AVOID[number]}
+    report = run_kit(
+        steps=4000 if deals else 2500, supports=HOUSE_RULES, features=(*RELEASED, "leave"), **style
+    )
+    assert (report["passed"], report["warnings"]) == (True, [])
+    assert {"game.win", "reshuffle.order"} <= {*report["covered"]}
+
+
+@pytest.mark.parametrize(
+    ("avoid", "beyond_reach"),
+    [
+        ("false_grabs", {"grab.false", "grab.own_hand"}),
+        ("queues", {"play.no_turns", "queue.order"}),
+        ("stealth", {"grab.stealth"}),
+        ("slow_grabs", {"grab.own_hand", "grab.any_hand"}),
+    ],
+)
+def test_the_rules_that_avoid_puts_beyond_reach_are_reported(avoid, beyond_reach):
+    report = run_kit(avoid=[avoid])
+    assert beyond_reach <= {*report["untested"]} <= beyond_reach | {"grab.hand"}
+    assert f"spared these situations: {avoid}" in report["text"]
+
+
+def test_avoided_moves_may_be_left_out_of_legal_but_no_others():
+    def no_grabs_before_the_race(request, reply):
+        seats = memory["seats"] = reply.get("state", memory)["seats"]
+        if "moves" in reply and not any(seat["spoon"] for seat in seats):
+            hand = next((s["hand"] for s in seats if s["player"] == request["player"]), ())
+            keep = four_of_a_kind(hand) and careful
+            reply["moves"] = [move for move in reply["moves"] if keep or move["type"] != "grab"]
+        return reply
+
+    memory, careful = {"seats": []}, True
+    style = {"tamper": no_grabs_before_the_race, "supports": {"false_grab": ["own_hand"]}}
+    assert run_kit(avoid=["false_grabs"], **style)["passed"]
+    assert '"avoid":["false_grabs"]' in run_kit(**style)["text"]
+    careful = False
+    assert rules_of(run_kit(avoid=["false_grabs"], **style)["failures"]) == ["moves.legal"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("deals", "reshuffles"), STYLES)
+def test_a_port_may_shuffle_at_any_moment_that_the_rules_allow(deals, reshuffles):
+    report = run_kit(deals=deals, reshuffles=reshuffles, steps=6000)
+    assert (report["passed"], report["untested"], report["warnings"]) == (True, [], [])
+
+
+@pytest.mark.slow
+def test_play_alone_gets_to_the_corners(monkeypatch):
+    games, add = [], Tally.add
+    monkeypatch.setattr(Tally, "add", lambda *args: games.append(args[1].game) or add(*args))
+    report = run_kit(steps=30_000, **BY_ITSELF)
+    assert not [limit for limit in report["limits"] if "scenario" in limit]
+    steps = [step for game in games for step in game if step.events]
+    grabs = [step for step in steps if isinstance(step.request, Grab)]
+    hands = [
+        (next(s.hand for s in step.before.seats if s.player == step.request.player), step.events[0])
+        for step in grabs
+    ]
+    assert {hand[0][0] for hand, _ in hands if four_of_a_kind(hand)} == {*RANKS}
+    false = [hand for hand, event in hands if isinstance(event, FalseGrab)]
+    assert any(len({card[0] for card in hand}) == 2 for hand in false)
+    assert any(len({card[1] for card in hand}) == 1 for hand in false)
+    assert max(len(seat.waiting) for step in steps for seat in step.after.seats) == 52 - 8
+    assert max(sum(isinstance(e, Reshuffled) for s in g for e in s.events or ()) for g in games) > 5
+    assert any(step.after.phase == "over" for step in steps)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "style"),
+    list(
+        zip(
+            [
+                *(
+                    "reshuffle_copies",
+                    "reshuffle_loses",
+                    "reshuffle_makes_cards",
+                    "swap_loses_card",
+                ),
+                *("spoons_not_put_back", "spoon_not_removed", "deal_moves_right", "two_spoons"),
+                *("last_in_first_out", "grab_not_checked"),
+            ],
+            STYLES[::-1],
+            strict=True,
+        )
+    ),
+)
+def test_a_fault_beside_a_ports_own_shuffle_gets_its_rule_and_a_trace(name, style, tmp_path):
+    report = run_kit(name, deals=style[0], reshuffles=style[1], steps=4000, save=tmp_path)
+    (failure,) = report["failures"]
+    assert (failure["rule"], failure["repeats"]) == (FAULTS[name].rule, "not_tried")
+    assert failure["path"]
+    assert failure["before"]["phase"] == "play"
+    assert "--replay" not in failure["rerun"]
+    assert in_process("replay", tmp_path / f"{failure['rule']}.jsonl").returncode == 0
+
+
+def test_deals_that_repeat_are_a_warning():
+    report = run_kit(seed=lambda: 7, **BY_ITSELF)
+    assert report["passed"]
+    assert "repeat an earlier one" in report["warnings"][0]
+    assert run_kit(seed=lambda: 7, strict=True, **BY_ITSELF)["status"] == 1
+
+
+def ignores_early_grabs(request, reply):
+    return {key: value for key, value in reply.items() if value != "too_early"}
+
+
+@pytest.mark.parametrize(
+    ("faults", "style", "words"),
+    [
+        ((), {"house": {"early_grab": "refused"}}, '"supports":{"early_grab":["refused"]}'),
+        ((), {"house": {"discards": "stock"}}, '"supports":{"discards":["stock"]}'),
+        ((), {"house": {"reshuffle": "when_no_four"}}, '"supports":{"reshuffle":["when_no_four"]}'),
+        ((), {"house": {"next_dealer": "same"}}, '"supports":{"next_dealer":["same"]}'),
+        (("any_hand_ignored",), {}, '"supports":{"false_grab":["own_hand"]}'),
+        ((), {"house": {"discards": "stock"}, **BY_ITSELF}, '"supports":{"discards":["stock"]}'),
+        (
+            (),
+            {"house": {"early_grab": "refused"}, "tamper": ignores_early_grabs},
+            '"avoid":["false_grabs"]',
+        ),
+        (("cards_stop_with_a_spoon",), {}, '"avoid":["stealth"]'),
+        (("last_in_first_out",), {}, '"avoid":["queues"]'),
+        (("draw_while_looking",), {}, '"avoid":["refusals"]'),
+        (("dealt_in_blocks",), {}, '"features":["shuffles"]'),
+    ],
+)
+@pytest.mark.slow
+def test_a_difference_of_house_rule_comes_with_the_words_to_add(faults, style, words):
+    report = run_kit(*faults, steps=1000, shrink_time=1, **style)
+    assert report["status"] == 1
+    assert words in report["text"]
+
+
+@pytest.mark.parametrize("name", ["spoon_not_removed", "swap_loses_card", "kings_do_not_count"])
+def test_a_plain_fault_is_not_put_down_to_a_house_rule(name):
+    assert "to its hello" not in run_kit(name, steps=0)["text"]
+
+
+EXAMPLE = ROOT / "docs" / "examples" / "existing_game"
+
+
+@pytest.mark.slow
+def test_the_existing_game_passes_with_an_adapter_of_forty_lines():
+    assert len((EXAMPLE / "adapter.py").read_text().splitlines()) <= 40
+    _, report = conform([sys.executable, "-B", EXAMPLE / "adapter.py"], "--strict", steps=20_000)
+    assert report["passed"]
+    assert {"reshuffle.order", "spoons.removal", "game.win"} <= {*report["covered"]}
+
+
+RESHUFFLE = "self.deck, self.trash = self.trash, []"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("right", "wrong", "rule"),
+    [
+        (RESHUFFLE, "self.deck = [*self.trash]", "reshuffle.order"),
+        (RESHUFFLE, "self.deck, self.trash = self.trash[1:], []", "reshuffle.order"),
+        (RESHUFFLE, "self.deck, self.trash = full_deck(), []", "reshuffle.order"),
+        (
+            "cards.append(self.picked_up)",
+            "cards += [self.picked_up] * (card not in cards)",
+            "pass.choice",
+        ),
+        ("            player.has_spoon = False\n", "", "round.end"),
+        ("self.spoons -= 1", "pass", "spoons.removal"),
+    ],
+)
+def test_a_fault_in_the_existing_game_gets_its_rule(right, wrong, rule, tmp_path):
+    shutil.copy(EXAMPLE / "adapter.py", tmp_path)
+    source = (EXAMPLE / "game.py").read_text()
+    assert source.count(right) == 1
+    (tmp_path / "game.py").write_text(source.replace(right, wrong))
+    _, report = conform([sys.executable, tmp_path / "adapter.py"], steps=6000)
+    assert rules_of(report["failures"]) == [rule]
