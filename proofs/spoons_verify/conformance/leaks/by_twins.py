@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from spoons_verify.conformance.leaks.outcome import LeakTest
+from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE, LeakTest, requests_for
 from spoons_verify.conformance.leaks.saved import SavedLeak
 from spoons_verify.conformance.leaks.shrinking import OutOfTime, PairShrinker
 from spoons_verify.conformance.leaks.telling import as_failure
@@ -29,12 +29,12 @@ class TwinTest:
         self._watcher, self._schedule = Watcher(port), schedule
         self._result, self._pairs = result, 0
 
-    def run(self, requests: int, launcher: Launcher, shrink_time: float) -> None:
-        """Play twins until one leaks or they have taken that many requests."""
+    def run(self, steps: int, launcher: Launcher, shrink_time: float) -> None:
+        """Play twins until one leaks, or they have had their share of a run of that many steps."""
         result = self._result
         with self._accounted():
             shows_hand = self._shows_own_hand()
-            leak = self._search(requests)
+            leak = self._search(steps)
             result.tested = bool(leak or (shows_hand and self._pairs))
             if result.tested and not leak:
                 values = counted(self._watcher.compared, "value")
@@ -73,19 +73,18 @@ class TwinTest:
             games = counted(watcher.astray, "twin game")
             result.limits.append(f"In {games} the state went wrong, so later views were left out.")
 
-    def _search(self, requests: int) -> Leak | None:
-        allowed = requests
-        for original, family in self._schedule.families():
-            twins = 0
-            for each, suspect in self._watcher.screen(original, family):
+    def _search(self, steps: int) -> Leak | None:
+        watcher, schedule = self._watcher, self._schedule
+        for original, family in schedule.families():
+            for twins, suspect in watcher.screen(original, family):
                 self._pairs += 1
-                twins += len(each.other) + len(each.looks)
-                if suspect and (leak := self._watcher.confirm(each)):
+                if suspect and (leak := watcher.confirm(twins)):
                     return leak
-            # Plays that only tell noise from a leak cost no twins until each secret has had its turn.
-            requests -= twins + len(original.game) + len(original.looks)
-            if requests <= 0 or (self._schedule.complete and self._watcher.steps >= allowed):
-                break
+            # Until each secret has had its turn, a clock's replays do not count against the twins.
+            if schedule.complete or steps < FOR_EVERY_TABLE:
+                spent = watcher.steps - (0 if schedule.complete else watcher.repeated)
+                if spent >= requests_for(steps):
+                    break
         return None
 
     def _shows_own_hand(self) -> bool:
@@ -114,7 +113,10 @@ class TwinTest:
     def _not_varied(self) -> list[str]:
         schedule = self._schedule
         if not schedule.complete:
-            return ["Too few --steps for the twin games to vary each secret alone at every table."]
+            needed = f"--steps {FOR_EVERY_TABLE} or more"
+            return [
+                f"Twin games did not vary each secret alone at every table: that takes {needed}."
+            ]
         varied = {secret for _, secret in schedule.varied} | {ANY_CARDS}
         never = [secret for secret in SECRETS if secret not in varied]
         sentence = f"Within what the port plays, no twin games could vary {'; '.join(never)}."

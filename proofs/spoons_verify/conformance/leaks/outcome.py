@@ -1,4 +1,4 @@
-"""What the test of a port's views came to."""
+"""How much of a run the test of views gets, and what it came to."""
 
 from msgspec import Struct
 
@@ -9,6 +9,14 @@ from spoons_verify.protocol.wire import Greeting
 from spoons_verify.reports.failure import Failure
 
 RULE = "view.secrets"
+
+FOR_EVERY_TABLE = 20_000
+"""In a run of this many steps, every secret is varied at every table, however long that takes."""
+
+
+def requests_for(steps: int) -> int:
+    """The share of a run that goes to views. Even the shortest run gives them some."""
+    return max(3000, min(steps, FOR_EVERY_TABLE), steps * 3 // 10)
 
 
 class LeakTest(Struct):

@@ -4,20 +4,12 @@ from collections.abc import Callable
 
 from spoons_verify.conformance.leaks.by_names import NameTest
 from spoons_verify.conformance.leaks.by_twins import TwinTest
-from spoons_verify.conformance.leaks.outcome import LeakTest
+from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE, LeakTest, requests_for
 from spoons_verify.conformance.leaks.saved import read_saved_leak
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.play.twins.schedule import Schedule
-
-_FEWEST, _FOR_EVERY_TABLE = 3000, 40_000
-"""How many requests the twins get however few steps are asked for, and how many they need."""
-
-
-def requests_for(steps: int) -> int:
-    """As many as the other games have steps, until every table has had its twins; then fewer."""
-    return max(_FEWEST, min(steps, _FOR_EVERY_TABLE), steps * 2 // 5)
 
 
 def find_leaks(
@@ -30,7 +22,7 @@ def find_leaks(
         if plan.manners.shuffles:
             NameTest(port, schedule, result).run(requests_for(steps))
         else:
-            TwinTest(port, schedule, result).run(requests_for(steps), launcher, shrink_time)
+            TwinTest(port, schedule, result).run(steps, launcher, shrink_time)
 
     return _on_a_fresh_port(launcher, test)
 
@@ -45,7 +37,7 @@ def leaks_in_file(launcher: Launcher, name: str) -> LeakTest | None:
         saved.check_playable(plan.manners)
         if plan.manners.shuffles:  # Its cards cannot be dealt again, but its table can be set.
             values = {field: [getattr(saved.rules, field)] for field in plan.values}
-            NameTest(port, Schedule(values, plan.manners, seed=0), result).run(requests_for(20_000))
+            NameTest(port, Schedule(values, plan.manners, seed=0), result).run(FOR_EVERY_TABLE)
         else:
             TwinTest(port, Schedule(plan.values, plan.manners, seed=0), result).replay(saved)
 

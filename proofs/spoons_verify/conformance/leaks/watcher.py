@@ -71,12 +71,15 @@ def next_view(port: Port) -> bytes:
 
 
 class Watcher:
-    """`noises` are the parts that were seen to differ between two plays of one game."""
+    """`noises` are the parts that were seen to differ between two plays of one game.
+
+    Of the `steps`, so many were `repeated` to find that out.
+    """
 
     def __init__(self, port: Port) -> None:
         self.port, self._random = port, Random(0)
         self.noises: set[str] = set()
-        self.steps = self.games = self.astray = self.compared = 0
+        self.steps = self.games = self.repeated = self.astray = self.compared = 0
         self.last_played: tuple[Game, int] = [], 0
         self._posted: deque[tuple[Game, frozenset[int], int]] = deque()
 
@@ -108,8 +111,10 @@ class Watcher:
         return views
 
     def _play(self, games: Sequence[Game], original: Original) -> list[Views]:
+        before = self.steps
         for game in games:
             self._post(game, original)
+        self.repeated += self.steps - before
         return [self._collect() for _ in games]
 
     def screen(self, original: Original, family: Iterator[Twins]) -> Iterator[tuple[Twins, bool]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from random import Random
 
-from spoons import Grab, Reshuffle, State, StockExhausted
+from spoons import SpoonTaken, State, StockExhausted
 from spoons.cards import Card
 from spoons_verify.play.twins import variations
 from spoons_verify.play.twins.pair import Original, Twins, state_after, takers
@@ -18,6 +18,8 @@ OWN_QUEUE, QUEUES = "the cards in their own queue", "the cards in another player
 HANDS, NEARNESS = "another player's hand", "how near another player is to four of a kind"
 ORDER, CHOICE = "the order of a reshuffle", "which card another player chose to pass"
 TAKER, ANY_CARDS = "who took a spoon", "something of the cards that are hidden from them"
+
+_MOMENTS_TRIED = 30
 
 
 def hiding_places(state: State, viewer: int) -> dict[str, list[Card | None]]:
@@ -88,19 +90,16 @@ def together(original: Original, random: Random) -> Iterator[Twins]:
 
 
 def _moments(original: Original, random: Random) -> list[int]:
-    """Mostly late ones, since a twin is compared at every step up to its moment."""
+    """A late one, since a twin is compared at every step up to it; failing that, others."""
     looks = original.looks
-    chosen = (looks[int((1 - random.random() ** 2) * (len(looks) - 1) + 0.5)] for _ in range(3))
-    return [*chosen, *turning_points(original)[::-1]]
+    chosen = round((1 - random.random() ** 2) * (len(looks) - 1))
+    return [looks[chosen], looks[-1], *looks[:chosen][::-1][:_MOMENTS_TRIED]]
 
 
 def turning_points(original: Original) -> list[int]:
-    """The deal, the first step of each kind that is rare, and the end."""
-    firsts: dict[type, int] = {}
-    for number in original.looks:
-        step = original.game[number]
-        if StockExhausted() in (step.events or ()):
-            firsts.setdefault(StockExhausted, number)
-        elif isinstance(step.request, Grab | Reshuffle):
-            firsts.setdefault(type(step.request), number)
-    return sorted({original.looks[0], *firsts.values(), original.looks[-1]})
+    """The deal, the first spoon, the stock's last card, and the end."""
+    steps = {original.looks[0], original.looks[-1]}
+    for kind in SpoonTaken, StockExhausted:
+        such = (n for n in original.looks if kind in map(type, original.game[n].events or ()))
+        steps.update(islice(such, 1))
+    return sorted(steps)
