@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -11,10 +12,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from spoons_verify.conformance.reference import ReferencePort
-from spoons_verify.protocol import codec
+from spoons_verify.protocol import codec, wire
 
 HABIT = sys.argv[1]
 NASTY = "\x1b[31m[bold]<b>&\x00]]></script>\ud800"
+LAZY = ("never_flushes", "stops_flushing", "slow")
 port, out = ReferencePort(), sys.stdout.buffer
 memory = {"games": 0, "stale": None}
 
@@ -37,6 +39,7 @@ def scrambled(value):
 
 
 def greeting(reply):
+    reply = {"id": reply["id"], "protocol": 1, "name": "odd", "features": wire.FEATURES}
     match HABIT:
         case "bare":
             return {"id": reply["id"], "protocol": 1}
@@ -115,7 +118,16 @@ def tamper(request, reply):
             os.kill(os.getpid(), signal.SIGKILL)
         case "exits_early" if action.get("type") == "grab":
             sys.exit(0)
-        case "hangs" if action.get("type") == "reshuffle":
+        case "complains" if error == "card_not_held":
+            print("no such card, so never mind", file=sys.stderr, flush=True)
+            reply["error"] = "nothing_drawn"
+        case "slow":
+            time.sleep(0.012)
+        case "pauses" if request["id"] == int(sys.argv[2]):
+            time.sleep(float(sys.argv[3]))
+        case "echoes" if request["id"] == 20:
+            time.sleep(float(sys.argv[2]))
+        case "hangs" | "hangs_with_a_full_buffer" if action.get("type") == "reshuffle":
             time.sleep(600)
     return reply
 
@@ -135,6 +147,9 @@ def write(reply):
             out.write(line(reply | {"name": "?"}).replace(b"?", b"\xe9"))
         case "pretty":
             out.write(line(reply, indent=2))
+        case "hangs_with_a_full_buffer":  # A buffer that fills up lets out part of a line.
+            out.write(line(reply)[memory["stale"] or 0 :] + b'{"id": ')
+            memory["stale"] = len(b'{"id": ')
         case "skips_a_reply" if reply.get("error") == "card_not_held":
             pass
         case "no_line_feed":
@@ -148,25 +163,67 @@ def write(reply):
                 out.write(b"[" * 999 if HABIT == "endless_nesting" else b"working...\n" * 99)
         case _:
             out.write(line(reply))
-    if HABIT != "never_flushes" and (HABIT != "stops_flushing" or reply["id"] == 1):
+    if HABIT not in LAZY or (HABIT == "stops_flushing" and reply["id"] == 1):
         out.flush()
+
+
+def requests():
+    if HABIT == "takes_reads_for_lines":
+        for chunk in iter(lambda: os.read(0, 1 << 20), b""):
+            yield from chunk.splitlines()
+    rest = b""
+    while HABIT == "slow":  # It flushes only when it would otherwise wait for more.
+        if not select.select([0], [], [], 0)[0]:
+            out.flush()
+        if not (chunk := os.read(0, 1 << 20)):
+            return
+        *lines, rest = (rest + chunk).split(b"\n")
+        yield from lines
+    yield from sys.stdin.buffer
+
+
+def log(asked, text):
+    match HABIT:
+        case "echoes":
+            out.write(b"got " + text + b"answering " + line({"id": asked["id"]}))
+            out.flush()
+        case "logs_json":
+            out.write(line({"level": "info", "msg": "got a request"}))
+        case "logs_json_with_the_id" if asked["id"] >= int(sys.argv[2]):
+            out.write(line({"id": asked["id"], "msg": "got a request"}))
+
+
+def leave():
+    match HABIT:
+        case "lingers":
+            time.sleep(600)
+        case "writes_coverage":
+            time.sleep(0.8)
+            Path(sys.argv[2]).touch()
+        case "leaks_memory":
+            sys.exit("LeakSanitizer: 12 bytes leaked")
+        case "answers_twice":
+            out.write(line(answered))
+        case "says_goodbye":
+            out.write(b"Bye!\n")
+        case "never_stops_talking":
+            while True:
+                out.write(b"bye\n" * 999)
 
 
 if HABIT == "slow_start":
     time.sleep(1.5)
 if HABIT in ("lingers", "stalls"):
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    child = subprocess.Popen(["sleep", "600"])
+    child = subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(600)"])
     Path(sys.argv[2]).write_text(f"{os.getpid()} {child.pid}\n")
 if HABIT == "stalls":
     time.sleep(600)
-if HABIT in ("never_flushes", "stops_flushing"):
+if HABIT in LAZY:
     out = open(1, "wb", buffering=1 << 26, closefd=False)  # noqa: SIM115
-chunks = iter(lambda: os.read(0, 1 << 20), b"")
-whole_reads = (text for chunk in chunks for text in chunk.splitlines())
-for text in whole_reads if HABIT == "takes_reads_for_lines" else sys.stdin.buffer:
+for text in requests():
     asked, answered = json.loads(text), codec.as_json(port.reply(text))
+    log(asked, text)
     write(greeting(answered) if asked["op"] == "hello" else tamper(asked, answered))
 out.flush()
-if HABIT == "lingers":
-    time.sleep(600)
+leave()

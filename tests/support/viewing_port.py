@@ -1,4 +1,4 @@
-"""The reference port with something more in its views: `python viewing_port.py NAME`.
+"""The reference port with something more in its views: `python -m tests.support.viewing_port NAME`.
 
 Each of the `LEAKS` gives a secret away. Each of the `HARMLESS` only looks as if it might.
 """
@@ -15,8 +15,13 @@ from collections import Counter
 
 import spoons
 from spoons import DECK, Discarded, Drew, Passed, Reshuffled, SpoonTaken, StockExhausted
+from spoons_verify.conformance.leaks import find_leaks
+from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE
+from spoons_verify.conformance.plan import Plan
+from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.reference import ReferencePort
 from spoons_verify.protocol import codec
+from tests.support.styled_port import StyledPort
 
 STOCK, NEXT = "the order of the stock", "the next card of the stock"
 ORDER, DRAWN = "the order of a reshuffle", "the card that another player drew"
@@ -32,11 +37,10 @@ class ViewingPort(ReferencePort):
     def __init__(self, more, hello=None, *, bare=False):
         super().__init__()
         self._more, self._hello, self._bare = more, hello or {}, bare
-        self.counter, self.games, self.heard = itertools.count(), 0, []
+        self.counter, self.games = itertools.count(), 0
         self.history, self.order, self.kept, self.token = [], None, None, None
 
     def handle(self, request):
-        self.heard.append(request)
         before, reply = self._state, self.reply(codec.encode(request))
         action = request.get("action", {})
         if request["op"] == "hello":
@@ -72,6 +76,27 @@ class ViewingPort(ReferencePort):
 
     def nearest(self):
         return max(map(alike, self.hands))
+
+
+class StyledViewer(StyledPort):
+    """As strict about its hello as any `StyledPort`. It shows `show(state, player)`."""
+
+    def __init__(self, show=spoons.view, *faults, features=(), **style):
+        super().__init__(*faults, features=("events", "view", *features), **style)
+        self.show = show
+
+    def view(self, request):
+        assert self.state.phase == "play"
+        assert request["player"] in range(self.state.rules.players)
+        assert not (self.avoids("slow_grabs") and self.holders())
+        return {"view": self.show(self.state, request["player"])}
+
+
+def leaks_of(start, *, steps=FOR_EVERY_TABLE, seed=0, **options):
+    """The test of views alone, on the handlers that `start` makes."""
+    launcher = Launcher(start)
+    plan = Plan.for_port(Port(launcher).greeting, seed)
+    return find_leaks(launcher, plan, seed=seed, steps=steps, shrink_time=90, **options)
 
 
 def alike(hand):

@@ -8,6 +8,7 @@ from functools import cache
 from hypothesis.stateful import RuleBasedStateMachine
 
 from spoons_verify.conformance.leaks import find_leaks
+from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE
 from spoons_verify.conformance.live import Astray, LiveTable
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
@@ -76,7 +77,7 @@ def _fault_in_views(launcher: Launcher) -> Exception | None:
         return None
     plan = Plan.for_port(greeting, default.seed)
     found = find_leaks(
-        launcher, plan, seed=default.seed, steps=default.steps, shrink_time=default.shrink_time
+        launcher, plan, seed=default.seed, steps=FOR_EVERY_TABLE, shrink_time=default.shrink_time
     )
     if found.breakdown:
         return _as_error(found.breakdown)

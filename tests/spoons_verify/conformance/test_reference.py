@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-from tests.support.commands import spoons
+from spoons_verify.conformance.reference import ReferencePort
+from tests.support.commands import SPOONS, spoons
+from tests.support.kit import conform
 
 NEW = '{"id":1,"op":"new","rules":{"players":2}}'
 PROBE = '{"id":3,"op":"act","action":{"type":"draw","player":0}}'
@@ -77,3 +79,21 @@ def test_a_lone_surrogate_is_a_letter_too():
         new, act({"type": "deal", "deck": deck}), act({"type": "grab", "player": 0})
     )
     assert last["events"][1] == {"type": "letter_given", "player": 0, "letter": "\ud800"}
+
+
+def test_a_view_is_of_the_state_and_of_the_last_accepted_action():
+    port, deck = ReferencePort(), [rank + suit for rank in "A23456789TJQK" for suit in "CDHS"]
+    draw = act({"type": "draw", "player": 0})
+    for line in NEW, act({"type": "deal", "deck": deck}), draw, draw:
+        port.reply(line.encode())
+    shown = port.handle({"id": 5, "op": "view", "player": 1})["view"]
+    assert (shown["table"]["hand"], shown["table"]["stock_size"]) == (["AC", "AH", "2C", "2H"], 43)
+    assert shown["events"] == [{"type": "hidden_draw", "player": 0}]
+
+
+@pytest.mark.slow
+def test_the_reference_port_is_tested_on_every_addition_that_it_can_offer():
+    _, report = conform([*SPOONS, "serve"], "--strict", steps=20_000)
+    assert (report["passed"], report["untested"]) == (True, [])
+    added = {"grab.too_early", "pass.under_stock", "reshuffle.no_four", "player.leave"}
+    assert {*added, "view.secrets"} <= {*report["covered"]}

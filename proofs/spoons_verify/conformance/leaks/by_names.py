@@ -6,7 +6,7 @@ from itertools import cycle
 from types import UnionType
 
 from spoons import DECK, Dealt, Reshuffled, SpoonTaken, State, StockExhausted
-from spoons_verify.conformance.leaks.outcome import RULE, LeakTest
+from spoons_verify.conformance.leaks.outcome import RULE, LeakTest, while_viewing
 from spoons_verify.conformance.leaks.parts import value_of
 from spoons_verify.conformance.leaks.watcher import next_view
 from spoons_verify.conformance.live import Astray, LiveTable
@@ -36,7 +36,7 @@ _COST_OF_A_VIEW = 4
 _WATCHED_CLOSELY, _THEN_EVERY = 40, 12
 
 
-class _Found(Exception):
+class _Stop(Exception):
     pass
 
 
@@ -71,7 +71,7 @@ class NameTest:
 
     def run(self, requests: int) -> None:
         result = self._result
-        with suppress(_Found):
+        with suppress(_Stop):
             for players, write, always in self._games():
                 if result.breakdown or (self._spent() >= requests and not always):
                     break
@@ -98,7 +98,7 @@ class NameTest:
     def _play(self, players: int, write: Callable[[Script], None]) -> None:
         schedule, self._result.games = self._schedule, self._result.games + 1
         rules = schedule.rules(players, shortest_word=write is _race_and_after)
-        with suppress(Astray):  # Reporting a wrong state is for the kit's other games.
+        with suppress(Astray):
             script = Script(rules, schedule.random, schedule.manners, self._table)
             with suppress(GoalMissed):
                 write(script)
@@ -106,6 +106,13 @@ class NameTest:
             self._live.flush()
         played = self._live.played
         self._live.take()
+        for index, mistake in played.mistakes.items() if not self._result.wrong_step else ():
+            failure = Failure.of(mistake.finding, move=mistake.exchange, stderr=played.stderr)
+            self._result.wrong_step = while_viewing(failure, played.game[: index + 1], viewer=0)
+            break
+        if played.breakdown and played.astray:
+            self._result.limits.append(f"The test of views stopped early: {played.breakdown}.")
+            raise _Stop
         if played.breakdown:
             self._result.broke_down(played.breakdown, played.game[: played.answered + 1], 0)
 
@@ -138,7 +145,7 @@ class NameTest:
                 value = value_of(next_view(self._port))
             except Breakdown as breakdown:
                 self._result.broke_down(breakdown, self._live.played.game, viewer)
-                raise _Found from None
+                raise _Stop from None
             named = cards_in(value, state.rules.word)
             self._result.steps, self._views = self._result.steps + 1, self._views + 1
             self._readable += bool(named)
@@ -150,10 +157,8 @@ class NameTest:
                     path,
                     "no card that the player has not held in this round",
                     unseen[0].typed,
-                    game=self._live.played.game,
                     hints=[f"All that player {viewer} is shown: {show(value)}"],
                     stderr=self._port.stderr(),
-                    fields={"viewer": viewer, "repeats": "alone", "minimal": False},
                 )
-                self._result.failures.append(failure)
-                raise _Found
+                self._result.failures.append(while_viewing(failure, self._live.played.game, viewer))
+                raise _Stop

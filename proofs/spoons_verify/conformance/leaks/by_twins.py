@@ -31,7 +31,7 @@ class TwinTest:
 
     def run(self, steps: int, launcher: Launcher, shrink_time: float) -> None:
         """Play twins until one leaks, or they have had their share of a run of that many steps."""
-        result = self._result
+        result, leak = self._result, None
         with self._accounted():
             shows_hand = self._shows_own_hand()
             leak = self._search(steps)
@@ -44,7 +44,7 @@ class TwinTest:
                 why = "does not change with the player's own hand, so it shows nothing"
                 why = why if self._pairs else "could not be compared in any game"
                 result.limits.append(f"The value of view {why}: view.secrets was not tested.")
-        if not result.breakdown and leak:
+        if leak:
             result.failures.append(self._examined(leak, launcher, time.monotonic() + shrink_time))
 
     def replay(self, saved: SavedLeak) -> None:
@@ -54,8 +54,6 @@ class TwinTest:
             if leak := watcher.confirm(twins):
                 result.failures.append(as_failure(leak, watcher.port.stderr(), minimal=True))
             result.tested = bool(leak) or (len(saved.games) > 1 and not watcher.astray)
-            if watcher.astray and not leak:
-                raise CannotRun("nothing to replay: the port's state goes wrong in these games")
 
     @contextmanager
     def _accounted(self) -> Iterator[None]:
@@ -63,7 +61,11 @@ class TwinTest:
         try:
             yield
         except Breakdown as breakdown:
-            result.broke_down(breakdown, *watcher.last_played)
+            if watcher.in_step:
+                result.broke_down(breakdown, *watcher.last_played)
+            else:  # That is only more of the same fault.
+                result.limits.append(f"The test of views stopped early: {breakdown}.")
+        result.wrong_step = watcher.wrong_step
         result.steps, result.games = watcher.steps, watcher.games
         if noises := sorted(watcher.noises):
             noises[_MOST_NAMED:] = ["and more"] * (len(noises) > _MOST_NAMED)

@@ -1,6 +1,7 @@
 """How much of a run the test of views gets, and what it came to."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import PortWarning
@@ -31,17 +32,21 @@ class LeakTest(Struct):
     games: int = 0
     breakdown: Breakdown | None = None
     greeting: Greeting | None = None
+    wrong_step: Failure | None = None
+    """The first step whose state was wrong. The kit's other games may have shown that already."""
 
     def broke_down(self, breakdown: Breakdown, game: Game, viewer: int) -> None:
         self.breakdown = breakdown
-        hints = [f"The kit was asking for player {viewer}'s view after each step."] * bool(game)
-        self.failures.append(
-            Failure(
-                breakdown.rule,
-                str(breakdown),
-                game=game,
-                hints=hints,
-                stderr=breakdown.stderr,
-                fields={"viewer": viewer, "repeats": "alone", "minimal": False},
-            )
-        )
+        failure = Failure(breakdown.rule, str(breakdown), stderr=breakdown.stderr)
+        self.failures.append(while_viewing(failure, game, viewer))
+
+
+def while_viewing(failure: Failure, game: Game, viewer: int) -> Failure:
+    """A failure in a game with requests for views, which `--replay` must make too."""
+    hint = "The kit was also asking for views between these steps."
+    return replace(
+        failure,
+        game=game,
+        hints=failure.hints or [hint] * bool(game),
+        fields={"viewer": viewer, "repeats": "not_tried", "minimal": False},
+    )

@@ -13,9 +13,12 @@ from spoons_verify.play.twins.schedule import Schedule
 
 
 def find_leaks(
-    launcher: Launcher, plan: Plan, *, seed: int, steps: int, shrink_time: float
+    launcher: Launcher, plan: Plan, *, seed: int, steps: int, shrink_time: float, faulty: bool = False
 ) -> LeakTest:
-    """Test a port that offers `view`, within its plan's rules and manners. One leak ends it."""
+    """Test a port that offers `view`, within its plan's rules and manners. One leak ends it.
+
+    If the port is known to be `faulty`, a wrong state is not reported once more.
+    """
 
     def test(port: Port, result: LeakTest) -> None:
         schedule = Schedule(plan.values, plan.manners, seed)
@@ -24,7 +27,7 @@ def find_leaks(
         else:
             TwinTest(port, schedule, result).run(steps, launcher, shrink_time)
 
-    return _on_a_fresh_port(launcher, test)
+    return _on_a_fresh_port(launcher, test, faulty=faulty)
 
 
 def leaks_in_file(launcher: Launcher, name: str) -> LeakTest | None:
@@ -44,7 +47,7 @@ def leaks_in_file(launcher: Launcher, name: str) -> LeakTest | None:
     return _on_a_fresh_port(launcher, test)
 
 
-def _on_a_fresh_port(launcher: Launcher, test: Callable[[Port, LeakTest], None]) -> LeakTest:
+def _on_a_fresh_port(launcher: Launcher, test: Callable[[Port, LeakTest], None], *, faulty: bool = False) -> LeakTest:
     result = LeakTest()
     try:
         with Port(launcher) as port:
@@ -53,4 +56,6 @@ def _on_a_fresh_port(launcher: Launcher, test: Callable[[Port, LeakTest], None])
         result.warnings += port.warnings
     except Breakdown as breakdown:
         result.broke_down(breakdown, [], viewer=0)
+    if result.wrong_step and not faulty:
+        result.failures.append(result.wrong_step)
     return result

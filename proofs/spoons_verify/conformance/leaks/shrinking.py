@@ -6,7 +6,7 @@ from itertools import chain, product
 
 from msgspec.structs import replace
 
-from spoons import Deal, Reshuffle
+from spoons import Deal, Reshuffle, Rules
 from spoons.cards import Cards
 from spoons_verify.conformance.leaks.watcher import Leak, Watcher
 from spoons_verify.conformance.shrinking.adapt import adapt
@@ -126,8 +126,8 @@ class PairShrinker:
     def _with_default_options(self) -> Iterator[Twins | None]:
         first, second = ([step.request for step in game] for game in self.leak.twins.games)
         rules = state_after(self.leak.twins.other[-1]).rules
-        for name, option in OPTIONS.items():
-            if (plain := replace(rules, **{name: option.default})) != rules:
+        for name in ("word", *OPTIONS):
+            if (plain := replace(rules, **{name: getattr(Rules(rules.players), name)})) != rules:
                 yield self._pair([plain, *first[1:]], [plain, *second[1:]])
 
 

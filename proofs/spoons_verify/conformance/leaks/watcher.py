@@ -17,7 +17,10 @@ from spoons_verify.conformance.leaks.parts import (
     unsteady_parts,
 )
 from spoons_verify.conformance.port.breakdowns import Breakdown, quoted
-from spoons_verify.conformance.port.connection import Sendable
+from spoons_verify.conformance.port.connection import ID_ONLY, Sendable
+from spoons_verify.conformance.leaks.outcome import while_viewing
+from spoons_verify.referee.findings import judge
+from spoons_verify.reports.failure import Failure
 from spoons_verify.conformance.port.conversation import Port, Reply
 from spoons_verify.play.twins.pair import Original, Twins
 from spoons_verify.protocol import codec, wire
@@ -81,6 +84,8 @@ class Watcher:
         self.noises: set[str] = set()
         self.steps = self.games = self.repeated = self.astray = self.compared = 0
         self.last_played: tuple[Game, int] = [], 0
+        self.in_step = True
+        self.wrong_step: Failure | None = None
         self._posted: deque[tuple[Game, frozenset[int], int]] = deque()
 
     def _post(self, game: Game, original: Original) -> None:
@@ -95,20 +100,26 @@ class Watcher:
 
     def _collect(self) -> Views:
         """A game that has gone astray is no twin any more, so its views are left out."""
-        (game, looks, viewer), views, in_step = self._posted.popleft(), {}, True
-        number = 0
+        (game, looks, viewer), views = self._posted.popleft(), {}
+        number, self.in_step = 0, True
         try:
             for number, step in enumerate(game):
-                line, moved = self.port.next_reply(_MOVED)
-                said = moved or _read_slowly(line)
-                in_step = in_step and bool(said and plainly_agrees(step, said, _STATE_ONLY))
-                if number in looks:
-                    shown = next_view(self.port)
-                    views.update({number: shown} if in_step else {})
+                line, said = self.port.next_reply(_MOVED)
+                if self.in_step and not (said and plainly_agrees(step, said, _STATE_ONLY)):
+                    self._look_closer(game[: number + 1], viewer, Reply(line, None))
+                if number in looks and self.in_step:
+                    views[number] = next_view(self.port)
+                elif number in looks:
+                    self.port.next_reply(ID_ONLY)
         finally:
             self.last_played = game[: number + 1], viewer
-        self.astray += not in_step
         return views
+
+    def _look_closer(self, game: Game, viewer: int, reply: Reply) -> None:
+        if finding := judge(game[-1], reply.record(), _STATE_ONLY):
+            self.in_step, self.astray = False, self.astray + 1
+            failure = Failure.of(finding, stderr=self.port.stderr())
+            self.wrong_step = self.wrong_step or while_viewing(failure, game, viewer)
 
     def _play(self, games: Sequence[Game], original: Original) -> list[Views]:
         before = self.steps
@@ -169,14 +180,3 @@ class Watcher:
 def _parts(ours: list[Views], theirs: list[Views], look: int) -> Iterator[Part]:
     if all(look in views for views in (*ours, *theirs)):
         yield from telling_parts([each[look] for each in ours], [each[look] for each in theirs])
-
-
-def _read_slowly(line: bytes) -> wire.Outcome | None:
-    """A reply that the quick decoder cannot take, as when its word has a lone surrogate."""
-    try:
-        record = codec.decode(line)
-        return wire.Outcome(
-            error=record.get("error"), state=msgspec.convert(record["state"], Table)
-        )
-    except (ValueError, KeyError):
-        return None

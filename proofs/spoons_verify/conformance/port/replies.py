@@ -14,6 +14,7 @@ from spoons_verify.conformance.port.process import LineTooLong, PortProcess
 from spoons_verify.protocol import codec
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_REPLY_KEY = re.compile(rb'"(?:protocol|state|error|moves|view)"')
 _ENDLESS = 200_000
 """After this many lines with no reply among them, none is waited for."""
 
@@ -73,7 +74,7 @@ class Replies:
             record = _object_in(line)
         except ValueError as error:
             # Such a line is blamed only if no proper reply follows. A request's echo never is.
-            if _has_id(line, number) and (line.startswith(b"{") or b'"op"' not in line):
+            if _has_id(line, number) and not _is_echo(line):
                 noise.garbled = breakdowns.garbled(line, error)
             if line and not noise.sample:
                 self._warn(quoted(line))
@@ -161,6 +162,11 @@ def as_object(line: bytes) -> codec.Json | None:
 
 def _has_id(line: bytes, number: int) -> bool:
     return bool(re.search(rb'"id"\s*:\s*%d\b' % number, line))
+
+
+def _is_echo(line: bytes) -> bool:
+    """Whether the line is a log's, about a request or a reply that is still to come."""
+    return not line.startswith((b"{", b'"')) and (b'"op"' in line or not _REPLY_KEY.search(line))
 
 
 def _object_in(line: bytes) -> codec.Json:

@@ -115,7 +115,7 @@ def twins_of(first: Game, second: Game, viewer: int, manners: Manners, secret: s
     if len(first) != len(second) or state_after(first[-1]).phase != "play":
         return None
     original = Original(first, viewer, manners)
-    if first[: original.deal] != second[: original.deal]:
+    if any(first[n].request != second[n].request for n in range(original.deal)):
         return None
     twins = original.twin([step.request for step in second[original.deal :]], secret)
     return twins if twins and len(twins.other) == len(second) else None

@@ -99,20 +99,17 @@ def stock_runs_out(script: Script, viewer: int | None) -> None:
     _any_move(script)
 
 
-def put_out(script: Script, player: int) -> None:
-    if script.random.random() < 0.7 or not script.offer(Leave(player)):
-        script.knock_out(player, false_grab=True)
-
-
-def staged(script: Script, scene: Scene, position: int | None) -> Original | None:
+def staged(script: Script, scene: Scene, position: int | None, *, leaves: bool) -> Original | None:
     """The scene as the player at that position sees it, or as one who is out does.
 
-    It is cut short where the luck of the cards runs into something that the port is spared.
+    That player `leaves`, if the port lets them, or else spells the word. The scene is cut short
+    where the luck of the cards runs into something that the port is spared.
     """
     viewer = script.pick(script.seats).player
     try:
         if position is None:
-            put_out(script, viewer)
+            if not (leaves and script.offer(Leave(viewer))):
+                script.knock_out(viewer, false_grab=True)
         else:
             viewer = script.seats[position].player
         began = len(script.exchanges)

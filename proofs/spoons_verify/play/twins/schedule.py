@@ -1,4 +1,4 @@
-"""Which twins are played, in which order. One seed gives one schedule, and it never ends."""
+"""Which twins are played, in which order. One seed gives one schedule; it goes on as long as is wanted."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -46,6 +46,7 @@ class Schedule:
         self.tables: Sequence[int] = sorted(values["players"])
         self.varied: set[tuple[int, str]] = set()
         """Each number of players with each secret that has been varied at such a table."""
+        self._leaves = True  # Viewers go out by spelling the word and by leaving, in turn.
         self.complete = False
         """Whether every secret has had its turn at every table."""
 
@@ -75,7 +76,9 @@ class Schedule:
                 script.lose_round(self.pick(range(players)), false_grab=True)
         if script.state.phase != "deal" or (position is None and len(script.seats) < 3):
             return None
-        return staged(script, scene, position and min(position, len(script.seats) - 1))
+        self._leaves = self._leaves if position is not None else not self._leaves
+        position = position and min(position, len(script.seats) - 1)
+        return staged(script, scene, position, leaves=self._leaves)
 
     def families(self) -> Iterator[Family]:
         """The quickest ways to find a leak come first, and in each the smallest table."""
@@ -83,7 +86,7 @@ class Schedule:
             for players in self.tables:
                 yield from part(players)
         self.complete = True
-        while True:
+        while self.varied:
             players = self.pick(self.tables)
             scene = self.pick([cards_on_the_move, race_for_spoons] * 3 + [stock_runs_out])
             position = self.pick([None, 0, players - 1, self.pick(range(players))])
@@ -116,7 +119,8 @@ class Schedule:
     def _late_and_out(self, players: int) -> Iterator[Family]:
         yield from self._family(players, stock_runs_out, self.pick(range(1, players)), [ORDER])
         yield from self._family(players, cards_on_the_move, None, [])
-        yield from self._family(players, race_for_spoons, None, [TAKER, NEARNESS])
+        for _ in range(2):
+            yield from self._family(players, race_for_spoons, None, [TAKER, NEARNESS])
         yield from self._family(players, race_for_spoons, self.pick(range(players)), [TAKER], True)
 
     def _each_alone(self, players: int) -> Iterator[Family]:

@@ -42,9 +42,9 @@ def _other_cards(secret: str) -> list[Variation]:
 
 # Most are varied against the depths of the stock, so the first that gets out is the one to name.
 SECRETS: dict[str, list[Variation]] = {
+    ORDER: [variations.other_order],
     STOCK: [variations.other_stock],
     NEXT_CARD: _other_cards(NEXT_CARD),
-    ORDER: [variations.other_order],
     **{secret: _other_cards(secret) for secret in (DRAWN, OWN_QUEUE, QUEUES, DISCARDS)},
     HANDS: [variations.other_hands],
     NEARNESS: [nearer_to_four(count) for count in (2, 3, 4)],

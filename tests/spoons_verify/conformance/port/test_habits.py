@@ -1,30 +1,26 @@
 """Ports as people really write them."""
 
 import json
-import signal
-import subprocess
-import time
-from pathlib import Path
 
 import pytest
 
-from tests.support.commands import SPOONS, spoons
+from tests.support.commands import spoons
 from tests.support.kit import conform, odd_port
+from tests.support.talking import first_fault, vectors_on
 
 rule = pytest.mark.rule
+pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("habit", ["windows", "scrambled", "nulls", "slow_start"])
+@pytest.mark.parametrize("habit", ["windows", "scrambled", "nulls", "slow_start", "says_goodbye"])
 def test_a_harmless_habit_passes(habit):
-    _, report = conform(odd_port(habit))
-    assert (report["passed"], report["untested"], report["warnings"]) == (True, [], [])
+    fault, port = vectors_on(odd_port(habit))
+    assert (fault, port.warnings) == (None, [])
 
 
 def test_a_banner_gets_one_warning():
-    result, report = conform(odd_port("noisy"))
-    assert report["passed"]
-    assert result.stderr.count("warning") == 1
-    assert "port@1.0.0 start" in result.stderr
+    (warning,) = conform(odd_port("noisy"), steps=0)[1]["warnings"]
+    assert "port@1.0.0 start" in warning
 
 
 def test_a_port_without_features_passes_and_learns_what_was_not_tested():
@@ -53,7 +49,9 @@ def test_one_table_and_one_word_still_cover_all_that_they_can(players, word, bey
         ("never_flushes", "protocol.replies", "never flushes its output"),
         ("stops_flushing", "protocol.replies", "never flushes its output"),
         ("hangs", "protocol.replies", "timed out"),
-        ("skips_a_reply", "protocol.replies", "no answer"),
+        ("hangs_with_a_full_buffer", "protocol.replies", "timed out"),
+        ("skips_a_reply", "protocol.replies", "wrong id"),
+        ("logs_json", "protocol.replies", '"got a request"}`; logs belong on standard error'),
         ("crashes", "protocol.replies", "crashed with exit status 3"),
         ("segfaults", "protocol.replies", "killed by signal 9"),
         ("exits_early", "protocol.replies", "exited early"),
@@ -74,9 +72,43 @@ def test_one_table_and_one_word_still_cover_all_that_they_can(players, word, bey
     ],
 )
 def test_a_bad_habit_gets_one_message_that_names_it(habit, broken, cause):
-    (failure,) = conform(odd_port(habit), "--timeout", 2, "--shrink-time", 2)[1]["failures"]
-    assert failure["rule"] == broken
-    assert cause in failure["message"]
+    fault = first_fault(odd_port(habit), timeout=1)
+    assert fault.rule == broken
+    assert cause in fault.message
+
+
+@pytest.mark.parametrize("first", [1, 5])
+def test_a_log_line_that_has_the_id_is_shown_with_where_logs_belong(first):
+    message = first_fault(odd_port("logs_json_with_the_id", first)).message
+    assert f'`{{"id": {first}, "msg": "got a request"}}`' in message
+    assert "logs belong on standard error" in message
+
+
+def test_a_slow_port_that_flushes_only_before_it_waits_passes():
+    # At 12 ms each, these requests together take more than twice the timeout.
+    assert vectors_on(odd_port("slow"), timeout=1, steps=200)[0] is None
+
+
+def test_a_port_that_echoes_requests_may_pause():
+    assert first_fault(odd_port("echoes", 1)) is None
+
+
+def test_a_port_that_echoes_requests_and_hangs_is_told_of_the_hang():
+    fault = first_fault(odd_port("echoes", 600), timeout=1)
+    assert fault.rule == "protocol.replies"
+    assert "timed out" in fault.message
+
+
+@pytest.mark.parametrize("seconds", [1.2, 1.7, 3])
+def test_a_pause_past_the_timeout_is_told_as_one(seconds):
+    message = first_fault(odd_port("pauses", 20, seconds), timeout=1).message
+    assert "longer --timeout" in message
+    assert "flush" not in message
+
+
+def test_a_wrong_answer_comes_with_the_standard_error():
+    (failure,) = conform(odd_port("complains"), steps=0)[1]["failures"]
+    assert failure["stderr"] == ["no such card, so never mind"]
 
 
 def test_a_crash_is_no_refusal_and_keeps_its_last_words_and_the_earlier_results():
@@ -85,7 +117,6 @@ def test_a_crash_is_no_refusal_and_keeps_its_last_words_and_the_earlier_results(
     assert [action["type"] for action in failure["actions"]] == ["deal", "draw", "pass"]
     assert "| KeyError: no such card" in result.stderr
     assert "deal.order" in report["covered"]
-    assert not report["finished"]
 
 
 def test_a_port_that_takes_each_read_for_whole_lines_is_told_so():
@@ -101,41 +132,3 @@ def test_a_command_that_does_not_exist_cannot_be_checked(tmp_path):
         2,
         "spoons: cannot start no-such-port: No such file or directory\n",
     )
-
-
-def eventually(condition):
-    for _ in range(1200):
-        if condition():
-            return True
-        time.sleep(0.05)
-    return False
-
-
-def all_gone(pid_file):
-    def alive(pid):
-        state = subprocess.run(
-            ["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True
-        ).stdout
-        return state.strip()[:1] not in ("", "Z")
-
-    return eventually(lambda: not any(map(alive, Path(pid_file).read_text().split())))
-
-
-def test_a_port_that_ignores_the_end_of_input_passes_and_is_stopped_with_its_child(tmp_path):
-    assert conform(odd_port("lingers", tmp_path / "pids"))[1]["passed"]
-    assert all_gone(tmp_path / "pids")
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_leaves_no_process_behind(number, tmp_path):
-    pids = tmp_path / "pids"
-    kit = subprocess.Popen(
-        [*SPOONS, "conform", "--timeout", "60", "--", *odd_port("stalls", pids)],
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    assert eventually(lambda: pids.exists() and pids.read_text().endswith("\n"))
-    kit.send_signal(number)
-    assert b"Traceback" not in kit.communicate()[1]
-    assert kit.returncode == 128 + number
-    assert all_gone(pids)

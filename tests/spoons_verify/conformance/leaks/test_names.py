@@ -1,0 +1,63 @@
+"""The weaker test of views, for ports that shuffle for themselves."""
+
+import time
+
+import pytest
+
+import spoons
+from spoons import DECK
+from spoons_verify.protocol import wire
+from tests.support.viewing_port import StyledViewer, leaks_of
+
+pytestmark = [pytest.mark.rule("view.secrets"), pytest.mark.slow]
+SUITS = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
+
+
+def shuffling(more=lambda state, player: None, deals="unasked", **style):
+    def show(state, player):
+        return {"mine": spoons.view(state, player), "more": more(state, player)}
+
+    return leaks_of(lambda: StyledViewer(show, deals=deals, **style), steps=0)
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        {"deals": "asked", "reshuffles": "asked"},
+        {"reshuffles": "any", "features": ["leave"]},
+        {"reshuffles": "in_draw", "avoid": wire.AVOIDABLE},
+    ],
+)
+def test_a_correct_port_passes_and_is_told_that_the_test_is_weaker(style):
+    found = shuffling(lambda state, player: time.time(), **style)
+    assert (found.failures, found.tested) == ([], True)
+    assert "weaker test" in found.limits[0]
+
+
+@pytest.mark.parametrize(
+    ("more", "where"),
+    [
+        (lambda state, _: [seat.hand for seat in state.seats], "hand"),
+        (lambda state, _: [{"rank": c[0], "suit": SUITS[c[1]]} for c in state.stock[:1]], "stock"),
+        (
+            lambda state, _: [f"Next up: {card[0]} of {SUITS[card[1]]}" for card in state.stock],
+            "stock",
+        ),
+        (lambda state, player: player in state.out and state.seats[0].hand, "hand"),
+        (lambda state, _: any(seat.spoon for seat in state.seats) and state.seats[0].hand, "hand"),
+        (lambda state, _: not state.stock and state.seats[0].drawn, "drawn"),
+    ],
+)
+def test_a_card_that_the_player_has_not_held_is_a_leak(more, where):
+    (failure,) = shuffling(more).failures
+    assert (failure.rule, failure.path[:9]) == ("view.secrets", "view.more")
+    assert where in failure.message
+
+
+def test_cards_as_bare_numbers_leave_the_rule_untested():
+    def numbers(state, player):
+        return [DECK.index(card) for card in spoons.view(state, player).hand]
+
+    found = leaks_of(lambda: StyledViewer(numbers, deals="asked"), steps=0)
+    assert (found.failures, found.tested) == ([], False)
+    assert "not tested" in found.limits[1]

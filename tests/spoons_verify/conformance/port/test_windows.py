@@ -1,0 +1,62 @@
+"""The parts of the Windows transport that run anywhere: its threads, and its command lines."""
+
+import subprocess
+
+import pytest
+
+from spoons_verify.conformance.port import process
+from spoons_verify.conformance.port.batch import windows_command
+from spoons_verify.conformance.port.threaded import ThreadedProcess
+from tests.support.kit import odd_port
+from tests.support.talking import first_fault
+
+
+@pytest.fixture
+def node(tmp_path, monkeypatch):
+    """A folder on the path, with what Node.js installs on Windows."""
+    folder = tmp_path / "Program Files"
+    folder.mkdir()
+    for name in "npm", "npm.cmd", "node.exe":
+        (folder / name).touch()
+    monkeypatch.setenv("PATH", str(folder))
+    monkeypatch.setenv("COMSPEC", "cmd.exe")
+    return folder
+
+
+def test_a_program_is_found_without_its_ending(node):
+    assert windows_command(["node", "a&b"]) == [str(node / "node.exe"), "a&b"]
+
+
+def test_npm_is_the_batch_file_and_its_words_stay_words(node):
+    assert windows_command(["npm", "run", "a&b", "", "c d\\"]) == (
+        f'"cmd.exe" /d /v:off /s /c ""{node / "npm.cmd"}" run "a&b" "" "c d\\\\""'
+    )
+
+
+@pytest.mark.parametrize("word", ["%PATH%", 'a"&b', "a\nb"])
+def test_a_word_that_a_batch_file_would_change_is_refused(word, node):
+    with pytest.raises(OSError, match="a batch file cannot be given"):
+        windows_command(["npm", word])
+
+
+def with_threads(command):
+    pipe = subprocess.PIPE
+    child = subprocess.Popen(command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe)
+    return ThreadedProcess(child, child.kill)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("habit", "cause"),
+    [
+        ("noisy", None),
+        ("crashes", "exit status 3"),
+        ("hangs", "timed out"),
+        ("stops_flushing", "never flushes"),
+        ("endless_nesting", "endless nesting"),
+    ],
+)
+def test_threads_in_the_place_of_waiting_on_pipes_give_the_same_causes(habit, cause, monkeypatch):
+    monkeypatch.setattr(process, "_start_process", with_threads)
+    fault = first_fault(odd_port(habit), timeout=1 if cause else 20)
+    assert cause in fault.message if cause else fault is None
