@@ -36,7 +36,7 @@ def test_a_wrong_leave_fails():
             reply["state"]["spoons"] += 1
         return reply
 
-    with pytest.raises(AssertionError, match=r"(?s)player \d+ is out.*state\.spoons is"):
+    with pytest.raises(AssertionError, match=r"state\.spoons is \d+, but must be"):
         run(lambda: StyledPort(features=[*RELEASED, "leave"], tamper=keeps_the_spoon), 100)
 
 

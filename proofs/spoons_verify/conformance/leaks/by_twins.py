@@ -11,7 +11,6 @@ from spoons_verify.conformance.leaks.telling import as_failure
 from spoons_verify.conformance.leaks.watcher import Leak, Watcher
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
-from spoons_verify.files import CannotRun
 from spoons_verify.play.twins.pair import Original, Twins, state_after
 from spoons_verify.play.twins.scenes import cards_on_the_move
 from spoons_verify.play.twins.schedule import Schedule

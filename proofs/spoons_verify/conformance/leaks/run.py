@@ -13,7 +13,13 @@ from spoons_verify.play.twins.schedule import Schedule
 
 
 def find_leaks(
-    launcher: Launcher, plan: Plan, *, seed: int, steps: int, shrink_time: float, faulty: bool = False
+    launcher: Launcher,
+    plan: Plan,
+    *,
+    seed: int,
+    steps: int,
+    shrink_time: float,
+    faulty: bool = False,
 ) -> LeakTest:
     """Test a port that offers `view`, within its plan's rules and manners. One leak ends it.
 
@@ -47,7 +53,9 @@ def leaks_in_file(launcher: Launcher, name: str) -> LeakTest | None:
     return _on_a_fresh_port(launcher, test)
 
 
-def _on_a_fresh_port(launcher: Launcher, test: Callable[[Port, LeakTest], None], *, faulty: bool = False) -> LeakTest:
+def _on_a_fresh_port(
+    launcher: Launcher, test: Callable[[Port, LeakTest], None], *, faulty: bool = False
+) -> LeakTest:
     result = LeakTest()
     try:
         with Port(launcher) as port:

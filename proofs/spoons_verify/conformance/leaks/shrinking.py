@@ -46,6 +46,7 @@ class PairShrinker:
 
     def shrink(self) -> None:
         self._first_of(self._at_simpler_tables())
+        self._name_the_secret()  # Or the steps that set it apart from another might be dropped.
         self._drop_steps()
         while self._first_of(self._with_default_options()):
             pass

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from spoons.state import Table
+from spoons_verify.conformance.leaks.outcome import while_viewing
 from spoons_verify.conformance.leaks.parts import (
     Part,
     in_general,
@@ -18,14 +18,13 @@ from spoons_verify.conformance.leaks.parts import (
 )
 from spoons_verify.conformance.port.breakdowns import Breakdown, quoted
 from spoons_verify.conformance.port.connection import ID_ONLY, Sendable
-from spoons_verify.conformance.leaks.outcome import while_viewing
-from spoons_verify.referee.findings import judge
-from spoons_verify.reports.failure import Failure
 from spoons_verify.conformance.port.conversation import Port, Reply
 from spoons_verify.play.twins.pair import Original, Twins
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Game
 from spoons_verify.referee.compare import Scope, plainly_agrees
+from spoons_verify.referee.findings import judge
+from spoons_verify.reports.failure import Failure
 
 CERTAIN = 24
 """How often each twin is played before a leak is believed. The two come in a random order, so a

@@ -1,4 +1,4 @@
-"""Which twins are played, in which order. One seed gives one schedule; it goes on as long as is wanted."""
+"""Which twins are played, in which order. One seed gives one schedule."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
