@@ -30,8 +30,8 @@ class Fault(Struct, frozen=True):
     minimal: bool = True
     known: bool = False
     also: frozenset[str] = frozenset()
-    avoidable: bool = True
-    """False if the port breaks the rule also in a step that no `avoid` would spare it."""
+    situations: frozenset[str] = frozenset()
+    """The values of `avoid` that might spare the port this fault."""
     in_flight: Sequence[Exchange] = ()
     """What had been sent beyond the script: a port that dies may lose replies that it had made."""
 

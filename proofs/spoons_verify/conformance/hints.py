@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from spoons import Deal
-from spoons_verify.conformance.faults import Fault, situations_in
+from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.live import without_cards
 from spoons_verify.conformance.marking import Mistake
 from spoons_verify.play.manners import Manners
@@ -34,8 +34,7 @@ def hints_for(fault: Fault, manners: Manners) -> list[str]:
             'add "features":["shuffles"] to its hello, and the kit will learn them from its state.'
         )
     # A house rule is tested where an avoided situation is not, so it is the better cure.
-    situations = situations_in(fault) - manners.avoid if fault.avoidable else set()
-    situations -= {"refusals"} if hints else set()
+    situations = (fault.situations & {"false_grabs"} if hints else fault.situations) - manners.avoid
     return hints + [
         f'Here {what}. If the program {habit}, add "avoid":["{name}"] to its hello.'
         for name, (what, habit) in _SITUATIONS.items()

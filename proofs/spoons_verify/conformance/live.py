@@ -4,17 +4,15 @@ Requests go ahead of their replies as usual, but for those with which a shuffle 
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 from spoons import Deal, Reshuffle, can_reshuffle
-from spoons_verify.conformance.marking import Marker, Mistake, Played
+from spoons_verify.conformance.marking import Marker, Mistake, Played, judged_with_shuffles
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Port, Reply
 from spoons_verify.play.manners import Manners, prompts_reshuffle
-from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange, Request, answer
 from spoons_verify.protocol.own_shuffles import OwnDeal, OwnReshuffle, OwnShuffle
-from spoons_verify.referee.compare import Scope
-from spoons_verify.referee.findings import Finding
 from spoons_verify.referee.misshuffles import judge_shuffled
 from spoons_verify.referee.shuffles import Steps, asked_in, filled_in, settle
 
@@ -134,15 +132,12 @@ class LiveTable:
         port, played, before = self._port, self._played, meant.before
         if reply.outcome and (steps := settle(before, request, reply.outcome, port.scope)):
             return steps
-
-        def again(said: codec.Json, scope: Scope) -> Finding | None:
-            return judge_shuffled(before, request, said, scope)[1]
-
         said = reply.record()
         steps, finding = judge_shuffled(before, request, said, port.scope)
         if finding:
             first = len(played.game) - 1
             played.wrong.update(range(first, first + len(steps)))
+            again = partial(judged_with_shuffles, before, request)
             mistake = Mistake(finding, asked_in(steps), said, port.scope, again)
             played.note(first + len(steps) - 1, mistake, port.stderr())
         return steps

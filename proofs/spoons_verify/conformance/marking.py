@@ -9,16 +9,18 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from spoons import Move
+from spoons import Move, State
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import ID_ONLY
 from spoons_verify.conformance.port.conversation import Port, Reply
 from spoons_verify.play.manners import Manners
 from spoons_verify.protocol import codec
-from spoons_verify.protocol.exchange import Ask, Exchange, Game, answer
+from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer
+from spoons_verify.protocol.own_shuffles import OwnShuffle
 from spoons_verify.referee.compare import Scope, plainly_agrees
 from spoons_verify.referee.coverage import rules_exercised
 from spoons_verify.referee.findings import Finding, judge
+from spoons_verify.referee.misshuffles import judge_shuffled
 
 _STATE_ONLY = Scope(codes=False, events=False)
 
@@ -124,10 +126,12 @@ class Marker:
             played.wrong.add(index)
         elif finding := port.judge(exchange, reply):
             self._repeated.add(sort)
-            mistake = Mistake(
-                finding, exchange, reply.record(), port.scope, partial(judge, exchange)
-            )
-            played.note(index, mistake, port.stderr())
+            said, verdict = reply.record(), partial(judge, exchange)
+            if self._manners.shuffles and exchange.moves is None:
+                # No shuffle may come here, and that is the thing to say if one did.
+                verdict = partial(judged_with_shuffles, exchange.before, exchange.request)
+                finding = verdict(said, port.scope) or finding
+            played.note(index, Mistake(finding, exchange, said, port.scope, verdict), port.stderr())
 
     def _without_spared_moves(self, exchange: Exchange, reply: Reply) -> tuple[Exchange, Reply]:
         request, record = exchange.request, reply.record()
@@ -144,3 +148,9 @@ class Marker:
             record["moves"] = list(filter(counts, record["moves"]))
         due = tuple(move for move in exchange.moves or () if counts(codec.as_json(move)))
         return replace(exchange, moves=due), Reply(codec.encode(record), None)
+
+
+def judged_with_shuffles(
+    before: State | None, request: Request | OwnShuffle, said: codec.Json, scope: Scope
+) -> Finding | None:
+    return judge_shuffled(before, request, said, scope)[1]

@@ -23,7 +23,13 @@ class Suspect(Struct):
     samples: list[Fault]
     history: list[list[Request]]
     smallest: Fault
-    avoidable: bool = True
+    situations: set[frozenset[str]] = set()
+    """For each of its faults, the avoidable situations that it lies in."""
+
+    def way_out(self, fault: Fault) -> frozenset[str]:
+        """The fault's situations, best those that all share; none if some fault lies in none."""
+        own = frozenset(situations_in(fault) if all(self.situations) else ())
+        return own.intersection(*self.situations) or own
 
 
 class Suspects:
@@ -42,7 +48,7 @@ class Suspects:
                 suspect = self._suspects[key] = Suspect([], list(history), fault)
             if len(suspect.samples) < SAMPLES:
                 suspect.samples.append(fault)
-            suspect.avoidable = suspect.avoidable and bool(situations_in(fault))
+            suspect.situations.add(frozenset(situations_in(fault)))
             if fault.size < suspect.smallest.size:
                 suspect.smallest = fault
 
@@ -65,7 +71,7 @@ class Suspects:
             else:
                 fault = self._examine(suspect, launcher, plan, deadline)
             done.add(key)
-            fault = replace(fault, avoidable=suspect.avoidable)
+            fault = replace(fault, situations=suspect.way_out(fault))
             yield self._with_excuse(fault, first, entry), suspect.samples
 
     def _is_aftermath(self, fault: Fault) -> bool:

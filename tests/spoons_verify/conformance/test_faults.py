@@ -12,9 +12,9 @@ from spoons_verify.conformance.run import Run
 from spoons_verify.conformance.settings import Settings
 from spoons_verify.play.manners import EVERYTHING
 from spoons_verify.protocol.exchange import answer_all
-from tests.support.faults import FAULTS, planted, port_on
-from tests.support.kit import conform, odd_port, run_kit
-from tests.support.styled_port import StyledPort
+from tests.support.faults import FAULTS
+from tests.support.kit import conform, odd_port, rules_of, run_kit
+from tests.support.styled_port import RELEASED, StyledPort
 
 NEEDS_THREE_PLAYERS = {
     "cards_stop_with_a_spoon",
@@ -58,20 +58,22 @@ def test_a_faulty_port_gets_one_minimal_report(name):
 
 
 def test_a_report_says_what_went_wrong_and_how_to_see_it_again(tmp_path):
-    command = port_on(planted(FAULTS["spoon_not_removed"], tmp_path))
-    result, report = conform(command, "--save", tmp_path / "saved")
+    report = run_kit("spoon_not_removed", save=tmp_path)
     (failure,) = report["failures"]
     assert (failure["path"], failure["expected"], failure["actual"]) == ("state.spoons", 0, 1)
-    assert (failure["rules"]["word"], [a["type"] for a in failure["actions"]]) == (
-        "S",
-        ["deal", "grab"],
-    )
-    saved = tmp_path / "saved" / "spoons.removal.jsonl"
+    assert [action["type"] for action in failure["actions"]] == ["deal", "grab"]
+    saved = tmp_path / "spoons.removal.jsonl"
     for words in "one spoon leaves the game", "grabs falsely", f"spoons conform --replay {saved}":
-        assert words in result.stderr
-    _, again = conform(command, "--replay", saved)
+        assert words in report["text"]
+    again = run_kit("spoon_not_removed", replay=saved)
     assert (again["steps"], again["failures"][0]["actions"]) == (3, failure["actions"])
-    assert conform(odd_port("none"), "--replay", saved)[1]["passed"]
+    assert run_kit(replay=saved)["passed"]
+
+
+def test_a_fault_that_shows_after_a_grab_and_after_a_leave_is_one_fault():
+    style = {"features": (*RELEASED, "leave")}
+    assert rules_of(run_kit("spoon_not_removed", **style)["failures"]) == ["spoons.removal"]
+    assert run_kit("spoon_not_removed", known=["spoons.removal"], **style)["passed"]
 
 
 @pytest.mark.parametrize(

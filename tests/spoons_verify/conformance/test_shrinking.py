@@ -21,11 +21,11 @@ ODD = Rules(6, "MISS", false_grab="any_hand", next_dealer="same")
 
 def shrunk(*faults, rules=ODD, deadline=math.inf, **style):
     """The first long game that the port gets wrong, the shrinker after its work, and its answer."""
-    port = Port(Launcher(lambda: StyledPort(*faults, **style)))
-    plan = Plan.for_port(port.greeting, seed=0)
+    launcher = Launcher(lambda: StyledPort(*faults, **style))
+    plan = Plan.for_port(Port(launcher).greeting, seed=0)
 
     def trial(script):
-        played = Marker(port, plan.manners).play(plan.manners.fitted(script))
+        played = Marker(Port(launcher), plan.manners).play(plan.manners.fitted(script))
         assert played.astray or not played.breakdown, "the port was sent what it does not allow"
         return min(played.mistakes, default=None)
 
@@ -49,7 +49,7 @@ def shape(script):
         ("swap_loses_card", Rules(2, "S"), [Deal, Draw, Pass]),
         ("queue_jumping", Rules(2, "S"), [Deal, Draw, Pass, Draw, Pass]),
         ("any_hand_ignored", Rules(2, "S", false_grab="any_hand"), [Deal, Grab]),
-        ("deal_moves_right", Rules(3, "S"), [Deal, Grab]),
+        ("out_in_wrong_order", Rules(3, "S"), [Deal, Grab, Deal, Grab]),
         ("always_the_first_letter", Rules(2, "SP"), [Deal, Grab, Deal, Grab]),
     ],
 )
