@@ -100,9 +100,12 @@ class Run:
                 report.limits += left_out
             self._test(port, plan, games)
         if port.greeting.offers("view") and report.finished and report.steps and not file:
-            effort = {"seed": settings.seed, "steps": settings.steps}
+            seed, steps, seconds = settings.seed, settings.steps, settings.shrink_time
+            faulty = bool(report.faults)
             self._take_leaks(
-                find_leaks(self._launcher, plan, **effort, shrink_time=settings.shrink_time)
+                find_leaks(
+                    self._launcher, plan, seed=seed, steps=steps, shrink_time=seconds, faulty=faulty
+                )
             )
 
     def _take_leaks(self, found: LeakTest) -> None:

@@ -6,7 +6,7 @@ from itertools import product
 
 from msgspec.structs import replace
 
-from spoons import Deal, Dealt, Draw, LetterGiven, Pass, Rules
+from spoons import Deal, Dealt, Draw, Grab, LetterGiven, Pass, Rules
 from spoons.rules import Proposal
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.shrinking.adapt import adapt, by_number, by_position, without
@@ -61,6 +61,8 @@ class Shrinker:
                 self._drop_idle_steps()
                 self._drop_runs(lambda exchange: exchange.starts_game)
                 self._drop_runs(lambda exchange: isinstance(exchange.request, Deal | Proposal))
+                while any(map(self._try, self._dealt_instead_of_collected())):
+                    pass
                 while any(map(self._try, self._smaller_rules())):
                     pass
                 self._drop_runs(lambda exchange: True)
@@ -128,6 +130,17 @@ class Shrinker:
                 )
                 if (partner := next(later, None)) is not None:
                     self._try_without((index, partner), literally=True)
+
+    def _dealt_instead_of_collected(self) -> Iterator[list[Request]]:
+        """Deal the hands that a round has at its first grab, and drop the moves that made them."""
+        requests, dealt = [exchange.request for exchange in self.script], None
+        for index, exchange in enumerate(self.script):
+            if _plain_deal(exchange):
+                dealt = index
+            elif dealt and exchange.before and isinstance(exchange.request, Grab):
+                hands = dict(enumerate(seat.hand for seat in exchange.before.seats))
+                yield [*requests[:dealt], Deal(stacked(len(hands), hands)), *requests[index:]]
+                dealt = None
 
     def _rules(self) -> Rules | None:
         last = self.script[-1]
