@@ -148,7 +148,7 @@ class Run:
         misread: tuple[type, ...] = (),
     ) -> list[list[Fault]]:
         """Play a plan, look into what went wrong, and return samples of each known failure."""
-        report, suspects = self._report, Suspects(self._excuses)
+        report, suspects = self._report, Suspects(self._excuses, self._report.faults)
         sitting = Sitting(plan, steps, suspects, self._record, games, misread)
         sitting.hold(port, self._launcher)
         report.finished = not (sitting.gave_up or sitting.steered)

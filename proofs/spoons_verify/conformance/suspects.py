@@ -33,8 +33,10 @@ class Suspect(Struct):
 
 
 class Suspects:
-    def __init__(self, excuses: Excuses) -> None:
+    def __init__(self, excuses: Excuses, reported: Sequence[Fault] = ()) -> None:
+        """A fault under the same rule as one that is `reported` already is not shrunk again."""
         self._excuses = excuses
+        self._done = {(f.finding.rule, f.known, bool(f.breakdown)) for f in reported}
         self._suspects: dict[object, Suspect] = {}
 
     def add(self, found: Fault, history: Sequence[list[Request]]) -> None:
@@ -60,17 +62,18 @@ class Suspects:
         suspects = sorted(
             self._suspects.values(), key=lambda s: (bool(excuse(s.smallest)), s.smallest.size)
         )
-        done: set[object] = set()
         for suspect in suspects:
             first = suspect.samples[0]
             if self._is_aftermath(first) and not gave_up:
                 continue
             entry = excuse(first)
-            if (key := (entry or first.finding.rule, bool(entry), bool(first.breakdown))) in done:
+            if (
+                key := (entry or first.finding.rule, bool(entry), bool(first.breakdown))
+            ) in self._done:
                 fault = replace(suspect.smallest, minimal=False)
             else:
                 fault = self._examine(suspect, launcher, plan, deadline)
-            done.add(key)
+            self._done.add(key)
             fault = replace(fault, situations=suspect.way_out(fault))
             yield self._with_excuse(fault, first, entry), suspect.samples
 

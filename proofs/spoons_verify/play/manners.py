@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Self
 
+from msgspec.structs import replace
+
 from spoons import Deal, Draw, FalseGrab, Grab, Leave, Pass, Reshuffle, State, can_reshuffle
 from spoons import four_of_a_kind as is_four
 from spoons.rules import Proposal
@@ -132,7 +134,8 @@ class Manners:
         """A recorded game as far as it may be sent, without the idle steps that may not."""
         kept: Game = []
         for exchange in game:
-            if self.allows(exchange) if kept else self.understands(exchange.request):
+            # Whether a game may start does not depend on the recorded game before it.
+            if self.allows(exchange if kept else replace(exchange, before=None)):
                 kept.append(exchange)
             elif exchange.after is not exchange.before or not kept:
                 break

@@ -141,6 +141,13 @@ class GameMachine(RuleBasedStateMachine):
         self.try_what_is_forbidden(up_to)
         self.offer_a_shuffle(up_to)
 
+    @precondition(lambda self: self.round_can_start())
+    @rule(seat=indexes, rank=ranks)
+    @as_far_as_it_goes
+    def run_out_the_stock_past_four_of_a_kind(self, seat: int, rank: str) -> None:
+        self.script.deal_four(self.position(seat), rank)
+        self.run_out_the_stock(up_to=len(self.script.seats) - 1, reshuffles=0)
+
     @rule(index=indexes)
     @as_far_as_it_goes
     def offer_a_shuffle(self, index: int) -> None:

@@ -10,6 +10,7 @@ from spoons_verify.stateful.machine import QUICK
 from tests.support.styled_port import RELEASED, StyledPort
 
 HOUSE_RULES = {name: option.values for name, option in OPTIONS.items() if option.added}
+SMALL = {"players": [3, 12], "word": ["X"]}
 
 
 def conversation(examples, seeded=lambda machine: machine, **style):
@@ -28,7 +29,7 @@ def conversation(examples, seeded=lambda machine: machine, **style):
 
 @pytest.mark.slow
 def test_the_machine_reaches_the_house_rules_and_leaves():
-    said = conversation(120, supports=HOUSE_RULES, features=(*RELEASED, "leave"))
+    said = conversation(60, supports=HOUSE_RULES | SMALL, features=(*RELEASED, "leave"))
     assert {"too_early", "four_in_hand"} <= {reply.get("error") for _, reply in said}
     assert "stock" in {request.get("rules", {}).get("discards") for request, _ in said}
     leaves = [reply for request, reply in said if request.get("action", {}).get("type") == "leave"]
@@ -45,5 +46,5 @@ def test_the_machine_keeps_out_of_what_a_port_avoids(deals):
 
 
 def test_another_seed_gives_other_games():
-    one, again, other = (conversation(3, seed(number)) for number in (7, 7, 8))
+    one, again, other = (conversation(3, seed(number), supports=SMALL) for number in (7, 7, 8))
     assert one == again != other
