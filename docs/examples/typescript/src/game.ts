@@ -1,26 +1,42 @@
 // The rules of Spoons. The IDs in brackets are those of spec/rules.md.
+// For the traditional game alone, skip whatever is marked as an addition.
 
 import { RANKS, SUITS } from "./types.js";
-import type {
-  Action,
-  Card,
-  Game,
-  GameEvent,
-  Move,
-  Outcome,
-  Proposal,
-  Refusal,
-  Rules,
-  Seat,
-  State,
-} from "./types.js";
+import type { Action, Card, GameEvent, Move, Seat, State } from "./types.js";
 
 const DECK = RANKS.flatMap((rank) => SUITS.map((suit): Card => `${rank}${suit}`));
 const HAND_SIZE = 4; // [cards.hand]
 
+/** The values of each option, its default first. `Rules` and `supports` follow from this table. */
+export const OPTIONS = {
+  false_grab: ["own_hand", "any_hand"],
+  next_dealer: ["left", "same"],
+  // Additions.
+  early_grab: ["loses", "refused"],
+  discards: ["pile", "stock"],
+  reshuffle: ["when_empty", "when_no_four"],
+} as const;
+
+type Options = { [Name in keyof typeof OPTIONS]: (typeof OPTIONS)[Name][number] };
+type Rules = { players: number; word: string } & Options;
+
+const DEFAULTS = Object.fromEntries(
+  Object.entries(OPTIONS).map(([name, values]) => [name, values[0]]),
+) as Options;
+
+/** Rules as they are asked for: only `players` has no default. */
+export type Proposal = Pick<Rules, "players"> & Partial<Rules>;
+
+export interface Game {
+  readonly rules: Rules;
+  readonly state: State;
+}
+
+type Outcome = { state: State; events: GameEvent[] } | { state: State; error: Refusal };
+
 /** Starts a game [game.start], unless the rules are out of range. */
 export function newGame(proposal: Proposal): Game | "bad_rules" {
-  const rules: Rules = { word: "SPOONS", false_grab: "own_hand", next_dealer: "left", ...proposal };
+  const rules: Rules = { word: "SPOONS", ...DEFAULTS, ...proposal };
   const wordLength = lettersOf(rules.word).length;
   if (rules.players < 2 || rules.players > 12) return "bad_rules"; // [table.players]
   if (wordLength < 1 || wordLength > 32) return "bad_rules"; // [table.word]
@@ -52,29 +68,49 @@ export function legalMoves(game: Game, player: number): Move[] {
   return candidates.filter((move) => "events" in act(game, move));
 }
 
+type Refusal =
+  | "game_over"
+  | "round_in_progress"
+  | "not_dealt"
+  | "unknown_player"
+  | "player_out"
+  | "bad_deck"
+  | "already_looking"
+  | "stock_empty"
+  | "nothing_waiting"
+  | "nothing_drawn"
+  | "card_not_held"
+  | "stock_not_empty"
+  | "discard_empty"
+  | "bad_order"
+  | "already_has_spoon"
+  // Additions.
+  | "too_early"
+  | "four_in_hand";
+
 /** What comes of the functions below, which change the state that they are given. */
 type Result = GameEvent[] | Refusal;
 
 /** The order of the checks matters, here and in each action [refusal.order]. */
 function apply(rules: Rules, state: State, action: Action): Result {
   if (state.phase === "over") return "game_over"; // [game.over]
+  if (action.type === "leave") return leave(state, action.player); // An addition.
 
   // [round.phases]
   if (action.type === "deal") {
     return state.phase === "play" ? "round_in_progress" : deal(state, action.deck);
   }
   if (state.phase === "deal") return "not_dealt";
-  if (action.type === "reshuffle") return reshuffle(state, action.order);
+  if (action.type === "reshuffle") return reshuffle(rules, state, action.order);
 
-  // [refusal.player]
   const seat = seatOf(state, action.player);
-  if (!seat) return state.out.includes(action.player) ? "player_out" : "unknown_player";
+  if (!seat) return whyNoSeat(state, action.player);
 
   switch (action.type) {
     case "draw":
       return draw(state, seat);
     case "pass":
-      return pass(state, seat, action.card);
+      return pass(rules, state, seat, action.card);
     case "grab":
       return grab(rules, state, seat);
   }
@@ -110,7 +146,7 @@ function draw(state: State, seat: Seat): Result {
   return events;
 }
 
-function pass(state: State, seat: Seat, card: Card): Result {
+function pass(rules: Rules, state: State, seat: Seat, card: Card): Result {
   // [pass.choice]
   if (seat.drawn === null) return "nothing_drawn";
   if (card !== seat.drawn) {
@@ -122,17 +158,21 @@ function pass(state: State, seat: Seat, card: Card): Result {
 
   const left = state.seats[state.seats.indexOf(seat) + 1];
   if (!left) {
-    state.discard.push(card); // [pass.discard]
+    if (rules.discards === "pile") state.discard.push(card); // [pass.discard]
+    else state.stock.push(card); // An addition [pass.under_stock].
     return [{ type: "discarded", player: seat.player, card }];
   }
   left.waiting.push(card); // [pass.left]
   return [{ type: "passed", player: seat.player, to: left.player, card }];
 }
 
-function reshuffle(state: State, order: Card[]): Result {
+function reshuffle(rules: Rules, state: State, order: Card[]): Result {
   // [reshuffle.when]
   if (state.stock.length > 0) return "stock_not_empty";
   if (state.discard.length === 0) return "discard_empty";
+
+  // An addition [reshuffle.no_four].
+  if (rules.reshuffle === "when_no_four" && state.seats.some(hasFourOfAKind)) return "four_in_hand";
 
   // [reshuffle.order]
   if (!sameCards(order, state.discard)) return "bad_order";
@@ -144,6 +184,8 @@ function reshuffle(state: State, order: Card[]): Result {
 function grab(rules: Rules, state: State, seat: Seat): Result {
   if (seat.spoon) return "already_has_spoon"; // [grab.once]
   if (!mayGrab(rules, state, seat)) {
+    if (rules.early_grab === "refused") return "too_early"; // An addition [grab.too_early].
+
     // [grab.false]
     return [{ type: "false_grab", player: seat.player }, ...endRound(rules, state, seat)];
   }
@@ -174,28 +216,40 @@ function endRound(rules: Rules, state: State, loser: Seat): GameEvent[] {
   // [dealer.left, dealer.same].
   if (rules.next_dealer === "left") state.seats = [...state.seats.slice(1), at(state.seats, 0)];
 
-  if (loser.letters === word.length) {
-    // [player.out, spoons.removal]
-    state.seats = state.seats.filter((seat) => seat !== loser);
-    state.out.push(loser.player);
-    state.spoons -= 1;
-    events.push(
-      { type: "eliminated", player: loser.player },
-      { type: "spoon_removed", remaining: state.spoons },
-    );
-  }
+  if (loser.letters === word.length) events.push(...eliminate(state, loser));
+  return [...events, ...clearTable(state)];
+}
 
+/** Takes a seat and a spoon out of the game [player.out, spoons.removal]. */
+function eliminate(state: State, seat: Seat): GameEvent[] {
+  state.seats = state.seats.filter((other) => other !== seat);
+  state.out.push(seat.player);
+  state.spoons -= 1;
+  return [
+    { type: "eliminated", player: seat.player },
+    { type: "spoon_removed", remaining: state.spoons },
+  ];
+}
+
+/** Gathers the cards and the spoons, for the next deal or for good. */
+function clearTable(state: State): GameEvent[] {
   state.seats = state.seats.map(({ player, letters }) => emptySeat(player, letters));
   state.stock = [];
   state.discard = [];
 
   if (state.seats.length > 1) {
     state.phase = "deal";
-  } else {
-    state.phase = "over"; // [game.win]
-    events.push({ type: "game_won", player: at(state.seats, 0).player });
+    return [];
   }
-  return events;
+  state.phase = "over"; // [game.win]
+  return [{ type: "game_won", player: at(state.seats, 0).player }];
+}
+
+/** An addition. The round is void: nobody gets a letter, and the deal stays [player.leave]. */
+function leave(state: State, player: number): Result {
+  const seat = seatOf(state, player);
+  if (!seat) return whyNoSeat(state, player);
+  return [...eliminate(state, seat), ...clearTable(state)];
 }
 
 /** A drawn or waiting card never counts [grab.hand]. */
@@ -212,8 +266,12 @@ function emptySeat(player: number, letters: number): Seat {
   return { player, letters, hand: [], drawn: null, waiting: [], spoon: false };
 }
 
-function seatOf(state: State, player: number): Seat | undefined {
+export function seatOf(state: State, player: number): Seat | undefined {
   return state.seats.find((seat) => seat.player === player);
+}
+
+function whyNoSeat(state: State, player: number): Refusal {
+  return state.out.includes(player) ? "player_out" : "unknown_player"; // [refusal.player]
 }
 
 function sameCards(a: Card[], b: Card[]): boolean {

@@ -1,13 +1,23 @@
 // The requests and replies of spec/protocol.md, apart from how they travel.
 
-import { act, legalMoves, newGame } from "./game.js";
-import type { Action, Game, GameEvent, Move, Proposal, State } from "./types.js";
+import { act, legalMoves, newGame, OPTIONS, type Game, type Proposal } from "./game.js";
+import type { Action, GameEvent, Move, State } from "./types.js";
+import { view, type View } from "./view.js";
+
+/** A port of the traditional game needs no `supports`, and only the first three features. */
+const HELLO = {
+  protocol: 1,
+  name: "typescript",
+  features: ["errors", "events", "legal", "leave", "view"],
+  supports: OPTIONS,
+};
 
 export type Request = { id: number | string } & (
   | { op: "hello"; protocol?: number }
   | { op: "new"; rules: Proposal }
   | { op: "act"; action: Action }
   | { op: "legal"; player: number }
+  | { op: "view"; player: number } // An addition.
 );
 
 export interface Answer {
@@ -17,34 +27,38 @@ export interface Answer {
   moves?: Move[];
 }
 
-export type Reply = Pick<Request, "id"> &
-  Answer & { protocol?: number; name?: string; features?: string[] };
+export type Reply = Pick<Request, "id"> & Answer & Partial<typeof HELLO> & { view?: View };
 
 /** Makes a request handler that keeps one game at a time. */
 export function createHandler(): (request: Request) => Reply {
   let game: Game | undefined;
+  let lastEvents: GameEvent[] = []; // Of the last accepted action, for `view`.
 
   return (request) => {
     const { id } = request; // [protocol.replies]
     switch (request.op) {
       case "hello":
-        // [protocol.hello]
-        return { id, protocol: 1, name: "typescript", features: ["errors", "events", "legal"] };
+        return { id, ...HELLO }; // [protocol.hello]
       case "new": {
         const started = newGame(request.rules);
         if (started === "bad_rules") return { id, error: started }; // [protocol.games]
         game = started;
+        lastEvents = [];
         return { id, state: game.state };
       }
       case "act": {
         if (!game) break;
         const outcome = act(game, request.action);
         game = { ...game, state: outcome.state };
+        if ("events" in outcome) lastEvents = outcome.events;
         return { id, ...outcome };
       }
       case "legal":
         if (!game) break;
         return { id, moves: legalMoves(game, request.player) };
+      case "view":
+        if (!game) break;
+        return { id, view: view(game, lastEvents, request.player) };
     }
     return { id, error: "bad_request" }; // An unknown op, or no game yet.
   };

@@ -1,19 +1,10 @@
-// The values of spec/rules.md, in the shape that they have as JSON.
+// The values of spec/rules.md, in the shape that they have as JSON. Those that an option
+// changes, the rules and the refusals, are in game.ts.
 
 export const RANKS = ["A", "2", "3", "4", "5", "6", "7", "8", "9", "T", "J", "Q", "K"] as const;
 export const SUITS = ["C", "D", "H", "S"] as const;
 
 export type Card = `${(typeof RANKS)[number]}${(typeof SUITS)[number]}`;
-
-export interface Rules {
-  players: number;
-  word: string;
-  false_grab: "own_hand" | "any_hand";
-  next_dealer: "left" | "same";
-}
-
-/** Rules as they are asked for: only `players` has no default. */
-export type Proposal = Pick<Rules, "players"> & Partial<Rules>;
 
 export interface Seat {
   player: number;
@@ -37,17 +28,16 @@ export interface State {
   discard: Card[];
 }
 
-export interface Game {
-  readonly rules: Rules;
-  readonly state: State;
-}
-
 export type Move =
   | { type: "draw"; player: number }
   | { type: "pass"; player: number; card: Card }
   | { type: "grab"; player: number };
 
-export type Action = Move | { type: "deal"; deck: Card[] } | { type: "reshuffle"; order: Card[] };
+export type Action =
+  | Move
+  | { type: "deal"; deck: Card[] }
+  | { type: "reshuffle"; order: Card[] }
+  | { type: "leave"; player: number }; // An addition.
 
 export type GameEvent =
   | { type: "dealt"; dealer: number }
@@ -62,22 +52,3 @@ export type GameEvent =
   | { type: "eliminated"; player: number }
   | { type: "spoon_removed"; remaining: number }
   | { type: "game_won"; player: number };
-
-export type Refusal =
-  | "game_over"
-  | "round_in_progress"
-  | "not_dealt"
-  | "unknown_player"
-  | "player_out"
-  | "bad_deck"
-  | "already_looking"
-  | "stock_empty"
-  | "nothing_waiting"
-  | "nothing_drawn"
-  | "card_not_held"
-  | "stock_not_empty"
-  | "discard_empty"
-  | "bad_order"
-  | "already_has_spoon";
-
-export type Outcome = { state: State; events: GameEvent[] } | { state: State; error: Refusal };

@@ -1,10 +1,12 @@
-// Plays every vector in a folder against the request handler: node dist/vectors.js FOLDER
+// Plays every vector in and below a folder against the request handler:
+// node dist/vectors.js FOLDER
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import type { Proposal } from "./game.js";
 import { createHandler, type Answer, type Request } from "./protocol.js";
-import type { Action, Proposal } from "./types.js";
+import type { Action } from "./types.js";
 
 /** A line of a trace: a header, an action or a question, with what came of it. */
 type Line = Answer & ({ rules: Proposal } | { action: Action } | { legal: number });
@@ -53,7 +55,9 @@ if (folder === undefined) {
   process.exit(1);
 }
 
-const names = readdirSync(folder).filter((name) => name.endsWith(".jsonl"));
+// The additions have a subfolder, which a port of the traditional game leaves out.
+const entries = readdirSync(folder, { recursive: true, encoding: "utf8" });
+const names = entries.filter((name) => name.endsWith(".jsonl"));
 const passed = names.filter((name) => passes(join(folder, name))).length;
 console.log(`${passed} of ${names.length} vectors passed`);
 if (names.length === 0 || passed < names.length) process.exitCode = 1;
