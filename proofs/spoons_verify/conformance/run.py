@@ -25,7 +25,7 @@ from spoons_verify.conformance.tally import Tally, rules_for
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Game
 from spoons_verify.reports.failure import Failure
-from spoons_verify.text import counted, printable
+from spoons_verify.text import printable
 from spoons_verify.traces.resending import games_to_send
 
 
@@ -153,7 +153,7 @@ class Run:
         sitting.hold(port, self._launcher)
         report.finished = not (sitting.gave_up or sitting.steered)
         self._warn(sitting.warnings)
-        report.limits += [each for each in _limits_of(sitting, plan) if each not in report.limits]
+        report.limits += [each for each in sitting.limits() if each not in report.limits]
         seconds = self._settings.shrink_time
         found = list(suspects.examined(self._launcher, plan, seconds, gave_up=sitting.gave_up))
         report.faults += [fault for fault, _ in found]
@@ -190,16 +190,3 @@ def finds_a_fault(port: Startable, steps: int = Settings(()).steps) -> bool:
             return any(played.mistakes or played.breakdown for played in games)
     except Breakdown:
         return True
-
-
-def _limits_of(sitting: Sitting, plan: Plan) -> Iterator[str]:
-    if sitting.restarts:
-        times = counted(sitting.restarts, "time")
-        yield f"The port was started again {times}; the rest of each such game was not compared."
-    if sitting.gave_up:
-        yield "The run stopped early, since the port could not go on."
-    elif sitting.steered:
-        yield "The kinds of step that the port died of were then no longer sent."
-    else:
-        for name, goal in plan.missed.items():
-            yield f"The scenario {name} was never played to its end; it missed its goal: {goal}."

@@ -70,6 +70,18 @@ class Sitting:
         finally:
             self._plan.manners = self._given_manners
 
+    def limits(self) -> Iterator[str]:
+        if self.restarts:
+            times = counted(self.restarts, "time")
+            yield f"The port was started again {times}, leaving a game unfinished each time."
+        if self.gave_up:
+            yield "The run stopped early, since the port could not go on."
+        elif self.steered:
+            yield "The kinds of step that the port died of were then no longer sent."
+        else:
+            for name, goal in self._plan.missed.items():
+                yield f"The scenario {name} never got to its end; it missed the goal: {goal}."
+
     def _on(self, port: Port) -> Breakdown | None:
         with port:
             breakdown = self._live(port) if self._plan.by_play else self._recorded(port)
