@@ -9,6 +9,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -19,8 +21,11 @@ from spoons_verify.traces.mentions import Path, path_text
 
 ABSENT = b""
 
-_OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw])
-_LIST = msgspec.json.Decoder(list[msgspec.Raw])
+_KINDS = {b"{": dict, b"[": list, b'"': str}
+_DECODERS: dict[type | None, "msgspec.json.Decoder[Any]"] = {
+    dict: msgspec.json.Decoder(dict[str, msgspec.Raw]),
+    list: msgspec.json.Decoder(list[msgspec.Raw]),
+}
 _WORD = re.compile(rb"(?:\\u[0-9a-fA-F]{4}|[\w\x80-\xff])+|\\.|\S")
 
 
@@ -57,21 +62,21 @@ def telling_parts(
     ours: Sequence[bytes], theirs: Sequence[bytes], path: Path = ()
 ) -> Iterator[Part]:
     """The parts that are the same in all of `ours`, and never that in `theirs`."""
-    if any(value in ours for value in theirs):
+    if any(map(ours.__contains__, theirs)):
         return
-    found = False
-    for key, values in _inside([*ours, *theirs], len(ours), len(path)):
+    plays, found = _Plays([*ours, *theirs], len(ours), path), False
+    for key, values in plays.changing_parts():
         for part in telling_parts(values[: len(ours)], values[len(ours) :], (*path, key)):
             found = True
             yield part
-    if not found and (_steady(ours) or _tells_as_a_whole(ours, theirs, path)):
+    if not found and (_steady(ours) or plays.tell_in_another_way()):
         yield Part(path, ours[0], theirs[0])
 
 
 def unsteady_parts(values: Sequence[bytes], path: Path = ()) -> Iterator[Path]:
     """The parts that differ between plays of one game."""
     if not _steady(values):
-        inner = _inside(values, len(values), len(path))
+        inner = _Plays(values, len(values), path).changing_parts()
         paths = [each for key, parts in inner for each in unsteady_parts(parts, (*path, key))]
         yield from paths or [path]
 
@@ -80,81 +85,73 @@ def _steady(values: Sequence[object]) -> bool:
     return values.count(values[0]) == len(values)
 
 
-def _opened(
-    values: Sequence[bytes], decoder: "msgspec.json.Decoder[Any]", start: bytes
-) -> list[Any]:
-    """Each value's fields or items, if all are of that kind."""
-    try:
-        return [decoder.decode(v) for v in values] if all(v[:1] == start for v in values) else []
-    except (ValueError, RecursionError):  # Such as a lone surrogate in a key.
-        return []
+class _Plays:
+    """What stands at one path in several plays. The first `ours` are plays of one game."""
+
+    def __init__(self, values: Sequence[bytes], ours: int, path: Path) -> None:
+        self._values, self._ours, self._path = values, ours, path
+        self._kinds = [_KINDS.get(value[:1]) for value in values]
+        self._kind = self._kinds[0] if _steady(self._kinds) else None
+        self._opened: list[Any] = []
+        if self._kind in _DECODERS and len(path) < codec.MAX_DEPTH:
+            with suppress(ValueError, RecursionError):  # Such as a lone surrogate in a key.
+                self._opened = list(map(_DECODERS[self._kind].decode, values))
+
+    def changing_parts(self) -> Iterator[tuple[str | int, list[bytes]]]:
+        """Each field or item that is not the same throughout, with its text in every play."""
+        opened = self._opened
+        columns: Iterable[tuple[str | int, Sequence[Any]]]
+        if opened and self._kind is dict:
+            # A key that is itself a token comes and goes, and is left alone.
+            first, others = opened[0], opened[1 : self._ours]
+            keys = list(first | opened[-1])
+            if any(each.keys() != first.keys() for each in others):
+                keys = [key for key in first if all(key in each for each in others)]
+            columns = ((key, [each.get(key, ABSENT) for each in opened]) for key in keys)
+        else:
+            columns = enumerate(zip(*opened, strict=False))
+        return ((key, list(map(bytes, each))) for key, each in columns if not _steady(each))
+
+    def tell_in_another_way(self) -> bool:
+        """Whether the games can be told apart by something other than a field or an item."""
+        if self._kind is None:
+            return self._any_tells([self._kinds])
+        if self._kind is str:
+            words = list(map(_WORD.findall, self._values))
+            return self._any_tells(chain(_columns(self._values), _columns(words), _counts(words)))
+        if not self._opened:
+            return False
+        items = self._opened
+        if self._kind is dict:
+            keys = list(map(list, items))
+            if _steady(keys[: self._ours]):
+                return self._any_tells([keys])
+            items = [each.values() for each in items]
+        return self._tell_in_any_order([list(map(bytes, each)) for each in items])
+
+    def _tell_in_any_order(self, items: list[list[bytes]]) -> bool:
+        in_order, ours = list(map(sorted, items)), self._ours
+        for column in zip(*in_order, strict=False) if in_order != items else ():
+            if any(telling_parts(column[:ours], column[ours:], (*self._path, 0))):
+                return True
+        words = list(map(_WORD.findall, self._values))
+        return self._any_tells(chain([list(map(len, items))], _counts(words)))
+
+    def _any_tells(self, aspects: Iterable[Sequence[object]]) -> bool:
+        ours = self._ours
+        likely = (each for each in aspects if each[0] == each[ours - 1] != each[-1])
+        return any(_steady(each[:ours]) and each[0] not in each[ours:] for each in likely)
 
 
-def _inside(
-    values: Sequence[bytes], ours: int, depth: int
-) -> Iterator[tuple[str | int, list[bytes]]]:
-    """Each field or item that is not the same throughout, with its text in every value."""
-    if depth >= codec.MAX_DEPTH:
-        return
-    columns: Iterable[tuple[str | int, Sequence[Any]]] = ()
-    if objects := _opened(values, _OBJECT, b"{"):
-        # A key that is itself a token is left alone.
-        keys = [key for key in objects[0] if all(key in each for each in objects[1:ours])]
-        keys += [key for key in objects[-1] if key not in objects[0]] * (
-            len(keys) == len(objects[0])
-        )
-        columns = ((key, [each.get(key, ABSENT) for each in objects]) for key in keys)
-    elif lists := _opened(values, _LIST, b"["):
-        columns = enumerate(zip(*lists, strict=False))
-    for key, column in columns:
-        if not _steady(column):
-            yield key, list(map(bytes, column))
-
-
-def _tells_as_a_whole(ours: Sequence[bytes], theirs: Sequence[bytes], path: Path) -> bool:
-    """Whether a value tells the games apart by something else than what stands at one place."""
-    values, count = [*ours, *theirs], len(ours)
-
-    def tells(aspects: Sequence[object]) -> bool:
-        return _steady(aspects[:count]) and aspects[0] not in aspects[count:]
-
-    def items_tell(items: list[list[bytes]]) -> bool:
-        columns = (column for column in zip(*items, strict=False) if not _steady(column))
-        return any(any(telling_parts(c[:count], c[count:], (*path, 0))) for c in columns)
-
-    if len(path) >= codec.MAX_DEPTH or tells(
-        [value[:1] in b'{["' and value[:1] for value in values]
-    ):
-        return len(path) < codec.MAX_DEPTH
-    if objects := _opened(values, _OBJECT, b"{"):
-        keys = [list(each) for each in objects]
-        if _steady(keys[:count]):
-            return tells(keys)
-        lists = [list(each.values()) for each in objects]
-    else:
-        lists = _opened(values, _LIST, b"[")
-    if lists:
-        items = [list(map(bytes, each)) for each in lists]
-        in_order = [sorted(each) for each in items]
-        if tells(list(map(len, items))) or (in_order != items and items_tell(in_order)):
-            return True
-        return any(map(tells, _counts([_WORD.findall(value) for value in values])))
-    if not all(value[:1] == b'"' for value in values):
-        return False
-    words = [_WORD.findall(value) for value in values]
-    aspects = (*_columns(words), *_counts(words), *_columns(values))
-    return any(map(tells, aspects))
-
-
-def _columns(rows: Sequence[Sequence[object]]) -> list[Sequence[object]]:
+def _columns(rows: Sequence[Sequence[object]]) -> Iterator[Sequence[object]]:
     """The length, and what stands at each distance from the start and from the end."""
-    lengths = [len(row) for row in rows]
-    backwards = [] if _steady(lengths) else zip(*(row[::-1] for row in rows), strict=False)
-    return [lengths, *zip(*rows, strict=False), *backwards]
+    lengths = list(map(len, rows))
+    backwards = () if _steady(lengths) else zip(*(row[::-1] for row in rows), strict=False)
+    return chain([lengths], zip(*rows, strict=False), backwards)
 
 
-def _counts(rows: Sequence[list[bytes]]) -> list[Sequence[object]]:
-    """How often each word of the first row occurs in each."""
-    counts = [Counter(row) for row in rows]
-    changed = counts[0].items() - counts[-1].items()
-    return [[each[word] for each in counts] for word, _ in changed]
+def _counts(rows: Sequence[list[bytes]]) -> Iterator[Sequence[object]]:
+    """How often each word occurs in each row, of the words that the first two rows share."""
+    first, last = Counter(rows[0]), Counter(rows[-1])
+    changed = {word for word, _ in first.items() - last.items()}.intersection(rows[1])
+    return ([row.count(word) for row in rows] for word in changed)

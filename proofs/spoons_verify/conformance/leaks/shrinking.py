@@ -109,9 +109,10 @@ class PairShrinker:
 
     def _with_one_secret(self) -> Iterator[Twins | None]:
         original, random = self.leak.twins.original, self._schedule.random
+        # A leak of one bit shows in only some twins, so each way is tried often, if that is quick.
+        tries = range(max(4, 120 // len(original.game)))
         for secret, ways in SECRETS.items():
-            # A leak of one bit shows in only some twins, so each way is tried several times.
-            for vary, _ in product(ways if secret != ANY_CARDS else (), range(8)):
+            for vary, _ in product(ways if secret != ANY_CARDS else (), tries):
                 yield varied(original, secret, vary, original.looks[-1], random)
 
     def _with_fewer_differences(self) -> Iterator[Twins | None]:

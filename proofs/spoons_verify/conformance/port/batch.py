@@ -16,7 +16,7 @@ def windows_command(command: Sequence[str]) -> Sequence[str] | str:
     if not words[0].lower().endswith(_BATCH):
         return words
     prompt = os.environ.get("COMSPEC", "cmd.exe")
-    return f'"{prompt}" /d /v:off /s /c "{" ".join(map(_quoted, words))}"'
+    return f'"{prompt}" /d /q /v:off /s /c "{" ".join(map(_quoted, words))}"'
 
 
 def _found(name: str) -> str:

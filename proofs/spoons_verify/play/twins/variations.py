@@ -134,8 +134,11 @@ def nearer_to_four(count: int) -> Callable[[Moment], Round]:
     """Someone has `count` cards of a rank; or, if someone had as many already, nobody has."""
 
     def vary(at: Moment) -> Round:
-        if near := [seat for seat in at.others if nearness(seat.hand)[0] >= max(count, 3)]:
-            return at.replace(card for seat in near for card in at.hidden(seat.hand)[-2:])
+        ranks_held = (
+            at.hidden({*seat.hand} & {*four(rank)}) for seat in at.others for rank in RANKS
+        )
+        if surplus := [card for cards in ranks_held for card in sorted(cards)[count - 1 :]]:
+            return at.replace(surplus)
         seat = at.mixed(at.others)[0]
         ranks = sorted(at.mixed(RANKS), key=lambda rank: -len({*four(rank)} & {*at.state.stock}))
         for rank in ranks:

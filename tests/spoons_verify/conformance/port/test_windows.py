@@ -29,7 +29,7 @@ def test_a_program_is_found_without_its_ending(node):
 
 def test_npm_is_the_batch_file_and_its_words_stay_words(node):
     assert windows_command(["npm", "run", "a&b", "", "c d\\"]) == (
-        f'"cmd.exe" /d /v:off /s /c ""{node / "npm.cmd"}" run "a&b" "" "c d\\\\""'
+        f'"cmd.exe" /d /q /v:off /s /c ""{node / "npm.cmd"}" run "a&b" "" "c d\\\\""'
     )
 
 
