@@ -1,6 +1,7 @@
 """The reference port with something more in its views: `python -m tests.support.viewing_port NAME`.
 
 Each of the `LEAKS` gives a secret away. Each of the `HARMLESS` only looks as if it might.
+A further argument `unoffered` gives the same port without the feature, to compare times.
 """
 
 import base64
@@ -20,7 +21,7 @@ from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.reference import ReferencePort
-from spoons_verify.protocol import codec
+from spoons_verify.protocol import codec, wire
 from tests.support.styled_port import StyledPort
 
 STOCK, NEXT = "the order of the stock", "the next card of the stock"
@@ -202,7 +203,8 @@ HARMLESS = {
 
 if __name__ == "__main__":
     name = sys.argv[1]
-    port = ViewingPort(LEAKS[name][1] if name in LEAKS else HARMLESS[name])
+    unoffered = {"features": [*wire.FEATURES, "leave"]} if "unoffered" in sys.argv[2:] else {}
+    port = ViewingPort(LEAKS[name][1] if name in LEAKS else HARMLESS[name], unoffered)
     for line in sys.stdin.buffer:
         sys.stdout.buffer.write(codec.encode(port.handle(json.loads(line))) + b"\n")
         sys.stdout.buffer.flush()

@@ -59,9 +59,9 @@ def read_saved_leak(name: str) -> SavedLeak | None:
     games = list(games_in(games_to_send(name)[0]))
     viewer, secret = views.get("player"), views.get("secret")
     dealt = all(any(isinstance(s.request, Deal) and not s.error for s in game) for game in games)
-    if not (games and dealt) or type(viewer) is not int:
-        return None
-    if viewer not in range(state_after(games[0][-1]).rules.players):
+    if not (dealt and games and games[0][0].after) or (secret and len(games) != 2):
+        raise BadFile(name, line, f"{_KEY} marks a saved failure, but its games are not whole")
+    if type(viewer) is not int or viewer not in range(games[0][0].after.rules.players):
         raise BadFile(name, line, f"{_KEY}.player is not a player of this game")
     return SavedLeak(games, viewer, secret if secret in [*SECRETS] else ANY_CARDS)
 
@@ -71,4 +71,6 @@ def leak_trace(failure: Failure) -> bytes:
     views = {"player": viewer, "secret": failure.fields.get("secret")}
     games = [*failure.game, *(failure.twin.game if failure.twin else ())]
     notes = {"name": failure.rule, "description": failure.message, _KEY: views}
+    if not any(isinstance(step.request, Deal) for step in games):
+        del notes[_KEY]  # No view had been asked for yet, so it is a failure like any other.
     return b"".join(trace_lines(games, **notes))

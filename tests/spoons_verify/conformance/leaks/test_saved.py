@@ -45,6 +45,14 @@ def test_games_that_the_viewer_could_tell_apart_are_refused(tmp_path):
         leaks_in_file(Launcher(port("nothing")), file)
 
 
+def test_a_file_that_has_lost_a_twin_is_refused(tmp_path):
+    failure, file = saved_from(port("every_hand"), tmp_path)
+    lines = (tmp_path / "leak.jsonl").read_text().splitlines(keepends=True)
+    (tmp_path / "leak.jsonl").write_text("".join(lines[: len(failure.game)]))
+    with pytest.raises(CannotRun, match="its games are not whole"):
+        leaks_in_file(Launcher(port("every_hand")), file)
+
+
 def test_an_ordinary_trace_is_no_saved_leak():
     vector = next((ROOT / "spec/vectors").glob("*.jsonl"))
     assert leaks_in_file(Launcher(StyledPort), str(vector)) is None
