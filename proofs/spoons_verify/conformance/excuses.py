@@ -38,7 +38,9 @@ class Excuses:
         return next((rule for rule in _rules_broken(fault.mistake) if rule in self.known), None)
 
     def witness(self, fault: Fault) -> None:
-        if fault.mistake and (entry := self.own_entry(fault)):
+        """Remember a known failure in whether a move may be made, as only those have echoes."""
+        entry = self.own_entry(fault)
+        if fault.mistake and entry and (fault.finding.path == "error" or entry == "grab.first"):
             self._seen.setdefault(_likeness(fault.mistake.exchange), entry)
 
     def causes(self, fault: Fault) -> frozenset[Likeness]:

@@ -27,6 +27,8 @@ def test_a_single_fault_is_excused_by_the_rule_that_is_reported_for_it(name):
         ("deal_moves_right", "spoon_not_removed"),
         ("always_the_first_letter", "out_in_wrong_order"),
         ("no_stock_exhausted", "last_in_first_out"),
+        ("letter_to_wrong_player", "any_hand_ignored"),
+        ("wrong_card_passed_on", "legal_omits_the_drawn_card"),
         ("two_spoons", "legal_omits_the_drawn_card"),
         ("dealt_in_blocks", "letter_to_wrong_player"),
         ("dealt_in_blocks", "reshuffle_copies"),

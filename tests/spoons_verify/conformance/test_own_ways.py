@@ -205,10 +205,15 @@ def test_a_plain_fault_is_not_put_down_to_a_house_rule(name):
 EXAMPLE = ROOT / "docs" / "examples" / "existing_game"
 
 
+def seeded_adapter(folder):
+    program = f"import random, sys; random.seed(0); sys.path[0] = {str(folder)!r}; import adapter"
+    return [sys.executable, "-B", "-c", program]
+
+
 @pytest.mark.slow
 def test_the_existing_game_passes_with_an_adapter_of_forty_lines():
     assert len((EXAMPLE / "adapter.py").read_text().splitlines()) <= 40
-    _, report = conform([sys.executable, "-B", EXAMPLE / "adapter.py"], "--strict", steps=20_000)
+    _, report = conform(seeded_adapter(EXAMPLE), "--strict", steps=20_000)
     assert report["passed"]
     assert {"reshuffle.order", "spoons.removal", "game.win"} <= {*report["covered"]}
 
@@ -237,5 +242,5 @@ def test_a_fault_in_the_existing_game_gets_its_rule(right, wrong, rule, tmp_path
     source = (EXAMPLE / "game.py").read_text()
     assert source.count(right) == 1
     (tmp_path / "game.py").write_text(source.replace(right, wrong))
-    _, report = conform([sys.executable, tmp_path / "adapter.py"], steps=6000)
+    _, report = conform(seeded_adapter(tmp_path), steps=6000)
     assert rules_of(report["failures"]) == [rule]
