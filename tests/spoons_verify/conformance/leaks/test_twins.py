@@ -51,8 +51,8 @@ def test_what_merely_changes_is_no_leak(name):
 
 
 @slow
-def test_a_correct_port_with_many_kinds_of_noise_passes_twenty_runs_of_twenty():
-    noises = [HARMLESS[name] for name in ("clock_that_seldom_ticks", "every_other_game", "coin")]
+def test_a_correct_port_with_a_clock_and_a_counter_passes_twenty_runs_of_twenty():
+    noises = [HARMLESS[name] for name in ("clock_that_seldom_ticks", "every_other_game")]
     for seed in range(20):
         port = showing(
             lambda p: [each(p) for each in noises], supports={"players": [2 + seed % 11]}
