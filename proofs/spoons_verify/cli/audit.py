@@ -1,22 +1,30 @@
 """`spoons audit`."""
 
-from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from spoons import BadRules, Rules
 from spoons.rules import PLAYER_COUNTS
-from spoons_verify.cli.logs import Say, each_file, files_argument
-from spoons_verify.cli.terminal import results_printer
-from spoons_verify.text import counted
-
-if TYPE_CHECKING:
-    from spoons_verify.traces.partial import Known
+from spoons_verify.cli.logs import files_argument, game_key_option
+from spoons_verify.cli.reporting import Reports, report_options
 
 
 @click.command()
 @files_argument
+@click.option(
+    "--any-shape",
+    is_flag=True,
+    help="Read the states as the program's own, even if they look like the wire's.",
+)
+@click.option(
+    "--ignore",
+    "ignored",
+    multiple=True,
+    metavar="KEY",
+    help="Cards under this key are not a place, as in a history. May be repeated.",
+)
+@game_key_option
 @click.option(
     "--players",
     type=click.IntRange(PLAYER_COUNTS[0], PLAYER_COUNTS[-1]),
@@ -35,38 +43,20 @@ if TYPE_CHECKING:
     default=50,
     help="How many faults to print for each file.",
 )
+@report_options
 def audit(
-    files: tuple[str, ...], players: int | None, word: str | None, all_piles: bool, most: int
+    files: tuple[str, ...], word: str | None, most: int, reports: Reports, **options: Any
 ) -> int:
-    """Check bare states against the proved invariants."""
-    from spoons_verify.traces.partial import Known
+    """Check the states that a program prints, in its own shape or the wire's."""
+    from spoons_verify.reports.audited import tell_audit
+    from spoons_verify.traces.audit.settings import Settings
     from spoons_verify.traces.spelling import typed_word
 
     try:
         word = word if word is None else Rules(PLAYER_COUNTS[0], typed_word(word)).word
     except BadRules as error:
         raise click.UsageError(str(error)) from None
-    return each_file(
-        files, partial(_audit_file, results_printer(), Known(players, word, all_piles), most)
-    )
-
-
-def _audit_file(say: Say, known: "Known", most: int, name: str) -> bool:
-    from spoons_verify.traces.audit import Audit
-    from spoons_verify.traces.records import place
-
-    audit, faults = Audit(name, known), 0
-    for faults, violation in enumerate(audit.violations(), 1):
-        if faults <= most:
-            say(f"{place(name, violation.line)}: {violation.rule}: {violation.cause}")
-    if faults > most:
-        say(f"… and {faults - most:,} more; a larger --show prints them")
-    if gaps := audit.unchecked():
-        say("Could not be fully checked:")
-    for line in (*gaps, *audit.hints()):
-        say(f"  {line}")
-    caveat = f"; {counted(len(gaps), 'invariant')} not fully checked" if gaps else ""
-    found = counted(faults, "fault") if faults else "no faults"
-    verdict = "FAILED" if faults else "PASSED"
-    say(f"{verdict} {place(name)}: {found} in {counted(audit.states, 'state')}{caveat}")
-    return not faults
+    with reports.verdict("audit", files, most_failures=most) as verdict:
+        for name in files:
+            tell_audit(verdict, name, Settings(word=word, **options))
+    return verdict.status

@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -122,9 +123,21 @@ def _mentions(value: Any, path: Path) -> Iterator[tuple[Mention, bool]]:
             yield Mention(card, path, value), True
             parts = [(key, part) for key, part in parts if isinstance(part, dict | list)]
         for key, part in parts:
-            if isinstance(key, str):
+            if isinstance(key, str) and _may_hold_a_card(key):
                 yield from _in_key(key, path)
-            yield from _mentions(part, (*path, key))
+            if _may_hold_a_card(part):
+                yield from _mentions(part, (*path, key))
+
+
+@lru_cache(maxsize=4096)
+def _is_plain_word(text: str) -> bool:
+    return not (card_named(text) or _PLAIN_IN_TEXT.search(text) or _RUN_IN_TEXT.search(text))
+
+
+def _may_hold_a_card(value: Any) -> bool:
+    if isinstance(value, str):
+        return len(value) > 40 or value[:1] in "[{" or not _is_plain_word(value)
+    return isinstance(value, dict | list | tuple) and bool(value)
 
 
 def _in_key(key: str, path: Path) -> Iterator[tuple[Mention, bool]]:
@@ -156,6 +169,9 @@ def card_of_parts(value: dict[Any, Any] | list[Any] | tuple[Any, ...]) -> str | 
 
 
 def _in_string(text: str, path: Path) -> Iterator[tuple[Mention, bool]]:
+    if text in _CARDS:
+        yield Mention(text.replace("10", "T"), path, text), False
+        return
     if card := card_named(text):
         if card != JOKER:
             plain = not text.isascii() or bool(re.search(f"{_SUIT_WORD}|of|card", text.lower()))

@@ -37,7 +37,7 @@ _SUIT = _any_of(_SUIT_NAMES)
 _GAP = re.compile(r"""[-\s_.,:=|/'"()\[\]<>]+""")
 _BETWEEN = " ?(?:of ?)?"
 _RANK_FIRST = re.compile(rf"(?P<rank>{RANK}|0){_BETWEEN}(?P<suit>{_SUIT})")
-_SUIT_FIRST = re.compile(rf"(?P<suit>{_SUIT}){_BETWEEN}(?P<rank>{RANK})")
+_SUIT_FIRST = re.compile(rf"(?P<suit>{_SUIT}){_BETWEEN}(?P<rank>{RANK}|0)")
 _TRIMMINGS = re.compile(
     r"\x1b\[[\d;]*m|[\ufe0e\ufe0f]|^\S*/(?=\S+\.\w+$)|\.(?:png|svg|jpe?g|gif|webp|bmp)$"
     r"|(?<![a-z])(?:the |card|(?:rank|suit|value|face)(?![a-z]))"
@@ -51,11 +51,18 @@ def _bare(text: str) -> str:
     return _TRIMMINGS.sub("", text.lower()).strip(_EDGES)
 
 
+def parts_named(text: str) -> tuple[str, str] | None:
+    """The rank and the suit of a card's name, as they are written there but in lower case."""
+    name = _GAP.sub(" ", _bare(text)) if len(text) <= _LONGEST else ""
+    found = _RANK_FIRST.fullmatch(name) or _SUIT_FIRST.fullmatch(name)
+    return (found["rank"], found["suit"]) if found else None
+
+
 @lru_cache(maxsize=4096)
 def _card_named(text: str) -> str | None:
-    name = _GAP.sub(" ", _bare(text))
-    if found := _RANK_FIRST.fullmatch(name) or _SUIT_FIRST.fullmatch(name):
-        return _RANK_NAMES.get(found["rank"], "T") + _SUIT_NAMES[found["suit"]]  # 0H is a ten.
+    if parts := parts_named(text):
+        return _RANK_NAMES.get(parts[0], "T") + _SUIT_NAMES[parts[1]]  # 0H is a ten.
+    name = _bare(text)
     return PICTURES.get(name) or (JOKER if _JOKER.search(name) and len(name) < 20 else None)
 
 

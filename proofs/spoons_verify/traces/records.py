@@ -4,21 +4,18 @@ A record starts at a brace with a quoted key after it, and from there on it must
 is text, which is skipped and counted, unless it is plainly what is left of a record.
 """
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import msgspec
-
 from spoons_verify.protocol import codec
 from spoons_verify.text import counted, show
-from spoons_verify.traces.literals import TOO_DEEP, CutOff, read_literal, unique_keys
+from spoons_verify.traces.literals import read_literal
+from spoons_verify.traces.parsing import TOO_LONG, Record, json_value, printed_value, whole_line
 from spoons_verify.traces.source import UNDECODABLE, BadFile, Window, as_text, opened, place
 
 __all__ = ["BadFile", "Record", "Skipped", "as_text", "place", "read_records"]
 
-Record = tuple[int, codec.Json]
 
 LIST = ""
 """The one key of a record that was printed as a bare list."""
@@ -81,7 +78,6 @@ _FIRST_KEY = re.compile(r"[\w.]*+[\[{(]\s*+\w++ ?[:=]")
 _REMAINS = re.compile(r"""(?:"\w+" ?: ?[-\d"\[{tfn]|'\w+': [\[{])[^}]*+\}""")
 _TAIL = re.compile(r"""["'\]]\}|^,?\s*+[\]}]""")
 _MEMBER = re.compile(r'"\w+": (?:[\[{]|.*,)$')
-_TOO_LONG = "a record is longer than 1 MB"
 _LOOK_AHEAD = 4096
 _TRIES_ON_A_LINE = 5
 
@@ -100,7 +96,7 @@ class _Scanner:
     def records(self) -> Iterator[Record]:
         window = self._window
         while window.peek():
-            if (record := _whole_line(window)) is not None:
+            if (record := whole_line(window)) is not None:
                 yield record
             else:
                 yield from self._line()
@@ -189,10 +185,12 @@ class _Scanner:
 
     def _record(self) -> Record:
         window, line = self._window, self._window.line
-        if (record := _whole_line(window, keep_end=True)) is not None:
+        if (record := whole_line(window, keep_end=True)) is not None:
             return record
         try:
-            value, end = (_json if _JSON.match(window.text, window.at) else _literal)(window)
+            value, end = (json_value if _JSON.match(window.text, window.at) else printed_value)(
+                window
+            )
         except ValueError as error:
             raise window.error(str(error).partition("; use sys")[0]) from None
         if not isinstance(value, dict):
@@ -206,7 +204,7 @@ class _Scanner:
         if UNDECODABLE in text:
             raise window.not_text(window.line + text.count("\n", 0, text.index(UNDECODABLE)))
         if len(text.encode()) > codec.MAX_LINE:
-            raise window.error(_TOO_LONG)
+            raise window.error(TOO_LONG)
         window.advance(end)
 
     def _other_notation(self, is_state: Callable[[Any], bool], array: bool) -> Record | None:
@@ -217,7 +215,7 @@ class _Scanner:
             return None
         self._tries -= 1
         try:
-            value, end = _literal(window) if start else read_literal(window.text, window.at)
+            value, end = printed_value(window) if start else read_literal(window.text, window.at)
         except ValueError as error:
             if self._habit and window.text.startswith(self._habit, window.at) and not array:
                 raise window.error(str(error)) from None
@@ -233,56 +231,3 @@ def _is_remains(text: str, beside_record: bool) -> bool:
     if text.count("}") > text.count("{") and (beside_record or _TAIL.search(text, 1)):
         return True
     return bool(("}" in text and _REMAINS.search(text[-_LOOK_AHEAD:])) or _MEMBER.match(text))
-
-
-def _whole_line(window: Window, keep_end: bool = False) -> Record | None:
-    """The quick way, for a line that is plainly one record. All else is left to the careful one."""
-    if len(window.text) - window.at > 20_000 or window.text[window.at] != "{":
-        return None
-    text = window.text[window.at :]
-    if text.count("[") + text.count("{") > codec.MAX_DEPTH:
-        return None
-    try:
-        record: codec.Json = msgspec.json.decode(text)
-    except ValueError:
-        return None
-    # A repeated key would have been dropped silently, and its colon with it.
-    if msgspec.json.encode(record).count(b":") != text.count(":"):
-        return None
-    line = window.line
-    window.advance(window.at + len(text.rstrip() if keep_end else text))
-    return line, record
-
-
-def _literal(window: Window) -> tuple[Any, int]:
-    while True:
-        try:
-            return read_literal(window.text, window.at)
-        except CutOff:
-            if window.full:
-                raise ValueError(_TOO_LONG) from None
-            if not window.more(len(window.text) - window.at):  # Doubling keeps the time linear.
-                raise
-
-
-def _json(window: Window) -> tuple[Any, int]:
-    depth, end = codec.nesting(window.text, 0, window.at)
-    while 0 < depth <= codec.MAX_DEPTH and not window.full:
-        end -= window.at
-        if not window.more(len(window.text) - window.at):
-            break
-        depth, end = codec.nesting(window.text, depth, end)
-    if depth > codec.MAX_DEPTH and "\n{" not in window.text[window.at : end]:
-        raise ValueError(TOO_DEEP)
-    text = window.text[window.at : end if depth == 0 or depth > codec.MAX_DEPTH else None]
-    try:
-        record = json.loads(
-            text, object_pairs_hook=unique_keys, parse_constant=codec.reject_constant
-        )
-    except json.JSONDecodeError as error:
-        if depth and (error.pos >= len(text.rstrip()) or "Unterminated" in error.msg):
-            raise ValueError(_TOO_LONG if window.full else "the record is cut off") from None
-        where = f" at line {window.line + error.lineno - 1}," if error.lineno > 1 else " at"
-        cause = f"{error.msg.removesuffix(' at').lower()}{where} column {error.colno}"
-        raise ValueError(f"the record is cut off or is not JSON: {cause}") from None
-    return record, end

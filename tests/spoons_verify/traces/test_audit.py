@@ -1,12 +1,13 @@
+"""States in the wire's shape, which are held to every invariant."""
+
+import json
+
 import pytest
 
-from spoons_verify.invariants import INVARIANTS
 from spoons_verify.protocol import codec, wire
-from spoons_verify.traces.audit import Audit
-from spoons_verify.traces.causes import _CAUSES
-from spoons_verify.traces.partial import Known
-from tests.support.commands import spoons
-from tests.support.logs import sample, saved
+from tests.support.audits import audited, faults, reported
+from tests.support.commands import in_process
+from tests.support.logs import as_lines, sample, saved
 from tests.support.tables import seat, table
 
 
@@ -22,11 +23,6 @@ def without(state, *fields):
         for field in fields:
             part.pop(field, None)
     return state
-
-
-def audited(folder, *records, **known):
-    audit = Audit(saved(folder, list(records)), Known(**known))
-    return [f"{each.rule}: {each.cause}" for each in audit.violations()], list(audit.unchecked())
 
 
 @pytest.mark.parametrize(
@@ -53,13 +49,10 @@ def audited(folder, *records, **known):
 )
 def test_each_invariant_has_its_cause_in_words(spoil, said, tmp_path):
     state = good()
-    assert audited(tmp_path, state, players=4, word="NO") == ([], [])
+    found, account = audited(tmp_path, [state], players=4, word="NO")
+    assert (found, account.caveat) == ([], "")
     spoil(state)
-    assert said in "\n".join(audited(tmp_path, state, players=4, word="NO")[0])
-
-
-def test_no_invariant_lacks_an_explanation():
-    assert set(_CAUSES) == {invariant.holds for invariant in INVARIANTS}
+    assert said in "\n".join(faults(tmp_path, [good(), state], players=4, word="NO"))
 
 
 FIELDS = [
@@ -80,11 +73,11 @@ FIELDS = [
 @pytest.mark.parametrize("field", FIELDS)
 def test_a_field_left_out_never_makes_a_good_state_bad(field, tmp_path):
     states = [good(), *(record["state"] for record in sample() if "state" in record)]
-    assert audited(tmp_path, *(without(state, field) for state in states))[0] == []
+    assert faults(tmp_path, [without(state, field) for state in states]) == []
 
 
 def test_what_could_not_be_checked_is_said(tmp_path):
-    result = spoons("audit", saved(tmp_path, [without(good(), "spoons", "stock")]))
+    result = in_process("audit", saved(tmp_path, [without(good(), "spoons", "stock")]))
     assert result.returncode == 0
     for rule, field in (
         ("spoons.count", "spoons"),
@@ -97,41 +90,140 @@ def test_what_could_not_be_checked_is_said(tmp_path):
     assert "5 invariants not fully checked" in result.stdout
 
 
-def test_a_pile_under_another_name_is_pointed_out(tmp_path):
+def test_a_pile_under_another_name_is_read(tmp_path):
     state = good()
-    state["deck"] = state.pop("stock")
-    assert 'ignored keys: "deck"' in spoons("audit", saved(tmp_path, [state])).stdout
+    state["deck"] = [*state.pop("stock"), "AS"]
+    state["seats"][1]["waiting"].append("7H")
+    assert "7H is both in `seats[1].waiting` and in `deck`" in faults(tmp_path, [state])[0]
+
+
+def test_cards_that_turn_up_later_under_another_name_are_a_warning(tmp_path):
+    first = without(good(), "discard")
+    _, account = audited(tmp_path, [first, first | {"trash": ["AD"]}])
+    assert account.warnings == ['the cards under "trash" were not read; --any-shape reads them']
 
 
 def test_hands_alone_show_a_card_twice(tmp_path):
     state = {"seats": [{"hand": ["7h", "2c", "3c", "4c"]}, {"hand": ["7♥", "5c", "6c", "8c"]}]}
-    assert audited(tmp_path, state)[0] == [
-        "cards.conserved: 7H is both in player 0's hand and in player 1's hand"
+    assert faults(tmp_path, [state]) == [
+        "1 cards.conserved: 7H is both in player 0's hand and in player 1's hand"
     ]
 
 
 def test_a_program_without_queues_can_say_so_and_is_then_held_to_52_cards(tmp_path):
     state = without(good(), "waiting", "drawn")
-    assert "add --all-piles" in spoons("audit", saved(tmp_path, [state])).stdout
-    assert audited(tmp_path, state, all_piles=True)[0] == ["cards.conserved: AH, AS are nowhere"]
+    assert "add --all-piles" in in_process("audit", saved(tmp_path, [state])).stdout
+    assert faults(tmp_path, [state], all_piles=True) == ["1 cards.conserved: AH, AS are nowhere"]
     state["stock"] += ["AH", "AS"]
-    assert audited(tmp_path, state, players=4, word="NO") == ([], [])
+    found, account = audited(tmp_path, [state], players=4, word="NO")
+    assert (found, account.caveat) == ([], "")
+
+
+def doubled(card="7H"):
+    state = good()
+    state["discard"].append(card)
+    return state
+
+
+def test_a_fault_is_reported_once_with_how_long_it_lasts_and_what_changed(tmp_path):
+    moved = doubled()
+    moved["seats"][2]["waiting"].append(moved["stock"].pop(0))
+    [fault], _ = audited(tmp_path, [good(), doubled(), moved, moved, good()])
+    assert (fault.line, fault.duration()) == (2, "It lasts for 3 states, to line 4.")
+    assert fault.hints == ["Since line 1: `discard` gained 7H."]
+
+
+def test_a_second_fault_is_reported_while_the_first_lasts(tmp_path):
+    worse = doubled()
+    worse["stock"].remove("KC")
+    assert faults(tmp_path, [good(), doubled(), worse, worse]) == [
+        "2 cards.conserved: 7H is both in the stock and in the discard pile",
+        "3 cards.conserved: KC is nowhere",
+    ]
+
+
+def test_a_convention_points_to_any_shape_and_a_doubled_card_does_not(tmp_path):
+    five = good()
+    five["seats"][2]["hand"].append(five["stock"].pop())
+    assert "--any-shape" in in_process("audit", name := saved(tmp_path, [five])).stdout
+    assert in_process("audit", "--any-shape", name).returncode == 0
+    assert "--any-shape" not in in_process("audit", saved(tmp_path, [doubled()])).stdout
+
+
+def test_a_trace_is_strict_although_its_first_state_has_no_cards(tmp_path):
+    records = sample()
+    records[1]["state"]["seats"][0]["letters"] = 9
+    assert faults(tmp_path, records)[0].startswith("2 player.out")
+
+
+def header(**rules):
+    return {"format": 2, "rules": {"players": 4, "word": "NO", **rules}}
+
+
+def test_a_resumed_state_is_checked_and_a_message_is_no_state(tmp_path):
+    records = [header() | {"resume": doubled()}, {"to": 1, "sent": {"seats": []}}]
+    [fault], account = audited(tmp_path, records)
+    assert (fault.line, account.states, account.warnings) == (1, 1, [])
+
+
+def test_discards_that_go_under_the_stock_are_not_supposed_in_a_pile_left_out(tmp_path):
+    records = [header(discards="stock"), without(good(), "discard")]
+    assert faults(tmp_path, records) == ["2 cards.conserved: AD is nowhere"]
+
+
+def test_each_table_keeps_its_own_rules_and_faults(tmp_path):
+    three = good() | {"out": []}
+    records = [header() | {"room": 1}, header(players=3) | {"room": 2}]
+    records += [doubled() | {"room": 1}, three | {"room": 2}] * 3
+    assert [each[:1] for each in faults(tmp_path, records, game_key="room")] == ["3"]
+    assert "--game-key room" in audited(tmp_path, records)[1].warnings[0]
+
+
+def test_a_fault_is_kept_when_the_file_is_cut_off_further_down(tmp_path):
+    status, report = reported(tmp_path, as_lines([good(), doubled()]) + json.dumps(good())[:50])
+    assert (status, report["passed"], report["failures"][0]["line"]) == (2, False, 2)
+    assert "line 3: the record is cut off" in report["errors"][0]
+
+
+def test_skipped_lines_fail_only_under_strict(tmp_path):
+    text = "ready\n" + as_lines([{"level": "info", "format": "png"}, good()])
+    status, report = reported(tmp_path, text)
+    assert (status, report["failures"]) == (0, [])
+    assert (
+        'skipped 2 lines with nothing to check; the first is line 1: "ready"'
+        in report["warnings"][0]
+    )
+    assert reported(tmp_path, text, "--strict")[0] == 1
+
+
+def test_every_form_of_the_report_has_the_fault(tmp_path):
+    junit = tmp_path / "junit.xml"
+    status, report = reported(tmp_path, [good(), doubled(), doubled()], "--junit", junit)
+    [failure] = report["failures"]
+    assert (status, failure["rule"], failure["line"]) == (1, "cards.conserved", 2)
+    assert (failure["states"], failure["last_line"]) == (2, 3)
+    assert failure["message"] in junit.read_text()
 
 
 @pytest.mark.parametrize(
     ("records", "cause"),
     [
         ([{"format": 1, "rules": {"players": 2}}], "nothing was checked: no line has a state"),
-        ([{"seats": [{}, {}]}], "nothing was checked: every invariant needs"),
-        ([{"hands": []}], "line 1: this is neither a state"),
+        ([{"action": sample()[1]["action"]}], "nothing was checked: no line has a state"),
+        ([{"seats": [{}, {}]}], "nothing was checked"),
+        ([{"hands": []}], 'no cards were found; line 1 is {"hands": []}; print the whole game'),
+        ([{"temperatures": [21, 22, 22, 23, 25, 24, 22, 21, 20]}], "no cards were found"),
         ([good(), good() | {"stock": ["1H"]}], 'line 2: "1H" is not a card'),
-        ([good() | {"stock": 40}], "`$.stock`; give the cards as a list"),
-        ([{"seats": [{"player": 1}, {}]}], "only some seats"),
-        ([{"seats": [{}] * 100_000}], "more than 100 players"),
-        ([{"format": 2}], "format 2 is newer"),
+        ([good(), good() | {"stock": 40}], "`$.stock`; give the cards as a list"),
+        ([good(), good() | {"phase": "race"}], "--any-shape reads a program's own"),
+        ([good(), {"stock": []}], 'line 2: this state has no "seats"'),
+        ([good(), {"seats": [{"player": 1}, {}]}], "only some seats"),
+        ([good(), {"seats": [{}] * 100_000}], "more than 100 players"),
+        ([{"format": 3}], "format 3 is newer"),
     ],
 )
-def test_success_is_never_reported_for_what_could_not_be_read(records, cause, tmp_path):
-    result = spoons("audit", saved(tmp_path, records))
-    assert (result.returncode, result.stdout) == (2, "")
+@pytest.mark.parametrize("flags", [(), ("--all-piles",)])
+def test_success_is_never_reported_for_what_could_not_be_read(records, cause, flags, tmp_path):
+    result = in_process("audit", *flags, saved(tmp_path, records))
+    assert (result.returncode, "PASSED" in result.stdout) == (2, False)
     assert cause in result.stderr

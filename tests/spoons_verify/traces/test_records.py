@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spoons_verify.traces.audit import Audit
-from spoons_verify.traces.partial import Known
+from spoons_verify.traces.audit.file import Audit
+from spoons_verify.traces.audit.settings import Settings
 from spoons_verify.traces.records import BadFile, read_records
 from spoons_verify.traces.replay import replay
 from tests.support.logs import as_lines, sample, saved
@@ -53,8 +53,8 @@ def test_a_variant_reads_as_the_clean_file(variant, tmp_path):
     assert [(r.exchange, r.finding) for r in replay(odd)] == [
         (r.exchange, None) for r in replay(clean)
     ]
-    audit = Audit(odd, Known())
-    assert (list(audit.violations()), audit.states) == ([], len(RECORDS) - 1)
+    audit = Audit(odd, Settings())
+    assert (list(audit.faults()), audit.account.states) == ([], len(RECORDS) - 1)
 
 
 BAD = {
@@ -70,14 +70,13 @@ BAD = {
     "line 2: nesting is deeper than 100 levels": HEADER + '{"a":' + "[" * 500_000,
     'line 2: the key "legal" is given twice': HEADER + '{"legal":0,"legal":1,"moves":[]}\n',
     "line 2: NaN is not JSON": HEADER + '{"legal":NaN}\n',
-    "line 1: format 2 is newer than this release": '{"format":2,"rules":{"jokers":1}}',
-    'line 1: "format" must be 1, not true': '{"format":true,"rules":{"players":2}}',
+    "line 1: format 3 is newer than this release": '{"format":3,"rules":{"jokers":1}}',
+    'line 1: "format" must be 1 or 2, not true': '{"format":true,"rules":{"players":2}}',
     "line 1: Object contains unknown field `x`": '{"format":1,"rules":{"players":2,"x":1}}',
     "line 1: a trace starts with a header": DEAL,
     "line 2: '1H' is not a card": HEADER + '{"action":{"type":"pass","player":0,"card":"1H"}}',
     "line 2: Expected `int`, got `bool`": HEADER + '{"action":{"type":"draw","player":true}}',
     "line 2: a line cannot have both": HEADER + '{"action":{},"legal":0}',
-    "line 2: a line of a trace needs": HEADER + '{"acton":{}}',
     "line 2: no game has started": '{"format":1,"rules":{"players":1},"error":"bad_rules"}\n'
     + DEAL,
 }

@@ -49,9 +49,10 @@ class Known(Struct, frozen=True):
     players: int | None = None
     word: str | None = None
     all_piles: bool = False
+    rules: Rules | None = None
 
 
-def complete(record: codec.Json, known: Known) -> tuple[State, set[str]]:
+def complete(record: codec.Json, known: Known) -> tuple[State, frozenset[str]]:
     """The completed state, and the names of the fields that were made up."""
     table = asdict(msgspec.convert(record, _State))
     seats = [asdict(seat) for seat in table.pop("seats")]
@@ -66,6 +67,9 @@ def complete(record: codec.Json, known: Known) -> tuple[State, set[str]]:
     if "phase" in made_up:
         table["phase"] = "play" if shown else _idle_phase(seats)
         made_up -= {"phase"} if shown else set()
+    if known.rules and known.rules.discards == "stock":
+        _default(table, discard=())  # No card can be there [pass.under_stock].
+        made_up -= {"discard"}
     if made_up.intersection(PILES):
         unseen = (
             sorted({*DECK} - {*shown}) if table["phase"] == "play" and not known.all_piles else []
@@ -78,8 +82,9 @@ def complete(record: codec.Json, known: Known) -> tuple[State, set[str]]:
         _default(seat, letters=0, spoon=False)
     _default(table, spoons=len(seats) - 1)
     made_up |= {key for key in ("players", "word") if getattr(known, key) is None}
-    rules = Rules(players, known.word or "?" * WORD_LENGTHS[-1])
-    return State(**table, seats=tuple(Seat(**seat) for seat in seats), rules=rules), made_up
+    rules = known.rules or Rules(players, known.word or "?" * WORD_LENGTHS[-1])
+    state = State(**table, seats=tuple(Seat(**seat) for seat in seats), rules=rules)
+    return state, frozenset(made_up)
 
 
 def _idle_phase(seats: list[codec.Json]) -> Phase:

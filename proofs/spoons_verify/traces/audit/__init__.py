@@ -1,0 +1,1 @@
+"""Checks bare states: those in the wire's shape strictly, and all others as the program's own."""

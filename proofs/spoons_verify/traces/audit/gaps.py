@@ -1,0 +1,98 @@
+"""What a strict audit could not check, for want of fields that the states leave out."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from msgspec import Struct
+
+import spoons
+from spoons import Rules
+from spoons_verify.invariants import INVARIANTS, Invariant, everything_in
+from spoons_verify.protocol import codec
+from spoons_verify.protocol.options import OPTIONS, additions_in
+from spoons_verify.text import counted, show
+from spoons_verify.traces.audit.partial import PILES
+from spoons_verify.traces.audit.shapes import WIRE_FIELDS, unread_piles
+
+_FROM_A_HEADER = {"players": "--players", "word": "--word"}
+_MOST_KEYS = 8
+_MOST_LOOKS = 200
+
+
+class Gaps:
+    def __init__(self) -> None:
+        self._gaps: Counter[frozenset[str]] = Counter()
+        self._rules: Rules | None = None
+        self._options: set[str] = set()
+        self._ignored: list[str] = []
+        self._piles: set[str] = set()
+        self._looks = _MOST_LOOKS
+
+    def count(self, made_up: frozenset[str], rules: Rules) -> None:
+        self._gaps[made_up] += 1
+        if rules is not self._rules:
+            self._rules = rules
+            self._options.update(additions_in(rules))
+
+    def look_for_unread(self, fields: codec.Json, made_up: frozenset[str]) -> None:
+        if made_up.difference(_FROM_A_HEADER) and not self._ignored:
+            self._ignored = sorted(set(fields).union(*fields["seats"]) - WIRE_FIELDS)[:_MOST_KEYS]
+        if self._ignored and self._looks and not made_up.isdisjoint(PILES):
+            self._looks -= 1
+            self._piles.update(unread_piles(fields))
+
+    def _at_stake(self) -> Iterator[Invariant]:
+        """An invariant about a house rule that no game has is no check of anything."""
+        unused = {name for name, option in OPTIONS.items() if option.added} - self._options
+        return (each for each in INVARIANTS if not _reads(each) & unused)
+
+    def leave_nothing(self) -> bool:
+        return all(_reads(each) & gaps for gaps in self._gaps for each in self._at_stake())
+
+    def unchecked(self) -> list[str]:
+        """Each invariant that was not fully checked: in how many states, and for want of what."""
+        lines = []
+        for invariant in (each for each in self._at_stake() if not each.helper):
+            if lacking := [gaps for gaps in self._gaps if gaps & _reads(invariant)]:
+                fields = sorted(_reads(invariant) & frozenset().union(*lacking))
+                states = counted(sum(self._gaps[gaps] for gaps in lacking), "state")
+                names = ", ".join(_FROM_A_HEADER.get(field, field) for field in fields)
+                lines.append(f"{invariant.rule}, in {states}: {names} not given")
+        return lines
+
+    def hints(self) -> Iterator[str]:
+        """How more could be checked."""
+        if self._ignored:
+            keys = ", ".join(show(key, 30) for key in self._ignored)
+            yield f"ignored keys: {keys}; the piles are named {', '.join(PILES)}"
+        if any(gaps.intersection(PILES) for gaps in self._gaps):
+            yield "lost cards may be in a pile that is left out; if there is none, add --all-piles"
+
+    def warnings(self) -> Iterator[str]:
+        if self._piles:
+            keys = ", ".join(show(key, 30) for key in sorted(self._piles)[:_MOST_KEYS])
+            yield f"the cards under {keys} were not read; --any-shape reads them"
+
+
+@cache
+def _reads(invariant: Invariant) -> frozenset[str]:
+    """The fields that an invariant depends on, found by watching it read a good state."""
+    fields: set[str] = set()
+
+    class Watched:
+        def __init__(self, record: Struct) -> None:
+            self._record = record
+
+        def __getattr__(self, field: str) -> Any:
+            fields.add(field)
+            value = getattr(self._record, field)
+            if field == "seats":
+                return tuple(map(Watched, value))
+            return Watched(value) if field == "rules" else value
+
+    state = spoons.step(spoons.new_game(Rules(3)), spoons.Deal(spoons.DECK)).state
+    watched: Any = Watched(state)
+    invariant.holds(watched, everything_in(state))
+    return frozenset(fields)

@@ -1,0 +1,122 @@
+"""Each fault once, at the line where it arises, with how long it lasts."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+from spoons.state import Table
+from spoons_verify.text import counted
+
+T = TypeVar("T")
+
+_MOST_WAITING = 1000
+_MOST_TABLES = 2000
+
+
+class Fault(Struct):
+    """`ending` is empty while the fault may still go on."""
+
+    line: int
+    rule: str
+    message: str
+    hints: list[str] = []
+    state: Table | None = None
+    states: int = 1
+    last_line: int = 0
+    ending: str = ""
+
+    def duration(self) -> str:
+        length = f"{counted(self.states, 'state')}, to line {self.last_line}"
+        if self.ending == "mended":
+            return f"It lasts for {length if self.states > 1 else 'this 1 state'}."
+        if self.ending == "end":
+            return f"It lasts to the end of the log: {length}."
+        return f"It lasts for at least {length}."
+
+
+class Account(Struct):
+    """All that an audit has to say of a file, but for the faults."""
+
+    states: int = 0
+    cards: int = 0
+    shape: str = "wire"
+    notes: list[str] = []
+    limits: list[str] = []
+    warnings: list[str] = []
+    caveat: str = ""
+
+
+class Track:
+    """The faults of one table that still last. A fault lasts while any of its symptoms does."""
+
+    def __init__(self, waiting: list[Fault]) -> None:
+        self._waiting = waiting
+        self.lasting: dict[Hashable, Fault] = {}
+
+    def update(self, line: int, symptoms: Collection[Hashable]) -> None:
+        """Take in a state. A symptom that is not in `lasting` afterwards is a new one."""
+        if not self.lasting:
+            return
+        before = {id(fault): fault for fault in self.lasting.values()}
+        self.lasting = {key: fault for key, fault in self.lasting.items() if key in symptoms}
+        still = {id(fault) for fault in self.lasting.values()}
+        for identity, fault in before.items():
+            if identity in still:
+                fault.states, fault.last_line = fault.states + 1, line
+            else:
+                fault.ending = "mended"
+
+    def start(self, fault: Fault, symptoms: Iterable[Hashable], *, told: bool = True) -> None:
+        fault.last_line = fault.last_line or fault.line
+        self.lasting.update(dict.fromkeys(symptoms, fault))
+        self._waiting += [fault] * told
+
+
+class Ledger:
+    """Holds faults until it is known how long they last, but never more than a bounded number."""
+
+    def __init__(self) -> None:
+        self.waiting: list[Fault] = []
+
+    def track(self) -> Track:
+        return Track(self.waiting)
+
+    def due(self) -> Iterator[Fault]:
+        if len(self.waiting) > _MOST_WAITING:
+            yield from self._release(_MOST_WAITING // 2)
+        elif self.waiting and self.waiting[0].ending and all(each.ending for each in self.waiting):
+            yield from self._release(len(self.waiting))
+
+    def close(self, *, whole: bool) -> Iterator[Fault]:
+        for fault in self.waiting:
+            fault.ending = fault.ending or ("end" if whole else "")
+        yield from self._release(len(self.waiting))
+
+    def _release(self, many: int) -> list[Fault]:
+        self.waiting.sort(key=lambda fault: fault.line)
+        released, self.waiting[:] = self.waiting[:many], self.waiting[many:]
+        return released
+
+
+class Tables(Generic[T]):
+    """Something for each table of a log. Beyond a bound, the longest quiet one is dropped."""
+
+    def __init__(self, make: Callable[[], T], drop: Callable[[T], None] = lambda _: None) -> None:
+        self._make, self._drop = make, drop
+        self._kept: OrderedDict[str | None, T] = OrderedDict()
+        self.count = 0
+
+    def __getitem__(self, name: str | None) -> T:
+        if name in self._kept:
+            self._kept.move_to_end(name)
+        else:
+            self._kept[name], self.count = self._make(), self.count + 1
+            if len(self._kept) > _MOST_TABLES:
+                self._drop(self._kept.popitem(last=False)[1])
+        return self._kept[name]
+
+    def close(self) -> None:
+        while self._kept:
+            self._drop(self._kept.popitem(last=False)[1])

@@ -1,0 +1,154 @@
+"""The audit of states in a program's own shape."""
+
+from collections.abc import Iterator
+
+from spoons.cards import RANKS
+from spoons_verify.text import counted, show
+from spoons_verify.traces.audit.cards import CardCheck, Tally
+from spoons_verify.traces.audit.changes import some
+from spoons_verify.traces.audit.habits import Habits
+from spoons_verify.traces.audit.ledger import Account, Fault, Ledger, Tables
+from spoons_verify.traces.audit.rounds import Moment, Rounds
+from spoons_verify.traces.audit.settings import Settings
+from spoons_verify.traces.audit.shapes import is_line_of_a_trace
+from spoons_verify.traces.audit.spoon_keys import SpoonKeys, SpoonSurvey
+from spoons_verify.traces.audit.spoons import SpoonCheck
+from spoons_verify.traces.finder.keys import Column, column_text
+from spoons_verify.traces.finder.layout import Role
+from spoons_verify.traces.finder.sighting import Sighting
+from spoons_verify.traces.finder.survey import Survey
+from spoons_verify.traces.finder.tape import Tape
+from spoons_verify.traces.records import Record, Skipped
+
+_MOST_KEYS = 12
+
+
+class OwnAudit:
+    def __init__(
+        self, records: Tape[Record], settings: Settings, account: Account, ledger: Ledger
+    ) -> None:
+        self._records, self._settings, self._account = records, settings, account
+        self._ledger, self._tally, self._spoons = ledger, Tally(), SpoonKeys()
+        self._survey = Survey(records, settings.ignored, settings.game_key)
+        self.elided = self._survey.elided
+        self._idle, self._sizes = 0, set[int]()
+
+    def has_cards(self) -> bool:
+        return self._survey.study(self._settings.all_piles)
+
+    def faults(self, skipped: Skipped) -> Iterator[Fault]:
+        self._learn_habits()
+        ledger, tally, account = self._ledger, self._tally, self._account
+
+        def finish(checks: tuple[CardCheck, SpoonCheck]) -> None:
+            for check in checks:
+                check.finish()
+
+        tables = Tables(
+            lambda: (CardCheck(ledger.track(), tally), SpoonCheck(self._spoons, ledger.track())),
+            finish,
+        )
+        for now in self._moments(skipped):
+            cards, spoons = tables[now.seen.table]
+            cards.see(now)
+            if self._spoons.count or self._spoons.holders:
+                spoons.see(now)
+            account.states += bool(shown := now.placing.placed.total())
+            account.cards += shown
+            self._idle += not shown
+            self._sizes.add(now.pack.size)
+            yield from ledger.due()
+        tables.close()
+        account.shape = "own"
+        account.notes += self._notes(tables.count)
+        account.limits += self._limits()
+        account.warnings += self._warnings()
+
+    def _moments(self, skipped: Skipped | None = None) -> Iterator[Moment]:
+        survey = self._survey
+        tables = Tables(lambda: Rounds(survey.layout, survey.pack, survey.hidden))
+        for seen in survey.sightings:
+            if survey.is_state(seen):
+                yield tables[seen.table].see(seen)
+            elif skipped:
+                self._skip(seen, skipped)
+
+    def _skip(self, seen: Sighting, skipped: Skipped) -> None:
+        if not is_line_of_a_trace(record := self._records.at(seen.source)[1]):
+            skipped.add(seen.line, record)
+
+    def _learn_habits(self) -> None:
+        survey = self._survey
+        habits, spoons = Habits(), SpoonSurvey(survey.layout)
+        for now in self._moments():
+            habits.see(now)
+            spoons.see(now)
+        self._spoons = spoons.keys()
+        self._tally.patience = 0 if self._settings.all_piles else habits.patience
+        self._tally.copies = survey.hidden.copies if survey.hidden else None
+        if not (survey.hidden or habits.patience):
+            survey.without_pointers(list(habits.pointers()))
+
+    def _notes(self, tables: int) -> Iterator[str]:
+        survey, layout = self._survey, self._survey.layout
+        pack = survey.pack.describe()
+        if hidden := survey.hidden:
+            pack = f"the pack has {hidden.size} cards" if hidden.size else "not all are shown"
+        elif others := sorted(self._sizes - {survey.pack.size}):
+            pack += f", and in other rounds {some(map(str, others), 4)}"
+        yield f"Read in the program's own shape. Cards are {survey.notation.describe()}; {pack}."
+        yield f"Piles: {_listed(layout.columns(Role.PLACE, Role.MIRROR))}."
+        if cursor := layout.cursor:
+            number, pile = _listed([cursor.number]), _listed([cursor.pile])
+            yield f"{number} says which cards are still in {pile}."
+        if hidden and hidden.counts:
+            yield f"Counts of cards that are not shown: {_listed(list(hidden.counts))}."
+        if spoons := self._spoons.describe():
+            yield f"Spoons: {spoons}."
+        if self._settings.game_key:
+            yield f"{counted(tables, 'table')}, by {show(self._settings.game_key, 40)}."
+        if repeats := self._tally.repeats:
+            more = f"{repeats:,} more {'time' if repeats == 1 else 'times'}"
+            yield f"Faults of the same kind arise {more}, last at line {self._tally.last_repeat}."
+
+    def _limits(self) -> Iterator[str]:
+        survey, layout, tally = self._survey, self._survey.layout, self._tally
+        if loose := layout.columns(Role.LOOSE):
+            yield f"a card in {_listed(loose)} may repeat another, so it never counts as doubled"
+        if copies := survey.copies():
+            yield f"taken for copies or other things, and not checked: {_listed(copies)}"
+        if mirrors := layout.columns(Role.MIRROR):
+            yield f"a list that stands both in {_listed(mirrors)} and elsewhere is counted once"
+        if survey.hidden:
+            lost = "only counted" if survey.hidden.size else "not looked for"
+            yield f"some piles are not shown, so lost cards are {lost}"
+            self._account.caveat = "some piles are not shown"
+        elif not any(suit for _, suit in survey.pack.cards) and max(survey.pack.cards.values()) > 2:
+            yield "the cards have no suits, so only the number of each rank is checked"
+        if tally.patience:
+            yield (
+                "cards often go out of sight and come back, so one counts as lost only after "
+                f"{tally.patience} states; print where they are, or add --all-piles"
+            )
+        if unsure := tally.excused + self._idle:
+            states = counted(unsure, "state")
+            yield f"the pack was not whole in {states} outside play, as during a deal"
+        if not (self._spoons.count and self._spoons.holders):
+            lacks = "who holds one" if self._spoons.count else "a count of them"
+            how = "fully " * bool(self._spoons.count or self._spoons.holders)
+            yield f"the spoons were not {how}checked: no key names {lacks}"
+        yield "the size of hands, letters, seating and the moves are not checked in this shape"
+
+    def _warnings(self) -> Iterator[str]:
+        survey = self._survey
+        if unused := survey.finder.unused:
+            names = some((show(key, 40) for key in sorted(unused)), 4)
+            yield f"--ignore names no key of this file: {names}"
+        if survey.hidden and self.elided:
+            yield f"{self.elided}, so its cards were not read; print what is in each object"
+        if not survey.hidden and survey.pack.ranks == len(RANKS) - 1 and not survey.pack.unnamed:
+            yield "the pack lacks just one rank, which is seldom meant"
+
+
+def _listed(columns: list[Column]) -> str:
+    return some((f"`{column_text(column)}`" for column in columns), _MOST_KEYS)

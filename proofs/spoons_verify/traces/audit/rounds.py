@@ -1,0 +1,205 @@
+"""Follows one table through states of a program's own shape, which have no phase to go by.
+
+Between rounds a program may drop its cards, build a deck or deal in any order. What is amiss then
+counts only if it is still amiss once the cards move again.
+"""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from spoons import DECK
+from spoons.cards import HAND_SIZE, RANKS
+from spoons_verify.traces.finder.hidden import Hidden
+from spoons_verify.traces.finder.layout import Layout, Placing, cards_in
+from spoons_verify.traces.finder.notation import JOKER, Card
+from spoons_verify.traces.finder.packs import NEAR, Cards, Pack, closest_pack
+from spoons_verify.traces.finder.sighting import Sighting
+
+Hand = tuple[Card, ...]
+
+ANY_CARD: Card = ("", "")
+"""What is lost or extra where piles are only counted."""
+
+
+class Moment(Struct):
+    """One state, as seen after those before it."""
+
+    seen: Sighting
+    placing: Placing
+    pack: Pack
+    hands: list[Hand]
+    listed: int
+    """How many hands there are, the empty ones too."""
+    lost: Cards
+    extra: Cards
+    in_play: bool = False
+    dealt_anew: bool = False
+    moved: bool = False
+    """Whether cards have moved, in play, since the state before."""
+    dealing: bool = False
+    new_deck: bool = False
+    """Whether one pile has about as many cards as the pack."""
+    before: "tuple[int, Placing] | None" = None
+
+    @property
+    def line(self) -> int:
+        return self.seen.line
+
+    @property
+    def out(self) -> set[int]:
+        """How many players are out, by each key that may say so."""
+        return {number for number in self.seen.marks.out.values() if 0 < number < self.listed}
+
+
+class Rounds:
+    def __init__(self, layout: Layout, pack: Pack, hidden: Hidden | None) -> None:
+        self._layout, self._pack, self._hidden = layout, pack, hidden
+        self._last: Moment | None = None
+        self._players = 0
+        """How many hands were dealt from the present pack."""
+
+    def see(self, seen: Sighting) -> Moment:
+        placing, last = self._layout.placing(seen), self._last
+        hands = [p.cards for p in placing.piles if p.column in self._layout.hands and p.cards]
+        listed = max(sum(seen.lists.get(column, 0) for column in self._layout.hands), len(hands))
+        now = Moment(seen, placing, self._pack, hands, listed, Counter(), Counter())
+        now.before = (last.line, last.placing) if last else None
+        now.dealt_anew = bool(hands) and (not last or _dealt_anew(last.hands, hands))
+        if placing.placed or placing.loose:
+            self._count(now)
+            if now.extra and now.out:
+                self._set_aside_stale_hands(now)
+            if now.lost.total() + now.extra.total() > NEAR and not self._hidden:
+                self._allow_for_another_pack(now)
+            unseen = self._hidden.counted(seen) if self._hidden else 0
+            longest = max((len(pile.cards) for pile in placing.piles), default=0)
+            size = (self._hidden.size or len(DECK)) if self._hidden else now.pack.size
+            now.new_deck = max(longest, unseen) >= size - NEAR
+            self._place_in_round(now, last)
+        if now.in_play and not (now.lost or now.extra):
+            self._players = len(now.hands)
+        self._last = now
+        return now
+
+    def _count(self, now: Moment) -> None:
+        placed, loose = now.placing.placed, now.placing.loose
+        if self._hidden:
+            now.lost, now.extra = _against_counts(now, self._hidden)
+        elif dict.__eq__(placed, now.pack.cards):
+            now.lost, now.extra = Counter(), Counter()
+        else:
+            missing, now.extra = now.pack.cards - placed, placed - now.pack.cards
+            # A card that is already lost is not found again by a field that only names its like.
+            still = missing & self._last.lost if self._last and not now.dealt_anew else Counter()
+            now.lost = (missing - loose) | still
+        if self._last and self._last.extra and loose and not now.dealt_anew:
+            copies = Counter(dict.fromkeys(loose, self._hidden.copies)) if self._hidden else None
+            now.extra |= (placed + loose - (copies or now.pack.cards)) & self._last.extra & loose
+        if now.pack.unnamed and not self._hidden:
+            strangers = Counter(card for card in now.extra if card not in now.pack.cards)
+            strangers = Counter(dict(strangers.most_common(now.pack.unnamed)))
+            now.extra -= strangers
+            now.lost += Counter({ANY_CARD: now.pack.unnamed - strangers.total()})
+
+    def _set_aside_stale_hands(self, now: Moment) -> None:
+        """A player who is out may go on showing a hand from a deck that has since been rebuilt."""
+        placing, spare = now.placing, now.extra
+        for pile in [pile for pile in placing.piles if pile.column in self._layout.hands]:
+            cards = Counter(pile.cards)
+            if (
+                len(pile.cards) >= HAND_SIZE - 1
+                and cards <= spare
+                and self._stood_still(pile.cards)
+            ):
+                spare = spare - cards
+                placing.piles.remove(pile)
+                now.hands.remove(pile.cards)
+        placing.placed = cards_in(placing.piles)
+        self._count(now)
+
+    def _stood_still(self, hand: Hand) -> bool:
+        return not self._last or any(pile.cards == hand for pile in self._last.seen.piles)
+
+    def _allow_for_another_pack(self, now: Moment) -> None:
+        """A table of another size may have another pack. One that only doubles has a fault."""
+        placing, players = now.placing, len(now.hands)
+        pack = closest_pack(placing.placed, placing.loose)
+        if pack.distance(placing.placed, placing.loose) > NEAR * now.dealt_anew or pack.unnamed:
+            return
+        growth = pack.size - self._pack.size
+        fits = growth * (players - self._players) > 0 and (self._players or not self._last)
+        fits = fits or (pack.ranks == players and pack.packs == 1)
+        sure = not pack.distance(placing.placed, placing.loose) or pack.ranks in (
+            players,
+            len(RANKS),
+        )
+        if players and sure and (fits or (growth == 0 and now.dealt_anew)):
+            self._pack = now.pack = pack
+            self._count(now)
+
+    def _place_in_round(self, now: Moment, last: Moment | None) -> None:
+        if not self._layout.hands:
+            now.in_play = len(now.placing.piles) > 1
+            now.moved = bool(last and last.in_play and last.placing.piles != now.placing.piles)
+            return
+        now.dealing = _is_dealing(now, last)
+        if not now.dealing:
+            as_many = last is not None and len(last.hands) == len(now.hands)
+            went_on = last is not None and as_many and not (last.dealing or now.dealt_anew)
+            changed = last is not None and last.placing != now.placing
+            now.in_play = not (now.lost or now.extra) or _is_play(now, last, went_on and changed)
+            now.moved = now.in_play and went_on and changed
+
+
+def _is_dealing(now: Moment, last: Moment | None) -> bool:
+    """In play a hand may have three cards, if the program passes before it draws."""
+    sizes = [len(hand) for hand in now.hands]
+    if max(sizes, default=0) < HAND_SIZE - 1:
+        return True
+    if last and last.in_play and not now.dealt_anew:
+        return False
+    earlier = sum(map(len, last.hands)) if last and not now.dealt_anew else 0
+    return min(sizes) < HAND_SIZE - 1 or earlier < sum(sizes) < HAND_SIZE * len(sizes)
+
+
+def _is_play(now: Moment, last: Moment | None, moved: bool) -> bool:
+    """For a state with its hands dealt, whose cards are not the pack."""
+    as_many = last is not None and len(last.hands) == len(now.hands)
+    if last and last.in_play and as_many:
+        return not now.new_deck or last.new_deck
+    if now.dealt_anew or (last and last.dealing):
+        everyone = now.listed - len(now.hands) in {0, *now.out}
+        return everyone or (as_many and not (last and last.dealing))
+    return moved
+
+
+def _dealt_anew(before: list[Hand], hands: list[Hand]) -> bool:
+    """Whether most hands are new, by their cards and not their keys, since seats may turn."""
+    old = [set(hand) for hand in before]
+    kept = sum(
+        hand in before or any(len(each.intersection(hand)) >= _kept(each, hand) for each in old)
+        for hand in hands
+    )
+    return kept * 2 < min(len(hands), len(before)) or not before
+
+
+def _kept(old: set[Card], hand: Hand) -> int:
+    return (
+        max(min(len(old) - 1, HAND_SIZE - 1), 1) if len(hand) >= HAND_SIZE - 1 else len(set(hand))
+    )
+
+
+def _against_counts(now: Moment, hidden: Hidden) -> tuple[Cards, Cards]:
+    placing = now.placing
+    extra = Counter(
+        {card: n - hidden.copies for card, n in placing.placed.items() if card != JOKER}
+    )
+    strangers = (p.cards[-p.strangers :] for p in placing.piles if p.strangers)
+    extra = +extra | Counter(card for cards in strangers for card in cards)
+    if hidden.size is None:
+        return Counter(), extra
+    least = placing.placed.total() + hidden.counted(now.seen) - extra.total()
+    most = least + (placing.loose if hidden.copies > 1 else placing.loose - placing.placed).total()
+    extra += Counter({ANY_CARD: least - hidden.size})
+    return +Counter({ANY_CARD: hidden.size - most}), extra

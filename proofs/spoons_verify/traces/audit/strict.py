@@ -1,0 +1,163 @@
+"""Checks states in the wire's shape against the proved invariants."""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+from msgspec.structs import asdict, astuple, replace
+
+from spoons import DECK, BadRules, Rules, State
+from spoons.state import Table
+from spoons_verify.invariants import broken_invariants
+from spoons_verify.protocol import codec
+from spoons_verify.text import counted
+from spoons_verify.traces.audit.gaps import Gaps
+from spoons_verify.traces.audit.ledger import Account, Fault, Ledger, Tables, Track
+from spoons_verify.traces.audit.partial import PILES, Known, complete
+from spoons_verify.traces.audit.settings import Settings
+from spoons_verify.traces.audit.shapes import is_line_of_a_trace, wire_states, without
+from spoons_verify.traces.audit.strict_faults import (
+    CARDS_RULE,
+    Reading,
+    changes,
+    displaced,
+    looks_like_a_convention,
+    only_new,
+    piles_of,
+    symptoms_of,
+)
+from spoons_verify.traces.causes import cause
+from spoons_verify.traces.reading import explained, is_header, read_header
+from spoons_verify.traces.records import BadFile, Record, Skipped
+from spoons_verify.traces.spelling import respell
+from spoons_verify.traces.tables import table_of
+
+_EXAMPLE = '{"seats":[{"hand":["7H","2C","KD","AS"]},{"hand":["3C","9D","TH","5S"]}]}'
+_CONVENTION = "If this is the program's own convention, add --any-shape."
+
+
+class _Game:
+    def __init__(self, known: Known, track: Track) -> None:
+        self.known, self.track = known, track
+        self.before: Reading | None = None
+
+
+class StrictAudit:
+    def __init__(self, name: str, settings: Settings, account: Account, ledger: Ledger) -> None:
+        self._name, self._settings, self._account, self._ledger = name, settings, account, ledger
+        known = Known(settings.players, settings.word, settings.all_piles)
+        self._games = Tables(lambda: _Game(known, ledger.track()))
+        self._gaps, self._found = Gaps(), False
+
+    def faults(self, records: Iterable[Record], skipped: Skipped) -> Iterator[Fault]:
+        key, ledger = self._settings.game_key, self._ledger
+        game = None if key else self._games[None]
+        try:
+            for line, record in records:
+                states = wire_states(record)
+                if states or is_line_of_a_trace(record):
+                    self._take(
+                        line, record, states, game or self._games[table_of(record, key or "")]
+                    )
+                    yield from ledger.due() if ledger.waiting else ()
+                else:
+                    self._skip(line, record, skipped)
+        finally:
+            self._sum_up()
+        if not self._found and (reason := self._why_nothing_was_checked()):
+            raise BadFile(self._name, None, f"nothing was checked: {reason}")
+
+    def _skip(self, line: int, record: codec.Json, skipped: Skipped) -> None:
+        if self._account.states and not record.keys().isdisjoint(("stock", "discard")):
+            cause = f'this state has no "seats"; one that works is {_EXAMPLE}'
+            raise BadFile(self._name, line, cause)
+        skipped.add(line, record)
+
+    def _take(self, line: int, record: codec.Json, states: list[codec.Json], game: _Game) -> None:
+        try:
+            if "rules" in record or "format" in record:
+                self._learn(record, game)
+            if not states and isinstance(record.get("state"), dict):
+                raise ValueError('"state" has no "seats"')
+            for fields in states:
+                self._check(line, without(fields, self._settings.ignored), game)
+        except ValueError as error:
+            advice = (
+                f"; a state in the wire's shape, as the first one is, looks like {_EXAMPLE}, and "
+                "--any-shape reads a program's own"
+            )
+            cause = explained(error) + advice * bool(states and self._account.states)
+            raise BadFile(self._name, line, cause) from None
+
+    def _learn(self, record: codec.Json, game: _Game) -> None:
+        if "seats" in record and "rules" in record:
+            header = read_header({"format": record.get("format", 2), "rules": record["rules"]})
+        elif "seats" not in record and is_header(record) and is_line_of_a_trace(record):
+            header = read_header({k: v for k, v in record.items() if k not in ("state", "resume")})
+        else:
+            return
+        if header.error != BadRules.code:
+            rules = Rules(*astuple(header.rules))
+            game.known = replace(game.known, players=rules.players, word=rules.word, rules=rules)
+
+    def _check(self, line: int, fields: codec.Json, game: _Game) -> None:
+        state, made_up = _whole(fields, game.known), frozenset[str]()
+        if state is None or next(broken_invariants(state), None):
+            respell(fields)
+            state, made_up = complete(fields, game.known)
+            self._gaps.look_for_unread(fields, made_up)
+            self._judge((line, state, made_up), game)
+            self._account.cards += sum(map(len, piles_of(state, made_up).values()))
+        else:
+            game.track.update(line, ())
+            self._account.cards += len(DECK) * (state.phase == "play")
+        self._gaps.count(made_up, state.rules)
+        self._account.states += 1
+        game.before = line, state, made_up
+
+    def _judge(self, reading: Reading, game: _Game) -> None:
+        line, state, made_up = reading
+        causes: dict[str, str] = {}
+        for invariant in broken_invariants(state):
+            causes.setdefault(invariant.rule, cause(invariant, state))
+        symptoms = {rule: symptoms_of(rule, words, state) for rule, words in causes.items()}
+        game.track.update(line, set().union(*symptoms.values()))
+        for rule, words in causes.items():
+            if new := symptoms[rule] - game.track.lasting.keys():
+                hints = [changes(game.before, reading)] if game.before else []
+                hints += [_CONVENTION] * looks_like_a_convention(rule, state, causes)
+                message = words if new == symptoms[rule] else only_new(new, words, state)
+                message += displaced(game.before, reading) * (rule == CARDS_RULE)
+                shown = None if made_up & {*PILES} else state
+                game.track.start(Fault(line, rule, message, hints, shown), new)
+                self._found = True
+
+    def _sum_up(self) -> None:
+        account, unchecked = self._account, self._gaps.unchecked()
+        if account.states:
+            account.notes.append("Read strictly, as states in the wire's shape.")
+        account.limits += [*unchecked, *self._gaps.hints()]
+        account.limits.append("each state is checked alone; `spoons replay` checks the moves")
+        account.warnings += self._gaps.warnings()
+        if unchecked:
+            account.caveat = f"{counted(len(unchecked), 'invariant')} not fully checked"
+
+    def _why_nothing_was_checked(self) -> str:
+        if not self._account.states:
+            return f"no line has a state, such as {_EXAMPLE}"
+        if self._settings.all_piles and not self._account.cards:
+            return f"no state shows a card; one that does is {_EXAMPLE}"
+        if self._gaps.leave_nothing():
+            reasons = ["every invariant needs a field that is left out", *self._gaps.hints()]
+            return f"{'; '.join(reasons)}; a state that can be checked is {_EXAMPLE}"
+        return ""
+
+
+def _whole(fields: codec.Json, known: Known) -> State | None:
+    """The quick way, for a state that leaves nothing out."""
+    if known.rules is None:
+        return None
+    try:
+        table = msgspec.convert(fields, Table)
+    except ValueError:
+        return None
+    return State(**asdict(table), rules=known.rules)

@@ -1,0 +1,36 @@
+"""No fault is missed and none invented, in whatever shape a program prints the engine's games.
+
+`SHAPES=5000 pytest tests/spoons_verify/traces/test_shapes.py` tries many more.
+"""
+
+import os
+
+import pytest
+
+from spoons_verify.traces.audit.file import Audit
+from spoons_verify.traces.audit.settings import Settings
+from tests.support.logs import saved
+from tests.support.shapes import FAULTS, Program
+
+SHAPES = int(os.environ.get("SHAPES", "200"))
+BATCH = 20
+
+
+def trial(seed, folder):
+    """What is wrong with the audit of this seed's log. Every other log has a fault."""
+    program = Program(seed)
+    faults = [fault for fault in FAULTS if program.can_show(fault)]
+    fault = program.rng.choice(faults) if seed // 40 % 2 == seed % 2 else None
+    text, line = program.log(fault)
+    audit = Audit(saved(folder, text), Settings())
+    found = list(audit.faults())
+    expected = [(line, "spoons.count" if fault == "spoon" else "cards.conserved")] * bool(fault)
+    if [(each.line, each.rule) for each in found] != expected or not audit.account.cards:
+        return seed, fault, line, found[:2], audit.account.notes, program
+    return None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("first", range(0, SHAPES, BATCH))
+def test_a_planted_fault_is_found_once_at_its_line_and_nothing_else_is(first, tmp_path):
+    assert [wrong for seed in range(first, first + BATCH) if (wrong := trial(seed, tmp_path))] == []

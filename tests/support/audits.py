@@ -1,0 +1,24 @@
+"""Auditing a few records, or some text, as a file."""
+
+import json
+
+from spoons_verify.traces.audit.file import Audit
+from spoons_verify.traces.audit.settings import Settings
+from tests.support.commands import in_process
+from tests.support.logs import saved
+
+
+def audited(folder, content, **settings):
+    """The faults, and the account of all else."""
+    audit = Audit(saved(folder, content), Settings(**settings))
+    return list(audit.faults()), audit.account
+
+
+def faults(folder, content, **settings):
+    return [f"{f.line} {f.rule}: {f.message}" for f in audited(folder, content, **settings)[0]]
+
+
+def reported(folder, content, *flags):
+    """The command's exit status and JSON report."""
+    result = in_process("audit", saved(folder, content), "--json", "-", *flags)
+    return result.returncode, json.loads(result.stdout)
