@@ -1,51 +1,43 @@
-"""The proxy for a tuple of unknown length: a pile of cards, the players who are out, the word.
-
-This is trusted code. A pile is its size, its item at each index, and its count of each value.
-"""
+"""The proxy for a sequence of unknown length: a pile of cards, those who are out, the word."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from hashlib import sha256
+from itertools import takewhile
 from typing import Any
 
-from spoons.cards import DECK
-from spoons_verify.logic.terms import (
-    Bool,
-    Goal,
-    Int,
-    Number,
-    Numeric,
-    Proxy,
-    Symbol,
-    Truth,
-    Unmodelled,
-    all_of,
-    both,
-    choose,
-    claim_text,
-    implies,
-    no,
-    number_text,
-    symbol_for,
-    total,
-)
+from spoons_verify.logic.connectives import Number, both, choose, implies, total
+from spoons_verify.logic.symbols import LETTERS, Symbol, Values, symbol_for
+from spoons_verify.logic.terms import Int, Numeric, Proxy, Unmodelled, number_text
 
-ANY_INDEX = Int("any.index")
-ANY_CARD = Symbol("any.card", DECK)
-"""These may be any index and any card, so what is proved of them holds of each."""
+ANY_INDEX: Any = Int("any.index")
 
-SPELT_OUT = 4
-"""Looping over a pile is exact up to this size and raises beyond it: it can refute, never prove."""
+LONGEST_LOOP = 12
+"""A loop over a pile is followed only where the pile cannot be longer than this."""
 
 
 class Pile(Proxy):
-    __slots__ = ("at", "count", "size")
+    """A size, an item at each index, and a count of each value.
+
+    The items are symbols out of `values`, or numbers if that is None. A pile of letters stands for
+    a `str`, and any other for a `tuple`.
+    """
+
+    __slots__ = ("at", "count", "size", "values")
+    __hash__ = Proxy.__hash__
 
     def __init__(
-        self, size: Number, at: Callable[[Number], Any], count: Callable[[Any], Number]
+        self,
+        values: Values | None,
+        size: Number,
+        at: Callable[[Number], Any],
+        count: Callable[[Any], Number],
     ) -> None:
-        self.size, self.at, self.count = size, at, count
+        self.values, self.size, self.at, self.count = values, size, at, count
+
+    def python_type(self) -> type:
+        return str if self.values == LETTERS else tuple
 
     def __bool__(self) -> bool:  # type: ignore[override]
         return bool(self.size > 0)
@@ -53,20 +45,26 @@ class Pile(Proxy):
     def __contains__(self, value: object) -> bool:  # type: ignore[override]
         return bool(self.count(value) > 0)
 
-    def __eq__(self, other: object) -> Truth:  # type: ignore[override]
-        if not isinstance(other, tuple):
-            self._refuse()
-        return both(self.size == len(other), all_of(self.at(i) == x for i, x in enumerate(other)))
-
-    def __ne__(self, other: object) -> Truth:  # type: ignore[override]
-        return no(self == other)
+    def __eq__(self, other: object) -> Any:
+        if other is self or other is None:
+            return other is self
+        twin = self.like(other)
+        if not isinstance(other, Pile):
+            items = (self.at(index) == twin.at(index) for index in range(twin.size))
+            return both(self.size == twin.size, *items)
+        # `(differ n)` is free, so it may be an index where the two differ, if there is one.
+        index: Any = Int(f"(differ {pair_number(self, twin)})")
+        agree = implies(both(index >= 0, index < self.size), self.at(index) == twin.at(index))
+        return both(self.size == twin.size, agree)
 
     def __iter__(self) -> Iterator[Any]:  # type: ignore[override]
-        for index in range(SPELT_OUT + 1):
-            if not self.size > index:
-                return
-            yield self.at(index)
-        raise Unmodelled("a loop over a pile of unknown size cannot be followed to its end")
+        if self.size > LONGEST_LOOP:
+            raise Unmodelled(
+                "loops over or unpacks a pile of unknown size",
+                "join piles with `+`, as in `pile + (card,)`, and search one with `in` or `.count`",
+            )
+        items: tuple[Any, ...] = self[:LONGEST_LOOP]
+        return iter(items)
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
@@ -82,19 +80,22 @@ class Pile(Proxy):
         return self.at(index)
 
     def __add__(self, other: object) -> Pile:
-        return _joined(self, other)
+        return _joined(self, self.like(other))
 
     def __radd__(self, other: object) -> Pile:
-        return _joined(other, self)
+        return _joined(self.like(other), self)
 
     def _slice(self, bounds: slice) -> Any:
-        start, stop, step = bounds.start, bounds.stop, bounds.step
-        if not all(bound is None or type(bound) is int for bound in (start, stop, step)):
+        parts = bounds.start, bounds.stop, bounds.step
+        if self.values == LETTERS or not all(each is None or type(each) is int for each in parts):
             self._refuse()
-        if (start, stop, step) == (None, None, -1):
+        if parts == (None, None, -1):
             return self._reversed()
-        start = start or 0
-        if step is not None or start < 0 or (stop is not None and stop >= 0):
+        start, stop, step = bounds.start or 0, bounds.stop, bounds.step
+        if start >= 0 and stop is not None and stop >= 0 and (step is None or step > 0):
+            inside = takewhile(lambda index: self.size > index, range(start, stop, step or 1))
+            return tuple(map(self.at, inside))
+        if step is not None or start < 0:
             return tuple(iter(self))[bounds]
         rest = self._after(start)
         return rest if stop is None else rest._reversed()._after(-stop)._reversed()
@@ -105,45 +106,57 @@ class Pile(Proxy):
             return self.count(value) - total(gone)
 
         size = choose(self.size > skipped, self.size - skipped, 0)
-        return Pile(size, lambda index: self.at(index + skipped), count)
+        return Pile(self.values, size, lambda index: self.at(index + skipped), count)
 
     def _reversed(self) -> Pile:
-        return Pile(self.size, lambda index: self.at(self.size - 1 - index), self.count)
+        return Pile(self.values, self.size, lambda i: self.at(self.size - 1 - i), self.count)
+
+    def like(self, other: object) -> Pile:
+        """Another pile of the same kind, or a real sequence of just such items as one."""
+        if isinstance(other, Pile) and other.values == self.values:
+            return other
+        if type(other) is not self.python_type():
+            raise Unmodelled("mixes a pile with another kind of value", "keep piles as tuples")
+        assert isinstance(other, tuple | str)
+        return pile_of([_item(each, self.values) for each in other], self.values)
 
 
-def as_pile(items: object) -> Pile:
-    if isinstance(items, Pile):
-        return items
-    if not isinstance(items, tuple):
-        raise Unmodelled(f"a {type(items).__name__} is not a pile")
-    values = [_item(item) for item in items]
+def _item(item: object, values: Values | None) -> Any:
+    if values is None and type(item) in (int, Int):
+        return item
+    if values is not None and type(item) is str and (item in values or not values):
+        return symbol_for(item, values)
+    if type(item) is Symbol and item.values == values and item:
+        return Symbol(item.text, item.values)
+    raise Unmodelled("puts an item of another type into a pile", "keep to cards, or to players")
 
+
+def pile_of(items: list[Any], values: Values | None) -> Pile:
     def at(index: Number) -> Any:
-        found = values[-1]
-        for place, value in enumerate(values[:-1]):
-            found = choose(index == place, value, found)
+        if type(index) is int and index in range(len(items)):
+            return items[index]
+        found = items[-1]
+        for place, item in enumerate(items[:-1]):
+            found = _one_of(index == place, item, found)
         return found
 
-    return Pile(len(values), at, lambda wanted: total(value == wanted for value in values))
+    return Pile(values, len(items), at, lambda wanted: total(item == wanted for item in items))
 
 
-def _item(item: object) -> Any:
-    if isinstance(item, int | Int):
-        return item
-    if isinstance(item, str) and item in DECK:
-        return symbol_for(item, DECK)
-    if isinstance(item, Symbol) and item:
-        return Symbol(item.text, item.values)
-    raise Unmodelled("a pile holds only cards or numbers")
+def _one_of(condition: bool, then: Any, otherwise: Any) -> Any:
+    if not isinstance(then, Symbol):
+        return choose(condition, then, otherwise)
+    indexes: Any = Int(then.text), Int(otherwise.text)
+    return Symbol(number_text(choose(condition, *indexes)), then.values)
 
 
-def _joined(one: object, other: object) -> Pile:
-    front, back = as_pile(one), as_pile(other)
+def _joined(front: Pile, back: Pile) -> Pile:
     if _known_empty(front) or _known_empty(back):
         return back if _known_empty(front) else front
     return Pile(
+        front.values,
         front.size + back.size,
-        lambda index: choose(index < front.size, front.at(index), back.at(index - front.size)),
+        lambda index: _one_of(index < front.size, front.at(index), back.at(index - front.size)),
         lambda value: front.count(value) + back.count(value),
     )
 
@@ -152,48 +165,13 @@ def _known_empty(pile: Pile) -> bool:
     return type(pile.size) is int and pile.size == 0
 
 
-def same_piles(one: object, other: object) -> Truth:
-    """The claim that two piles hold the same items in the same order."""
-    first, second = as_pile(one), as_pile(other)
-    if _known_empty(first) or _known_empty(second):
-        return first.size == second.size
-    inside = both(ANY_INDEX >= 0, first.size > ANY_INDEX)
-    agree = implies(inside, first.at(ANY_INDEX) == second.at(ANY_INDEX))
-    return Goal(claim_text(both(first.size == second.size, agree)))
+def pair_number(one: Pile, other: Pile) -> int:
+    """A number that only these two piles have, in either order."""
+    return int(sha256(repr(sorted(map(name_of, (one, other)))).encode()).hexdigest()[:30], 16)
 
 
-class Sorted(Proxy):
-    """A sorted pile. Really sorting would branch for each permutation, so a contract stands in.
-
-    The answer to a comparison is left open, but is always the same for the same two piles. Besides,
-    a pile equals itself, and two are equal only if they have the same size and count of each card.
-    """
-
-    __slots__ = ("_name", "_pile")
-
-    def __init__(self, items: object) -> None:
-        self._pile = as_pile(items)
-        self._name = number_text(self._pile.size)
-        self._name += "" if _known_empty(self._pile) else f" {self._pile.at(ANY_INDEX).text}"
-
-    def __eq__(self, other: object) -> Truth:  # type: ignore[override]
-        if not isinstance(other, Sorted):
-            self._refuse()
-        if self._name == other._name:
-            return True
-        one, two = self._pile, other._pile
-        answer = _open_answer("=", *sorted((self._name, other._name)))
-        return both(answer, one.size == two.size, one.count(ANY_CARD) == two.count(ANY_CARD))
-
-    def __ne__(self, other: object) -> Truth:  # type: ignore[override]
-        return no(self == other)
-
-    def __lt__(self, other: Sorted) -> Truth:
-        return _open_answer("<", self._name, other._name)
-
-    def __le__(self, other: Sorted) -> Truth:
-        return _open_answer("<=", self._name, other._name)
-
-
-def _open_answer(*question: str) -> Bool:
-    return Bool(f"(answer {int(sha256(repr(question).encode()).hexdigest()[:30], 16)})")
+def name_of(pile: Pile) -> str:
+    """Two piles of one name are the same, whatever the inputs."""
+    item = None if _known_empty(pile) else pile.at(ANY_INDEX)
+    text = item.text if isinstance(item, Symbol) else number_text(0 if item is None else item)
+    return f"{number_text(pile.size)} {text}"

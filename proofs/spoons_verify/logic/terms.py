@@ -1,30 +1,34 @@
-"""Proxies for truths, numbers and symbols. Each holds an SMT-LIB term as text.
+"""Proxies for truths and numbers. Each holds an SMT-LIB term as text.
 
-This is trusted code. An operation either builds the term that means the same, or raises.
+All of `logic` is trusted code. An operation either builds the term that means the same, or raises.
 """
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Iterable
+import ast
+import linecache
+import sys
+from collections.abc import Callable
 from contextvars import ContextVar
-from functools import partialmethod
+from functools import cache
 from typing import Any, NoReturn
-
-from spoons.cards import DECK, RANKS, SUITS
-
-Truth = Any
-"""A `bool`, or a term that stands for one."""
-
-Number = Any
-"""An `int`, or a term that stands for one."""
 
 DECIDE: ContextVar[Callable[[str], bool]] = ContextVar("decide")
 """Says which way a branch on a term goes on the path that is being explored."""
 
+TRIED_VALUES = range(33)
+"""Where Python needs a real number, as for `range`, the path forks for each of these."""
+
 
 class Unmodelled(BaseException):
     """A proxy was asked for something it cannot answer. No `except Exception` may hide this."""
+
+    def __init__(self, what: str, remedy: str) -> None:
+        super().__init__(what, remedy)
+        self.what, self.remedy = what, remedy
+
+
+PLAINLY = "use only comparisons, `+`, `-`, `len`, `in`, indexes and slices on the game's values"
 
 
 class Proxy:
@@ -32,11 +36,47 @@ class Proxy:
 
     __slots__ = ()
 
-    def _refuse(self, *_: object) -> NoReturn:
-        raise Unmodelled(f"a symbolic {type(self).__name__} does not model this operation")
+    def python_type(self) -> type:
+        """The type of the real value."""
+        self._refuse()
 
-    __bool__ = __hash__ = __str__ = __repr__ = __format__ = __iter__ = __index__ = _refuse
-    __eq__ = __ne__ = __contains__ = _refuse
+    def _refuse(self, *_: object) -> NoReturn:
+        raise Unmodelled("does something that is not modelled for unknown values", PLAINLY)
+
+    __bool__ = __iter__ = __index__ = __contains__ = _refuse
+
+    def __eq__(self, other: object) -> Any:
+        self._refuse()
+
+    def __ne__(self, other: object) -> Any:
+        return denial(self == other)
+
+    def __hash__(self) -> int:
+        raise Unmodelled(
+            "puts an unknown value into a set or a dict",
+            "compare with `==` instead, as in `all(card[0] == hand[0][0] for card in hand)`",
+        )
+
+    def __getattr__(self, name: str) -> Any:
+        raise Unmodelled(f"uses `.{name}` of an unknown value", PLAINLY)
+
+    def __format__(self, _: str = "") -> str:
+        caller = sys._getframe(1)
+        if caller.f_lineno in _lines_that_raise(caller.f_code.co_filename):
+            return "?"  # Nothing is claimed about the text of an error.
+        raise Unmodelled(
+            "makes text of an unknown value",
+            "do that only inside a `raise`; for a log, let the caller log the events of a step",
+        )
+
+    __str__ = __repr__ = __format__
+
+
+@cache
+def _lines_that_raise(file: str) -> set[int]:
+    nodes = ast.walk(ast.parse("".join(linecache.getlines(file))))
+    raises = (node for node in nodes if isinstance(node, ast.Raise))
+    return {line for node in raises for line in range(node.lineno, (node.end_lineno or 0) + 1)}
 
 
 class Term(Proxy):
@@ -45,17 +85,25 @@ class Term(Proxy):
     def __init__(self, text: str) -> None:
         self.text = text
 
-    def __ne__(self, other: object) -> Truth:  # type: ignore[override]
-        return no(self == other)
 
-
-def _arithmetic(symbol: str, result: str, *, flipped: bool = False) -> Callable[..., Any]:
+def _operator(symbol: str, *, truth: bool = False, flipped: bool = False) -> Callable[..., Any]:
     def operation(self: Term, other: object) -> Any:
         if not isinstance(other, Numeric | int):
             return NotImplemented
         one, two = (other, self) if flipped else (self, other)
         text = f"({symbol} {number_text(one)} {number_text(two)})"
-        return Int(text) if result == "Int" else Bool(text)
+        return Bool(text) if truth else Int(text)
+
+    return operation
+
+
+def _by_constant(symbol: str) -> Callable[..., Any]:
+    """Python and SMT-LIB agree on these for a positive constant, and the solver can decide them."""
+
+    def operation(self: Term, other: object) -> Int:
+        if type(other) is not int or other <= 0:
+            raise Unmodelled("multiplies or divides by an unknown", "use a positive constant")
+        return Int(f"({symbol} {number_text(self)} {other})")
 
     return operation
 
@@ -64,203 +112,79 @@ class Numeric(Term):
     """As in Python, a truth counts as 0 or 1."""
 
     __slots__ = ()
-    __add__, __radd__ = _arithmetic("+", "Int"), _arithmetic("+", "Int", flipped=True)
-    __sub__, __rsub__ = _arithmetic("-", "Int"), _arithmetic("-", "Int", flipped=True)
-    __lt__, __le__ = _arithmetic("<", "Bool"), _arithmetic("<=", "Bool")
-    __gt__, __ge__ = _arithmetic(">", "Bool"), _arithmetic(">=", "Bool")
+    __add__, __radd__ = _operator("+"), _operator("+", flipped=True)
+    __sub__, __rsub__ = _operator("-"), _operator("-", flipped=True)
+    __lt__, __le__ = _operator("<", truth=True), _operator("<=", truth=True)
+    __gt__, __ge__ = _operator(">", truth=True), _operator(">=", truth=True)
+    __mul__ = __rmul__ = _by_constant("*")
+    __mod__, __floordiv__ = _by_constant("mod"), _by_constant("div")
+    __hash__ = Proxy.__hash__
 
-    def __eq__(self, other: object) -> Truth:  # type: ignore[override]
+    def __neg__(self) -> Int:
+        return Int(f"(- {number_text(self)})")
+
+    def __eq__(self, other: object) -> Any:
         if other is None:
             return False
-        if not isinstance(other, Numeric | int):
-            self._refuse()
-        return _equation(number_text(self), number_text(other))
+        return equation(number_text(self), number_text(other))
 
-    def __bool__(self) -> bool:  # type: ignore[override]
-        return DECIDE.get()(truth_text(truth(self)))
+    def __index__(self) -> int:  # type: ignore[override]
+        for value in TRIED_VALUES:
+            if self == value:
+                return value
+        raise Unmodelled("needs the value of a number that may be anything", "compare it instead")
 
 
 class Int(Numeric):
     __slots__ = ()
 
+    def python_type(self) -> type:
+        return int
+
+    def __bool__(self) -> bool:  # type: ignore[override]
+        return not self == 0  # noqa: SIM201 (asks what `== 0` asks, so the explorer knows it again)
+
 
 class Bool(Numeric):
     __slots__ = ()
 
-
-class Goal(Term):
-    """A truth about one arbitrary index, which means "for every index" only where it is claimed.
-
-    It can be joined by `all_of` and be the conclusion of `implies`. Any other use raises.
-    """
-
-    __slots__ = ()
-
-
-class Symbol(Term):
-    """One string out of `values`, by its index; or, with no `values`, a letter by its code point.
-
-    Where `present` is false it stands for None.
-    """
-
-    __slots__ = ("present", "values")
-
-    def __init__(self, text: str, values: tuple[str, ...], present: Truth = True) -> None:
-        self.text, self.values, self.present = text, values, present
-
-    def __eq__(self, other: object) -> Truth:  # type: ignore[override]
-        if other is None:
-            return no(self.present)
-        if isinstance(other, str):
-            if other in self.values if self.values else len(other) == 1:
-                return self == symbol_for(other, self.values)
-            return False
-        if not isinstance(other, Symbol):
-            self._refuse()
-        if other.values == self.values:
-            equal = _equation(self.text, other.text)
-        elif self.values and other.values and set(self.values).isdisjoint(other.values):
-            equal = False
-        else:
-            self._refuse()
-        if self.present is True and other.present is True:
-            return equal
-        return either(
-            both(self.present, other.present, equal), no(either(self.present, other.present))
-        )
+    def python_type(self) -> type:
+        return bool
 
     def __bool__(self) -> bool:  # type: ignore[override]
-        return bool(self.present)
-
-    def _ordered(self, compare: Callable[[str, Any], Truth], other: object) -> Truth:
-        if not self.values or not self:
-            self._refuse()
-        return any_of(both(self == value, compare(value, other)) for value in self.values)
-
-    __lt__, __le__ = partialmethod(_ordered, operator.lt), partialmethod(_ordered, operator.le)
-    __gt__, __ge__ = partialmethod(_ordered, operator.gt), partialmethod(_ordered, operator.ge)
-
-    def __getitem__(self, index: int) -> Symbol:
-        """A card's rank or suit. The proofs assume nothing about which card has which."""
-        if self.values != DECK or not self:
-            self._refuse()
-        function, values = (("rank", RANKS), ("suit", SUITS))[index]
-        return Symbol(f"({function} {self.text})", tuple(values))
+        text = self.text
+        return not DECIDE.get()(text[5:-1]) if text.startswith("(not ") else DECIDE.get()(text)
 
 
-def true_face(card: Symbol) -> str:
-    """The formula that gives a card its real rank and suit, for when a model must be a real one."""
-    rank, suit, suits = f"(rank {card.text})", f"(suit {card.text})", len(SUITS)
-    return f"(and (= {card.text} (+ (* {suits} {rank}) {suit})) (<= 0 {suit}) (< {suit} {suits}))"
+def equation(one: str, other: str) -> Any:
+    # One spelling for each equation lets the explorer recognise a question that it has met.
+    if one == other:
+        return True
+    return Bool(f"(= {one} {other})" if one < other else f"(= {other} {one})")
 
 
-def symbol_for(value: str, values: tuple[str, ...]) -> Symbol:
-    return Symbol(str(values.index(value) if values else ord(value)), values)
-
-
-def _equation(one: str, other: str) -> Truth:
-    # One spelling for each equation lets the explorer recognise a question it has met.
-    return True if one == other else Bool(f"(= {min(one, other)} {max(one, other)})")
-
-
-def number_text(number: Number) -> str:
-    kind = type(number)
-    if kind is Int:
-        return str(number.text)
-    if kind is Bool:
-        return f"(ite {number.text} 1 0)"
-    if kind is int or kind is bool:
-        return f"{number:d}" if number >= 0 else f"(- {-number})"
-    raise Unmodelled(f"a {kind.__name__} is not a number")
-
-
-def truth_text(value: Truth) -> str:
-    kind = type(value)
-    if kind is Bool:
-        return str(value.text)
-    if kind is bool:
-        return "true" if value else "false"
-    raise Unmodelled(f"a {kind.__name__} cannot be used as a truth here")
-
-
-def claim_text(value: Truth) -> str:
-    return value.text if type(value) is Goal else truth_text(value)
-
-
-def truth(value: object) -> Truth:
-    """`bool(value)`, without branching."""
-    if not isinstance(value, Term):
-        return bool(value)
-    if isinstance(value, Symbol):
-        return value.present
-    return value if isinstance(value, Bool) else value != 0
-
-
-def no(value: Truth) -> Truth:
+def denial(value: object) -> Any:
     return not value if type(value) is bool else Bool(f"(not {truth_text(value)})")
 
 
-def all_of(truths: Iterable[Truth]) -> Truth:
-    parts = []
-    for part in truths:
-        if part is False:
-            return False
-        if part is not True:
-            parts.append(part)
-    if not parts:
-        return True
-    kind = Goal if Goal in map(type, parts) else Bool
-    return kind(_joined("and", [claim_text(part) for part in parts]))
+def number_text(number: object) -> str:
+    if type(number) is Int:
+        return number.text
+    if type(number) is Bool:
+        return f"(ite {number.text} 1 0)"
+    if type(number) is int or type(number) is bool:
+        return f"{number:d}" if number >= 0 else f"(- {-number})"
+    raise Unmodelled("mixes a number with something else", "compare numbers only with integers")
 
 
-def any_of(truths: Iterable[Truth]) -> Truth:
-    parts = [part for part in truths if part is not False]
-    if not parts or any(part is True for part in parts):
-        return bool(parts)
-    return Bool(_joined("or", [truth_text(part) for part in parts]))
+def truth_text(value: object) -> str:
+    if type(value) is Bool:
+        return value.text
+    if type(value) is bool:
+        return "true" if value else "false"
+    raise TypeError(f"a truth is needed here, not {type(value).__name__}; `truth(x)` makes one")
 
 
-def both(*truths: Truth) -> Truth:
-    return all_of(truths)
-
-
-def either(*truths: Truth) -> Truth:
-    return any_of(truths)
-
-
-def implies(premise: Truth, conclusion: Truth) -> Truth:
-    if premise is False or conclusion is True:
-        return True
-    if premise is True:
-        return conclusion
-    kind = Goal if type(conclusion) is Goal else Bool
-    return kind(f"(=> {truth_text(premise)} {claim_text(conclusion)})")
-
-
-def total(numbers: Iterable[Number]) -> Number:
-    """The sum, in which a truth counts as 0 or 1."""
-    known, parts = 0, []
-    for number in numbers:
-        if isinstance(number, int):
-            known += number
-        else:
-            parts.append(number_text(number))
-    if not parts:
-        return known
-    return Int(_joined("+", [*parts, number_text(known)] if known else parts))
-
-
-def choose(condition: Truth, then: Any, otherwise: Any) -> Any:
-    """`then if condition else otherwise`, for two numbers or two symbols, without branching."""
-    if type(condition) is bool:
-        return then if condition else otherwise
-    if not isinstance(then, Symbol):
-        return Int(f"(ite {truth_text(condition)} {number_text(then)} {number_text(otherwise)})")
-    if not (then.values == otherwise.values and then.present is otherwise.present is True):
-        raise Unmodelled("only two symbols of one kind can be merged")
-    return Symbol(f"(ite {truth_text(condition)} {then.text} {otherwise.text})", then.values)
-
-
-def _joined(symbol: str, parts: list[str]) -> str:
+def joined(symbol: str, parts: list[str]) -> str:
     # SMT-LIB wants at least two operands.
     return parts[0] if len(parts) == 1 else f"({symbol} {' '.join(parts)})"
