@@ -1,18 +1,26 @@
 """Everything that is claimed about the engine, in a form that runs on symbolic and real states."""
 
-# Importing a module registers its theorems, in the order in which they are reported.
+# Importing a module registers its clauses, in the order in which they are blamed.
 # isort: off
-from spoons_verify.claims.theorem import THEOREMS, Theorem
-from spoons_verify.claims import induction, refusals, card_contracts, grab_contracts
-from spoons_verify.claims import whole_game, secrecy
+from spoons_verify.claims.theorem import CLAUSES, THEOREMS, Clause, Theorem
+from spoons_verify.claims import table_invariants, card_invariants
+from spoons_verify.claims import refusals, dealing, passing, grabbing, scoring, leaving
+from spoons_verify.claims import foundations, whole_game, secrecy
 
 __all__ = [
+    "CLAUSES",
     "THEOREMS",
+    "Clause",
     "Theorem",
-    "card_contracts",
-    "grab_contracts",
-    "induction",
+    "card_invariants",
+    "dealing",
+    "foundations",
+    "grabbing",
+    "leaving",
+    "passing",
     "refusals",
+    "scoring",
     "secrecy",
+    "table_invariants",
     "whole_game",
 ]

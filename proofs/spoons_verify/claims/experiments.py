@@ -1,94 +1,144 @@
-"""Calls of the engine whose results the theorems speak of. Making one runs the engine."""
+"""What the clauses speak of: plain records of a call and its result.
 
-from copy import copy
+Making one runs no engine, so the result may as well be a port's. `trials` makes the calls.
+"""
+
+from functools import cached_property
 from typing import Generic, TypeVar
 
-from msgspec.structs import replace
+from msgspec import Struct
 
-import spoons
-from spoons import Action, IllegalAction, Leave, Move, Rules, State, Step
-from spoons_verify.logic import Every
+from spoons import Action, Event, FalseGrab, Grab, Leave, Move, Rules, Seat, SeenEvent, State, View
+from spoons_verify.claims.facts import position_of
+from spoons_verify.claims.grounds import grounds
+from spoons_verify.logic import Every, Truth, size, total
 
 A = TypeVar("A", bound=Action | Leave)
 
 
-def attempt(state: State, action: Action) -> Step | None:
-    try:
-        return spoons.step(state, action)
-    except IllegalAction:
-        return None
+class Definitions(Struct):
+    """The engine's constants and types, by name."""
+
+    found: dict[str, object]
 
 
-def position_of(state: State, player: int) -> int | None:
-    return next((place for place, seat in enumerate(state.seats) if seat.player == player), None)
+class Making(Struct):
+    """A call of a constructor. `made` is None if it turned the arguments away."""
+
+    kind: type[Struct]
+    given: dict[str, object]
+    made: Struct | None
 
 
-class Start:
+class Hand(Struct):
+    """Any few cards, and what `four_of_a_kind` says of them."""
+
+    cards: tuple[str, ...]
+    is_four: bool
+
+
+class Start(Struct):
     """A new game."""
 
-    def __init__(self, every: Every, rules: Rules) -> None:
-        self.every, self.rules = every, rules
-        self.state = spoons.new_game(rules)
+    every: Every
+    rules: Rules
+    state: State
 
 
-class Snapshot:
+class Snapshot(Struct):
     """Any state that satisfies the invariants."""
 
-    def __init__(self, every: Every, state: State) -> None:
-        self.every, self.state = every, state
+    every: Every
+    state: State
+    can_reshuffle: bool
 
 
-class Transition(Generic[A]):
-    """One call of `step`. After a refusal, `after` is the state that was handed in."""
+class Transition(Struct, Generic[A], dict=True):
+    """One action and what came of it. `handed_in` is the argument, as `step` has left it."""
 
-    def __init__(self, every: Every, state: State, action: A) -> None:
-        self.every, self.before, self.action = every, state, action
-        self.handed_in = replace(state, seats=tuple(map(copy, state.seats)))
-        self.refusal: str | None = None
-        try:
-            result = spoons.step(self.handed_in, action)
-        except IllegalAction as error:
-            self.refusal, result = error.code, Step(self.handed_in, ())
-        self.after, self.events = result.state, result.events
+    every: Every
+    before: State
+    action: A
+    refusal: str | None
+    after: State
+    events: tuple[Event, ...]
+    handed_in: State | None = None
+
+    # What follows is worked out once, since on symbolic values it takes branches.
+    position: int = -1
+    """Where the player who acts sits, or -1 for none."""
+    loser: int = -1
+    """Where the player sits who must lose the round by this step, or -1 for none."""
+    goes_out: bool = False
+
+    def __post_init__(self) -> None:
+        if "player" in self.action.__struct_fields__:
+            self.position = position_of(self.before, getattr(self.action, "player"))  # noqa: B009
+        if isinstance(self.action, Grab) and self.position >= 0 and not self.refusal:
+            self.loser = self.position if self.judged_false else self._left_without()
+        word = self.before.rules.word
+        if self.loser >= 0 and self.before.seats[self.loser].letters + 1 == size(word):
+            self.goes_out = True
+
+    @cached_property
+    def grounds(self) -> tuple[tuple[str, Truth], ...]:
+        return tuple(grounds(self.before, self.action))
+
+    @property
+    def seat(self) -> Seat:
+        """The seat of the player who acts, as it was before."""
+        if self.position < 0:
+            raise LookupError("the action is not by a seated player")
+        return self.before.seats[self.position]
+
+    @property
+    def judged_false(self) -> bool:
+        """What the first event says of a grab. `grab_is_judged` shows that it is right."""
+        return any(type(event) is FalseGrab for event in self.events[:1])
+
+    def _left_without(self) -> int:
+        seats = self.before.seats
+        others = [place for place in range(len(seats)) if place != self.position]
+        if total(seats[place].spoon for place in others) < len(others) - 1:
+            return -1
+        return next((place for place in others if not seats[place].spoon), -1)
 
 
-class Listing:
-    """One player's legal moves, and any move at all to look for among them."""
+class Listing(Struct):
+    """One player's legal moves."""
 
-    def __init__(self, every: Every, state: State, move: Move) -> None:
-        self.state, self.move = state, move
-        self.moves = spoons.legal_moves(state, move.player)
-
-
-class Race:
-    """Two moves, made in either order. `ends` is empty unless each is possible now."""
-
-    def __init__(self, every: Every, state: State, one: Move, other: Move) -> None:
-        self.ends: list[Step | None] = []
-        first = one.player != other.player and attempt(state, one)
-        if first and (second := attempt(state, other)):
-            self.ends = [attempt(first.state, other), attempt(second.state, one)]
+    every: Every
+    state: State
+    player: int
+    moves: tuple[Move, ...]
 
 
-class Glance:
+class Race(Struct):
+    """Where two moves lead, made in either order. Empty unless each is possible now."""
+
+    ends: tuple[State | None, ...]
+
+
+class Glance(Struct):
     """One player's view of a state."""
 
-    def __init__(self, every: Every, state: State, player: int) -> None:
-        self.state, self.player = state, player
-        self.view = spoons.view(state, player)
+    state: State
+    player: int
+    view: View
 
 
-class Twins:
-    """One player's view of two states, and their legal moves in each."""
+class Twins(Struct):
+    """The engine's answers to one question of one player, in two states."""
 
-    def __init__(self, every: Every, state: State, twin: State, player: int) -> None:
-        self.states, self.player = (state, twin), player
-        self.seen = [(spoons.view(s, player), spoons.legal_moves(s, player)) for s in self.states]
+    states: tuple[State, State]
+    player: int
+    question: str
+    answers: tuple[object, object]
 
 
-class Sighting:
-    """One player's view of two events of one type."""
+class Sighting(Struct):
+    """One player's view of two sequences of events, which are of the same types."""
 
-    def __init__(self, every: Every, event: spoons.Event, twin: spoons.Event, player: int) -> None:
-        self.events, self.player = (event, twin), player
-        self.seen = spoons.view_events(self.events, player)
+    events: tuple[tuple[Event, ...], tuple[Event, ...]]
+    player: int
+    seen: tuple[tuple[SeenEvent, ...], tuple[SeenEvent, ...]]

@@ -1,159 +1,143 @@
-"""What a grab does: who may, who loses, who goes out and who deals next.
+"""Who may take a spoon, and what a grab does that does not end the round."""
 
-The invariants add the rest: between rounds no card is anywhere, and nobody holds a spoon.
-"""
+from itertools import combinations
 
-from collections.abc import Callable
-from functools import lru_cache, wraps
-from itertools import pairwise
-
-from spoons import (
-    Eliminated,
-    Event,
-    FalseGrab,
-    GameWon,
-    Grab,
-    LetterGiven,
-    Seat,
-    SpoonRemoved,
-    SpoonTaken,
-    State,
-)
-from spoons.state import DEALER
-from spoons_verify.claims.contract import actor, changes_only, contract
-from spoons_verify.claims.experiments import Transition
-from spoons_verify.claims.theorem import Claim
+from spoons import FalseGrab, Grab, Seat, SpoonTaken
+from spoons_verify.claims.contract import changes_only
+from spoons_verify.claims.experiments import Hand, Transition
+from spoons_verify.claims.facts import entitled, has_four, someone_has_four, spoon_is_gone
+from spoons_verify.claims.refusals import comes_first, refused_only_on_its_ground
+from spoons_verify.claims.theorem import theorem
+from spoons_verify.claims.values import HAND_SIZE
 from spoons_verify.logic import (
-    Number,
     Truth,
     all_of,
     any_of,
     both,
-    choose,
     either,
-    implies,
+    is_a,
+    no,
+    rank,
     same,
-    size,
+    top,
     total,
+    truth,
+)
+
+Grabbing = Transition[Grab]
+
+grab_is_judged = theorem(
+    "grab_is_judged",
+    "The first spoon needs four of a kind, in the grabber's hand or under `any_hand` in any.",
 )
 
 
-def has_four(seat: Seat) -> Truth:
-    return all_of(one[0] == other[0] for one, other in pairwise(seat.hand))
+def is_judged(step: Grabbing) -> Truth:
+    """Whether the grab comes as far as the question of who has four of a kind."""
+    return step.before.phase == "play" and step.position >= 0 and no(step.seat.spoon)
 
 
-def entitled(state: State, seat: Seat) -> Truth:
-    """Whether the rules let this seat take a spoon."""
-    return either(
-        any_of(other.spoon for other in state.seats),
-        has_four(seat),
-        both(state.rules.false_grab == "any_hand", any_of(map(has_four, state.seats))),
+def is_first(step: Grabbing) -> Truth:
+    return step.before.phase == "play" and step.position >= 0 and no(spoon_is_gone(step.before))
+
+
+def follows(step: Grabbing) -> Truth:
+    return both(is_judged(step), spoon_is_gone(step.before))
+
+
+def with_own_four(step: Grabbing) -> Truth:
+    return step.position >= 0 and both(is_first(step), has_four(step.seat))
+
+
+def with_anothers_four(step: Grabbing, option: str) -> Truth:
+    return step.position >= 0 and both(
+        is_first(step),
+        step.before.rules.false_grab == option,
+        no(has_four(step.seat)),
+        someone_has_four(step.before),
     )
 
 
-@lru_cache(maxsize=1)  # Several contracts ask about the same step in a row.
-def loser_of(step: Transition[Grab]) -> Seat | None:
-    """Who must lose the round by this grab: a false grabber, or the only seat left without.
-
-    The first event tells whether the grab was false, as `grab_is_judged` shows.
-    """
-    state, (_, grabber) = step.before, actor(step)
-    if isinstance(step.events[0], FalseGrab):
-        return grabber
-    others = [seat for seat in state.seats if seat is not grabber]
-    if total(seat.spoon for seat in others) < len(others) - 1:
-        return None
-    return next(seat for seat in others if not seat.spoon)
+def nearly_four(seat: Seat) -> Truth:
+    """Whether a drawn or waiting card would make four of a kind, if only it counted."""
+    ranks = [rank(card) for card in seat.hand]
+    extras = rank(seat.drawn), rank(top(seat.waiting))
+    return any_of(total([extra == each for each in ranks]) == HAND_SIZE - 1 for extra in extras)
 
 
-def goes_out(state: State, loser: Seat) -> Truth:
-    return loser.letters + 1 == size(state.rules.word)
-
-
-def scoring(*rules: str) -> Callable[[Callable[[Transition[Grab], Seat], Truth]], Claim]:
-    """Register a contract about every grab that must end the round, given the seat that loses."""
-
-    def register(clause: Callable[[Transition[Grab], Seat], Truth]) -> Claim:
-        @wraps(clause)
-        def claim(step: Transition[Grab]) -> Truth | None:
-            loser = loser_of(step)
-            return None if loser is None else clause(step, loser)
-
-        return contract(Grab, *rules)(claim)
-
-    return register
-
-
-@contract(
-    Grab, "grab.first", "grab.hand", "grab.follow", "grab.false", "grab.own_hand", "grab.any_hand"
-)
-def grab_is_judged(step: Transition[Grab]) -> Truth:
-    """The first spoon needs four of a kind, in the grabber's hand or under `any_hand` in any."""
-    _, seat = actor(step)
-    verdict = SpoonTaken if entitled(step.before, seat) else FalseGrab
-    return same(step.events[0], verdict(seat.player))
-
-
-@contract(Grab, "grab.stealth", "round.end")
-def play_goes_on(step: Transition[Grab]) -> Truth:
-    """Play goes on only after a good grab that is not the last, which moves just that spoon."""
-    if loser_of(step) is not None:
-        return step.after.phase != "play"
-    position, _ = actor(step)
-    return both(
-        same(step.after.seats[position].spoon, True),
-        changes_only(step, seats={position: ("spoon",)}),
-        len(step.events) == 1,
-    )
-
-
-def letters_of(state: State, player: int) -> Number:
-    return total(choose(seat.player == player, seat.letters, 0) for seat in state.seats)
-
-
-@scoring("round.loser", "grab.false", "letter.next")
-def one_letter(step: Transition[Grab], loser: Seat) -> Truth:
-    """The false grabber, or the one player without a spoon, gets a letter; nobody else does."""
-    return all_of(
-        implies(
-            any_of(seat.player == player for seat in step.after.seats),
-            letters_of(step.after, player)
-            == letters_of(step.before, player) + (player == loser.player),
-        )
-        for player in step.every.players
-    )
-
-
-@scoring("player.out", "spoons.removal", "round.end", "game.win")
-def elimination(step: Transition[Grab], loser: Seat) -> Truth:
-    """The loser goes out exactly on spelling the word, and a spoon leaves only with a player."""
-    before, after = step.before, step.after
-    leaving = (loser.player,) if goes_out(before, loser) else ()
-    return both(
-        same(after.out, before.out + leaving),
-        after.spoons == before.spoons - len(leaving),
-        after.phase == ("deal" if len(before.seats) - len(leaving) > 1 else "over"),
-        same(after.rules, before.rules),
-    )
-
-
-@scoring("dealer.left", "dealer.same", "table.seating")
-def next_dealer(step: Transition[Grab], loser: Seat) -> Truth:
-    """The deal moves to the next player still in; under `same`, only if the dealer is out."""
-    state, seats = step.before, step.before.seats
-    first = DEALER if state.rules.next_dealer == "same" else DEALER + 1
-    gone = loser if goes_out(state, loser) else None
-    ring = tuple(seat.player for seat in seats[first:] + seats[:first] if seat is not gone)
-    return same(tuple(seat.player for seat in step.after.seats), ring)
-
-
-@scoring("letter.next", "player.out", "spoons.removal", "game.win")
-def scoring_events(step: Transition[Grab], loser: Seat) -> Truth:
-    """A round's end reports the word's next letter, then any elimination, spoon and winner."""
+def with_a_near_miss(step: Grabbing) -> Truth:
     state = step.before
-    events: list[Event] = [LetterGiven(loser.player, state.rules.word[loser.letters])]
-    if goes_out(state, loser):
-        left = [seat for seat in state.seats if seat is not loser]
-        events += [Eliminated(loser.player), SpoonRemoved(len(left) - 1)]
-        events += [GameWon(left[0].player)] if len(left) == 1 else []
-    return same(step.events[1:], tuple(events))
+    return both(is_first(step), no(someone_has_four(state)), any_of(map(nearly_four, state.seats)))
+
+
+def with_four_and_a_drawn_card(step: Grabbing) -> Truth:
+    return step.position >= 0 and both(with_own_four(step), truth(step.seat.drawn))
+
+
+def a_spoon_is_taken(step: Grabbing) -> Truth:
+    return bool(step.events) and is_a(step.events[0], SpoonTaken, player=step.seat.player)
+
+
+def no_spoon_is_taken(step: Grabbing) -> Truth:
+    return not any(isinstance(event, SpoonTaken) for event in step.events)
+
+
+for _rule, _when, _claim in (
+    ("grab.follow", follows, a_spoon_is_taken),
+    ("grab.first", with_own_four, a_spoon_is_taken),
+    ("grab.hand", with_four_and_a_drawn_card, a_spoon_is_taken),
+    ("grab.any_hand", lambda step: with_anothers_four(step, "any_hand"), a_spoon_is_taken),
+    ("grab.own_hand", lambda step: with_anothers_four(step, "own_hand"), no_spoon_is_taken),
+    ("grab.hand", with_a_near_miss, no_spoon_is_taken),
+):
+    grab_is_judged.on(Grab, _rule, when=_when, outcome="any")(_claim)
+
+refused_only_on_its_ground("too_early")
+
+
+def is_false(step: Grabbing) -> Truth:
+    return step.position >= 0 and both(
+        comes_first(step, None), no(entitled(step.before, step.seat))
+    )
+
+
+@grab_is_judged.on(Grab, "grab.false", when=is_false, outcome="any")
+def any_other_grab_is_false(step: Grabbing) -> Truth:
+    return bool(step.events) and is_a(step.events[0], FalseGrab, player=step.seat.player)
+
+
+@grab_is_judged.about(Hand, "grab.first")
+def four_of_a_kind_is_four_cards_of_one_rank(hand: Hand) -> Truth:
+    alike = all_of(rank(one) == rank(other) for one, other in combinations(hand.cards, 2))
+    return hand.is_four == both(len(hand.cards) == HAND_SIZE, alike)
+
+
+play_goes_on = theorem(
+    "play_goes_on",
+    "Play goes on only after a good grab that is not the last, which moves just that spoon.",
+)
+
+
+def ends_the_round(step: Grabbing) -> Truth:
+    return step.loser >= 0
+
+
+def leaves_a_spoon(step: Grabbing) -> Truth:
+    return step.loser < 0
+
+
+def is_over_or_due_to_be(step: Grabbing) -> Truth:
+    return either(ends_the_round(step), step.after.phase != "play")
+
+
+@play_goes_on.on(Grab, "round.end", when=is_over_or_due_to_be)
+def the_round_ends_in_this_very_step(step: Grabbing) -> Truth:
+    return ends_the_round(step) and step.after.phase != "play"
+
+
+@play_goes_on.on(Grab, "grab.first", when=leaves_a_spoon, role="frame")
+def only_that_spoon_moves(step: Grabbing) -> Truth:
+    return len(step.events) == 1 and both(
+        same(step.after.seats[step.position].spoon, True),
+        changes_only(step, seats={step.position: ("spoon",)}),
+    )

@@ -1,29 +1,21 @@
-"""What is true of every state of every game: stated once, for z3, Hypothesis and audits alike."""
+"""What is true of every state of every game: stated once, for z3, Hypothesis and audits alike.
 
-from collections.abc import Callable, Iterator
-from typing import get_args
+Each holds in a new game, and no step breaks it: so it holds in games of any length.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
+from typing import Any
 
 from msgspec import Struct
 
-from spoons import DECK, Seat, State
-from spoons.cards import HAND_SIZE
-from spoons.rules import PLAYER_COUNTS
-from spoons.state import DEALER, Phase
-from spoons_verify.logic import (
-    Every,
-    Truth,
-    all_of,
-    any_of,
-    both,
-    counts,
-    implies,
-    no,
-    size,
-    total,
-    truth,
-)
+from spoons import Seat, State
+from spoons_verify.claims.experiments import Start, Transition
+from spoons_verify.claims.theorem import Clause, Property, always, statement_of, theorem
+from spoons_verify.claims.values import DECK, PLAYER_COUNTS
+from spoons_verify.logic import Every, Truth
 
-Property = Callable[[State, Every], Truth]
+Causes = Callable[[State], Iterable[str]]
 
 
 class Invariant(Struct, frozen=True):
@@ -34,16 +26,55 @@ class Invariant(Struct, frozen=True):
     holds: Property
     helper: bool
 
+    def explain(self, state: State) -> str:
+        """Why a real state breaks it, in plain words."""
+        explanation = EXPLANATIONS.get(self.holds)
+        causes = [*explanation(state)] if explanation else [f"not so: {statement_of(self.holds)}"]
+        return "; ".join(causes[:3]) + (f"; and {len(causes) - 3} more" if len(causes) > 3 else "")
+
 
 INVARIANTS: list[Invariant] = []
+EXPLANATIONS: dict[Property, Causes] = {}
 
 
 def invariant(name: str, rule: str, *, helper: bool = False) -> Callable[[Property], Property]:
+    """Register the invariant and its theorem at once, so that none is assumed but never proved."""
+
     def register(holds: Property) -> Property:
+        group = "Helper invariants" if helper else "Invariants"
+        inductive = theorem(name, statement_of(holds), group, foundation=True)
+        inductive.invariant, inductive.clauses = holds, by_induction(holds, rule)
         INVARIANTS.append(Invariant(name, rule, holds, helper))
         return holds
 
     return register
+
+
+def by_induction(holds: Property, rule: str) -> list[Clause]:
+    @wraps(holds)
+    def at_the_start(start: Start) -> Truth:
+        return _answered(holds(start.state, start.every))
+
+    @wraps(holds)
+    def after_each_step(step: Transition[Any]) -> Truth:
+        return _answered(holds(step.after, step.every))
+
+    return [
+        Clause(rule, Start, always, at_the_start, role="support"),
+        Clause(rule, Transition, always, after_each_step, outcome="accepted", role="support"),
+    ]
+
+
+def _answered(truth: Truth | None) -> Truth:
+    # A clause may have nothing to say, but what is assumed of every state must be proved of each.
+    if truth is None:
+        raise TypeError("an invariant must return a truth, not None")
+    return truth
+
+
+def explains(holds: Property) -> Callable[[Causes], Causes]:
+    """The invariant decides; its explanation only puts a breach into words."""
+    return lambda causes: EXPLANATIONS.setdefault(holds, causes)
 
 
 def everything_in(state: State) -> Every:
@@ -61,94 +92,3 @@ def looked_at(seat: Seat) -> tuple[str | None, ...]:
     """The drawn card or None. The type allows no more, but a faulty program may have several."""
     drawn: object = seat.drawn
     return drawn if isinstance(drawn, tuple) else (seat.drawn,)
-
-
-@invariant("one_spoon_too_few", "spoons.count")
-def one_spoon_too_few(state: State, every: Every) -> Truth:
-    """The spoons equal the players still in, minus one."""
-    return state.spoons == len(state.seats) - 1
-
-
-@invariant("each_card_once", "cards.conserved")
-def each_card_once(state: State, every: Every) -> Truth:
-    """Each of the 52 cards is in exactly one place during play, and nowhere outside it."""
-    places: list[tuple[str | None, ...]] = [state.stock, state.discard]
-    for seat in state.seats:
-        places += [seat.hand, looked_at(seat), seat.waiting]
-    expected = 1 if state.phase == "play" else 0
-    return all_of(found == expected for found in counts(places, every.cards))
-
-
-@invariant("four_in_hand", "cards.hand")
-def four_in_hand(state: State, every: Every) -> Truth:
-    """During play every hand has four cards."""
-    full = all_of(size(seat.hand) == HAND_SIZE for seat in state.seats)
-    return implies(state.phase == "play", full)
-
-
-@invariant("one_card_at_a_time", "draw.single")
-def one_card_at_a_time(state: State, every: Every) -> Truth:
-    """Nobody looks at more than one card."""
-    return all_of(len(looked_at(seat)) <= 1 for seat in state.seats)
-
-
-@invariant("no_queue_at_dealer", "pass.discard")
-def no_queue_at_dealer(state: State, every: Every) -> Truth:
-    """No card queues before the dealer."""
-    return all_of(size(dealer.waiting) == 0 for dealer in state.seats[: DEALER + 1])
-
-
-@invariant("spoon_on_table", "round.end")
-def spoon_on_table(state: State, every: Every) -> Truth:
-    """During play at least one spoon is on the table; outside it nobody holds one."""
-    if state.phase == "play":
-        return total(seat.spoon for seat in state.seats) < state.spoons
-    return no(any_of(seat.spoon for seat in state.seats))
-
-
-@invariant("seated_or_out", "table.seating")
-def seated_or_out(state: State, every: Every) -> Truth:
-    """Every player is either seated or out, once, and nobody else is."""
-    seated = tuple(seat.player for seat in state.seats)
-    return all_of(
-        found == both(player >= 0, player < state.rules.players)
-        for player, found in zip(
-            every.players, counts((seated, state.out), every.players), strict=True
-        )
-    )
-
-
-@invariant("word_not_spelled", "player.out")
-def word_not_spelled(state: State, every: Every) -> Truth:
-    """A seated player has zero or more letters, but fewer than the word."""
-    word = size(state.rules.word)
-    return all_of(both(seat.letters >= 0, seat.letters < word) for seat in state.seats)
-
-
-@invariant("over_when_one_left", "game.win")
-def over_when_one_left(state: State, every: Every) -> Truth:
-    """The game is over exactly when one player is left."""
-    left = len(state.seats)
-    return left == 1 if state.phase == "over" else left > 1 and state.phase in get_args(Phase)
-
-
-@invariant("seats_in_order", "table.seating", helper=True)
-def seats_in_order(state: State, every: Every) -> Truth:
-    """Leftwards round the table, the numbers rise except for one drop."""
-    players = [seat.player for seat in state.seats]
-    return total(players[place - 1] >= player for place, player in enumerate(players)) <= 1
-
-
-@invariant("players_add_up", "table.seating", helper=True)
-def players_add_up(state: State, every: Every) -> Truth:
-    """The seated and those who are out add up to the number of players."""
-    return size(state.out) + len(state.seats) == state.rules.players
-
-
-@invariant("cards_add_up", "cards.conserved", helper=True)
-def cards_add_up(state: State, every: Every) -> Truth:
-    """The piles add up to 52 cards during play, and to none outside it."""
-    sizes = [size(state.stock), size(state.discard)]
-    for seat in state.seats:
-        sizes += [size(seat.hand), size(seat.waiting), *map(truth, looked_at(seat))]
-    return total(sizes) == (len(DECK) if state.phase == "play" else 0)

@@ -1,87 +1,126 @@
 """When each action is refused, as the tables in the rules have it, and what is legal."""
 
-from collections.abc import Iterator
+from typing import Any
 
-import spoons
-from spoons import DECK, Action, Deal, Draw, Pass, Reshuffle, State
-from spoons.refusals import GROUNDS, Refusal
-from spoons.state import DEALER
-from spoons_verify.claims.experiments import Listing, Snapshot, Transition, position_of
-from spoons_verify.claims.theorem import theorem
+from spoons import Draw, Grab, Pass, Reshuffle, State
+from spoons_verify.claims.experiments import Listing, Snapshot, Transition
+from spoons_verify.claims.facts import is_busy, spoon_is_gone
+from spoons_verify.claims.grounds import allowed
+from spoons_verify.claims.theorem import ANY_ACTION, theorem
+from spoons_verify.claims.values import DEALER, DECK, RULE_OF_REFUSAL
 from spoons_verify.logic import (
     Truth,
     all_of,
     any_of,
     both,
-    count,
-    either,
-    is_shuffle,
+    is_a,
     no,
-    same,
-    size,
+    refilled,
     total,
-    truth,
 )
 
 
-def grounds(state: State, action: Action) -> Iterator[tuple[Refusal, Truth]]:
-    """Each refusal that the action could meet, and whether it applies, in order of precedence."""
-    yield "game_over", state.phase == "over"
-    if isinstance(action, Deal):
-        yield "round_in_progress", state.phase == "play"
-        yield "bad_deck", no(is_shuffle(action.deck, DECK))
-        return
-    yield "not_dealt", state.phase == "deal"
-    if isinstance(action, Reshuffle):
-        yield "stock_not_empty", size(state.stock) > 0
-        yield "discard_empty", size(state.discard) == 0
-        yield "bad_order", no(is_shuffle(action.order, state.discard))
-        return
-    yield "unknown_player", either(action.player < 0, action.player >= state.rules.players)
-    yield "player_out", count(state.out, action.player) > 0
-    position = position_of(state, action.player)
-    if position is None:
-        return
-    seat = state.seats[position]
-    if isinstance(action, Draw):
-        yield "already_looking", truth(seat.drawn)
-        yield "stock_empty", both(position == DEALER, size(state.stock) == 0)
-        yield "nothing_waiting", both(position != DEALER, size(seat.waiting) == 0)
-    elif isinstance(action, Pass):
-        yield "nothing_drawn", no(truth(seat.drawn))
-        yield "card_not_held", count((seat.drawn, *seat.hand), action.card) == 0
-    else:
-        yield "already_has_spoon", seat.spoon
-
-
-def allowed(state: State, action: Action) -> Truth:
-    return no(any_of(applies for _, applies in grounds(state, action)))
-
-
-_RULES = dict.fromkeys(rule for rule, _ in GROUNDS.values())
-
-
-@theorem("Contracts", Transition, "refusal.order", "play.no_turns", "grab.stealth", *_RULES)
-def refusals(step: Transition[Action]) -> Truth:
-    """An action is refused exactly when the rules give a ground, and with the first such code."""
+def comes_first(step: Transition[Any], code: str | None) -> Truth:
+    """Whether the rules give just this answer: that refusal, or for None no refusal at all."""
     earlier: list[Truth] = []
-    for code, applies in grounds(step.before, step.action):
-        if code == step.refusal:
+    for ground, applies in step.grounds:
+        if ground == code:
             return both(applies, no(any_of(earlier)))
         earlier.append(applies)
-    return both(step.refusal is None, no(any_of(earlier)))
+    return code is None and no(any_of(earlier))
 
 
-@theorem("Contracts", Listing, "moves.legal")
-def legal_moves(listing: Listing) -> Truth:
-    """`legal_moves` lists exactly the player's accepted draws, passes and grabs, each once."""
-    listed = total(same(move, listing.move) for move in listing.moves)
-    own = all_of(move.player == listing.move.player for move in listing.moves)
-    return both(own, listed == allowed(listing.state, listing.move))
+def has_ground(step: Transition[Any]) -> Truth:
+    return any_of(applies for code, applies in step.grounds if code == step.refusal)
 
 
-@theorem("Contracts", Snapshot, "reshuffle.when")
-def can_reshuffle(snapshot: Snapshot) -> Truth:
-    """`can_reshuffle` says exactly whether a reshuffle of the discards would be accepted."""
-    state = snapshot.state
-    return spoons.can_reshuffle(state) == allowed(state, Reshuffle(state.discard))
+refusals = theorem(
+    "refusals",
+    "An action is refused exactly when the rules give a ground, and with the first such code.",
+)
+
+
+def several_apply(step: Transition[Any]) -> Truth:
+    return both(has_ground(step), total(applies for _, applies in step.grounds) > 1)
+
+
+@refusals.on(ANY_ACTION, "refusal.order", when=several_apply, outcome="refused")
+def the_first_ground_is_given(step: Transition[Any]) -> Truth:
+    return comes_first(step, step.refusal)
+
+
+def _refused_when_due(code: str) -> None:
+    def when(step: Transition[Any]) -> Truth:
+        return comes_first(step, code)
+
+    @refusals.on(ANY_ACTION, RULE_OF_REFUSAL[code], when=when, outcome="any", role="support")
+    def a_ground_is_heeded(step: Transition[Any]) -> Truth:
+        return step.refusal == code
+
+
+def refused_only_on_its_ground(code: str) -> None:
+    def when(step: Transition[Any]) -> Truth:
+        return step.refusal == code
+
+    refusals.on(ANY_ACTION, RULE_OF_REFUSAL[code], when=when, outcome="refused")(has_ground)
+
+
+for _code in RULE_OF_REFUSAL:
+    _refused_when_due(_code)
+
+
+def moves_a_card_by_stealth(step: Transition[Any]) -> Truth:
+    return both(spoon_is_gone(step.before), comes_first(step, None))
+
+
+def draws_ahead_of_the_table(step: Transition[Draw]) -> Truth:
+    busy = step.position == DEALER and any_of(map(is_busy, step.before.seats))
+    return both(busy, comes_first(step, None))
+
+
+@refusals.on((Draw, Pass), "grab.stealth", when=moves_a_card_by_stealth, outcome="any")
+@refusals.on(Draw, "play.no_turns", when=draws_ahead_of_the_table, outcome="any")
+def it_is_accepted(step: Transition[Any]) -> Truth:
+    return step.refusal is None
+
+
+# A good grab that is called too early is better blamed on the rule that made it good.
+for _code in (code for code in RULE_OF_REFUSAL if code != "too_early"):
+    refused_only_on_its_ground(_code)
+
+
+legal_moves = theorem(
+    "legal_moves",
+    "`legal_moves` lists exactly the player's accepted draws, passes and grabs, each once.",
+)
+
+
+@legal_moves.about(Listing, "moves.legal")
+def listed_if_allowed(listing: Listing) -> Truth:
+    player = listing.player
+    moves: list[Any] = [refilled(Draw(0), player=player), refilled(Grab(0), player=player)]
+    moves += [refilled(Pass(0, DECK[0]), player=player, card=card) for card in listing.every.cards]
+
+    def times_listed(move: Any) -> int:
+        fields = {name: getattr(move, name) for name in move.__struct_fields__}
+        return total(is_a(each, type(move), **fields) for each in listing.moves)
+
+    return both(
+        all_of(move.player == player for move in listing.moves),
+        all_of(times_listed(move) == allowed(listing.state, move) for move in moves),
+    )
+
+
+can_reshuffle = theorem(
+    "can_reshuffle",
+    "`can_reshuffle` says exactly whether a reshuffle of the discards would be accepted.",
+)
+
+
+def reshuffle_of(state: State) -> Reshuffle:
+    return refilled(Reshuffle(()), order=state.discard)
+
+
+@can_reshuffle.about(Snapshot, "reshuffle.when")
+def said_if_allowed(snapshot: Snapshot) -> Truth:
+    return snapshot.can_reshuffle == allowed(snapshot.state, reshuffle_of(snapshot.state))

@@ -1,7 +1,9 @@
 """What a player sees: all that they may, and nothing that depends on what they may not."""
 
-from msgspec.structs import astuple
+from collections.abc import Sequence
+from typing import Any
 
+import spoons
 from spoons import (
     Discarded,
     Drew,
@@ -11,17 +13,28 @@ from spoons import (
     HiddenGrab,
     HiddenPass,
     Passed,
-    Seat,
-    SeatView,
+    SeenEvent,
     SpoonTaken,
     State,
 )
-from spoons_verify.claims.contract import same_except
-from spoons_verify.claims.experiments import Glance, Sighting, Twins, position_of
-from spoons_verify.claims.theorem import theorem
-from spoons_verify.logic import Number, Truth, both, implies, same, size, total, truth
+from spoons_verify.claims.experiments import Glance, Sighting, Transition, Twins
+from spoons_verify.claims.facts import on_table, position_of, someone_has_four
+from spoons_verify.claims.theorem import ANY_ACTION, theorem
+from spoons_verify.logic import (
+    Truth,
+    all_of,
+    both,
+    either,
+    implies,
+    is_a,
+    no,
+    same,
+    same_except,
+    size,
+    truth,
+)
 
-GROUP = "What a player sees"
+GROUP, RULE = "What a player sees", "view.secrets"
 
 SECRETS: dict[type, tuple[str, type]] = {
     Drew: ("card", HiddenDraw),
@@ -33,77 +46,134 @@ SECRETS: dict[type, tuple[str, type]] = {
 
 
 def open_facts(state: State) -> tuple[object, ...]:
-    """What everyone may know, besides the rules and who is out."""
-    return (
-        state.phase,
-        tuple(map(outside, state.seats)),
-        size(state.stock),
-        size(state.discard),
-        on_table(state),
+    """What everyone may know."""
+    seats = tuple(
+        [(s.player, s.letters, size(s.hand), truth(s.drawn), size(s.waiting)) for s in state.seats]
     )
-
-
-def outside(seat: Seat) -> SeatView:
-    return SeatView(
-        seat.player, seat.letters, size(seat.hand), truth(seat.drawn), size(seat.waiting)
-    )
-
-
-def on_table(state: State) -> Number:
-    return state.spoons - total(seat.spoon for seat in state.seats)
+    piles = size(state.stock), size(state.discard)
+    return state.rules, state.phase, state.out, seats, piles, on_table(state)
 
 
 def own_facts(state: State, player: int) -> tuple[object, ...]:
     """What only this player may know."""
-    position = position_of(state, player)
-    if position is None:
+    if (position := position_of(state, player)) < 0:
         return (), None, False
     seat = state.seats[position]
     return seat.hand, seat.drawn, seat.spoon
 
 
-@theorem(GROUP, Twins, "view.secrets")
-def no_leaks(twins: Twins) -> Truth:
-    """States that differ only in what is hidden from a player give the same view and moves."""
+no_leaks = theorem(
+    "no_leaks",
+    "States that differ only in what is hidden from a player give the same view, moves and "
+    "`can_reshuffle`, unless the rules tell whether someone has four of a kind.",
+    GROUP,
+)
+only_four_is_told = theorem(
+    "only_four_is_told",
+    "Whether someone has four of a kind is all that the moves tell under `any_hand` with "
+    "`refused`, and all that `can_reshuffle` tells under `when_no_four`.",
+    GROUP,
+)
+
+
+def look_alike(twins: Twins) -> Truth:
     (one, other), player = twins.states, twins.player
-    alike = both(
-        same((one.rules, one.out), (other.rules, other.out)),
-        same(open_facts(one), open_facts(other)),
-        same(own_facts(one, player), own_facts(other, player)),
-    )
-    return implies(alike, same(*twins.seen))
+    own = same(own_facts(one, player), own_facts(other, player))
+    return both(same(open_facts(one), open_facts(other)), own)
 
 
-@theorem(GROUP, Glance, "view.secrets")
-def view_is_complete(glance: Glance) -> Truth:
-    """A view shows everything that the player may know, correctly."""
+def tells_of_four(twins: Twins) -> Truth:
+    rules = twins.states[0].rules
+    if twins.question == "moves":
+        return both(rules.false_grab == "any_hand", rules.early_grab == "refused")
+    return twins.question == "reshuffle" and rules.reshuffle == "when_no_four"
+
+
+def alike_in_four_too(twins: Twins) -> Truth:
+    one, other = twins.states
+    agree = someone_has_four(one) == someone_has_four(other)
+    return both(tells_of_four(twins), look_alike(twins), agree)
+
+
+@no_leaks.about(Twins, RULE, when=lambda twins: both(no(tells_of_four(twins)), look_alike(twins)))
+@only_four_is_told.about(Twins, RULE, when=alike_in_four_too)
+def the_answers_are_the_same(twins: Twins) -> Truth:
+    return same(*twins.answers)
+
+
+view_is_complete = theorem(
+    "view_is_complete", "A view shows everything that the player may know, correctly.", GROUP
+)
+
+
+@view_is_complete.about(Glance, RULE)
+def all_that_may_be_known_is_shown(glance: Glance) -> Truth:
     state, view = glance.state, glance.view
-    shown = view.phase, view.seats, view.stock_size, view.discard_size, view.spoons_on_table
+    seats = tuple(
+        [(s.player, s.letters, s.hand_size, s.looking, s.waiting_size) for s in view.seats]
+    )
+    piles = view.stock_size, view.discard_size
+    shown = view.rules, view.phase, view.out, seats, piles, view.spoons_on_table
     return both(
-        same((view.player, view.rules, view.out), (glance.player, state.rules, state.out)),
+        same(view.player, glance.player),
         same(shown, open_facts(state)),
         same((view.hand, view.drawn, view.spoon), own_facts(state, glance.player)),
     )
 
 
-def secret_in(event: Event, player: int) -> tuple[str, ...]:
-    if type(event) in SECRETS and astuple(event)[0] != player:
-        return (SECRETS[type(event)][0],)
-    return ()
+no_leaks_in_events = theorem(
+    "no_leaks_in_events",
+    "Sequences of events that differ only in others' cards, or in which other took a spoon, look "
+    "the same.",
+    GROUP,
+)
 
 
-@theorem(GROUP, Sighting, "view.secrets")
-def no_leaks_in_events(sighting: Sighting) -> Truth:
-    """Events that differ only in another's card or in which other took a spoon look the same."""
-    one, other = sighting.events
-    secret = {*secret_in(one, sighting.player)} & {*secret_in(other, sighting.player)}
-    return implies(same_except(one, other, secret), same(*sighting.seen))
+def is_secret_from(event: Any, player: int) -> Truth:
+    return type(event) in SECRETS and event.player != player
 
 
-@theorem(GROUP, Sighting, "view.secrets")
-def events_are_complete(sighting: Sighting) -> Truth:
-    """Apart from those secrets, a player sees every event as it is."""
-    event, seen = sighting.events[0], sighting.seen[0]
-    secret = secret_in(event, sighting.player)
-    kind = SECRETS[type(event)][1] if secret else type(event)
-    return type(seen) is kind and same_except(event, seen, secret)
+def differ_only_in_secrets(sighting: Sighting) -> Truth:
+    def alike(one: Event, other: Event) -> Truth:
+        hidden = both(is_secret_from(one, sighting.player), is_secret_from(other, sighting.player))
+        rest = same_except(one, other, SECRETS.get(type(one), ())[:1])
+        return either(same(one, other), both(hidden, rest))
+
+    return all_of(map(alike, *sighting.events))
+
+
+@no_leaks_in_events.about(Sighting, RULE, when=differ_only_in_secrets)
+def they_are_seen_alike(sighting: Sighting) -> Truth:
+    return same(*sighting.seen)
+
+
+events_are_complete = theorem(
+    "events_are_complete",
+    "In a real step's events, and in any others, a player sees just those secrets hidden.",
+    GROUP,
+)
+
+
+def are_seen_rightly(events: Sequence[Event], seen: Sequence[SeenEvent], player: int) -> Truth:
+    def rightly(event: Event, sight: SeenEvent) -> Truth:
+        if type(event) not in SECRETS:
+            return same(sight, event)
+        secret, kind = SECRETS[type(event)]
+        rest = {name: getattr(event, name) for name in event.__struct_fields__ if name != secret}
+        hidden = is_secret_from(event, player)
+        return both(implies(hidden, is_a(sight, kind, **rest)), either(hidden, same(sight, event)))
+
+    return len(events) == len(seen) and all_of(map(rightly, events, seen))
+
+
+@events_are_complete.about(Sighting, RULE)
+def in_any_sequence(sighting: Sighting) -> Truth:
+    return are_seen_rightly(sighting.events[0], sighting.seen[0], sighting.player)
+
+
+@events_are_complete.on(ANY_ACTION, RULE, role="support")
+def in_a_real_step(step: Transition[Any]) -> Truth:
+    return all_of(
+        are_seen_rightly(step.events, spoons.view_events(step.events, viewer), viewer)
+        for viewer in step.every.players
+    )

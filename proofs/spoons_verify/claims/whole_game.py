@@ -1,14 +1,37 @@
-"""The game as a whole: it never sticks, how long it is, and what may be reordered."""
+"""The game as a whole: it never sticks, a scramble is short, how long it is, and what commutes."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from spoons import Action, Deal, Draw, Pass, Reshuffle, State
-from spoons.rules import PLAYER_COUNTS
-from spoons_verify.claims.experiments import Race, Snapshot, Start, Transition, attempt
-from spoons_verify.claims.theorem import part_of, theorem
-from spoons_verify.logic import Number, Truth, both, choose, same, size, total
+from spoons import Action, Deal, Draw, Grab, Pass, Reshuffle, SpoonTaken, State
+from spoons_verify.claims.experiments import Race, Snapshot, Start, Transition
+from spoons_verify.claims.facts import attempt, has_four, on_table, spoon_is_gone
+from spoons_verify.claims.grounds import allowed
+from spoons_verify.claims.refusals import reshuffle_of
+from spoons_verify.claims.theorem import theorem
+from spoons_verify.claims.values import PLAYER_COUNTS
+from spoons_verify.logic import (
+    Number,
+    Truth,
+    all_of,
+    both,
+    choose,
+    implies,
+    no,
+    same,
+    size,
+    total,
+)
 
 GROUP = "The game as a whole"
+IN_PLAY = (Draw, Pass, Reshuffle, Grab)
+
+no_deadlock = theorem(
+    "no_deadlock",
+    "During play some draw, pass or reshuffle is possible; or, only under `when_no_four`, a good "
+    "grab.",
+    GROUP,
+)
 
 
 def card_moves(state: State) -> Iterator[Action]:
@@ -16,16 +39,76 @@ def card_moves(state: State) -> Iterator[Action]:
     for seat in state.seats:
         yield Draw(seat.player)
         yield Pass(seat.player, seat.hand[0])
-    yield Reshuffle(state.discard)
+    yield reshuffle_of(state)
 
 
-@theorem(GROUP, Snapshot, "table.players", "reshuffle.when")
-def no_deadlock(snapshot: Snapshot) -> Truth | None:
-    """During play, some draw, pass or reshuffle is always possible."""
+def takes_a_spoon(state: State, player: int) -> bool:
+    result = attempt(state, Grab(player))
+    return result is not None and isinstance(result.events[0], SpoonTaken)
+
+
+@no_deadlock.about(Snapshot, "table.players", when=lambda shot: shot.state.phase == "play")
+def something_can_be_done(snapshot: Snapshot) -> Truth:
     state = snapshot.state
-    if state.phase != "play":
-        return None
-    return any(attempt(state, action) for action in card_moves(state))
+    for action in card_moves(state):
+        if attempt(state, action):
+            return True
+    if state.rules.reshuffle != "when_no_four":
+        return False
+    # Whoever has four of a kind may grab; and if a spoon is gone, so may whoever has none.
+    gone = spoon_is_gone(state)
+    grabber = next((s for s in state.seats if (no(s.spoon) if gone else has_four(s))), None)
+    return grabber is not None and takes_a_spoon(state, grabber.player)
+
+
+spoons_stay_taken = theorem(
+    "spoons_stay_taken", "Once a spoon is gone, no move puts it back while the round lasts.", GROUP
+)
+
+
+def in_a_scramble(step: Transition[Any]) -> Truth:
+    return spoon_is_gone(step.before)
+
+
+@spoons_stay_taken.on(IN_PLAY, "round.end", when=in_a_scramble, role="support")
+def each_holder_keeps_it(step: Transition[Any]) -> Truth:
+    if step.after.phase != "play":
+        return isinstance(step.action, Grab)
+    seats = zip(step.before.seats, step.after.seats, strict=False)
+    return all_of(
+        both(old.player == new.player, implies(old.spoon, new.spoon)) for old, new in seats
+    )
+
+
+scramble_is_short = theorem(
+    "scramble_is_short",
+    "Once one of n players has a spoon, all the others may grab, and the round ends within n-2 "
+    "more grabs.",
+    GROUP,
+)
+
+
+@scramble_is_short.about(Snapshot, "grab.follow", when=lambda shot: spoon_is_gone(shot.state))
+def few_spoons_are_left_and_anyone_may_take_one(snapshot: Snapshot) -> Truth:
+    state = snapshot.state
+    free = (implies(no(seat.spoon), allowed(state, Grab(seat.player))) for seat in state.seats)
+    return both(on_table(state) >= 1, on_table(state) <= len(state.seats) - 2, all_of(free))
+
+
+@scramble_is_short.on(IN_PLAY, "round.end", when=in_a_scramble, role="support")
+def each_grab_takes_one_and_nothing_adds_any(step: Transition[Any]) -> Truth:
+    left = on_table(step.before) - isinstance(step.action, Grab)
+    return (
+        both(left >= 1, on_table(step.after) == left) if step.after.phase == "play" else left == 0
+    )
+
+
+game_length = theorem(
+    "game_length",
+    "A finished game of n players and L letters, which nobody left, has had from (n-1)L to nL-1 "
+    "rounds.",
+    GROUP,
+)
 
 
 def words(state: State, how_many: Number) -> Number:
@@ -35,40 +118,39 @@ def words(state: State, how_many: Number) -> Number:
 
 
 def rounds_begun(state: State) -> Number:
-    """One round for each letter given, to the seated and to those who are out, and any in play."""
+    """One round for each letter given, to the seated and to those who are out, and any in play.
+
+    The last two clauses show by induction that this is the number of accepted deals.
+    """
     seated = total(seat.letters for seat in state.seats)
     return seated + words(state, size(state.out)) + (state.phase == "play")
 
 
-@theorem(GROUP, Snapshot, "letter.next", "game.win")
-def game_length(snapshot: Snapshot) -> Truth | None:
-    """A finished game of n players and L letters has had from (n-1)L to nL-1 rounds.
-
-    The two parts below show by induction that `rounds_begun` is the number of accepted deals.
-    """
+@game_length.about(Snapshot, "game.win", when=lambda shot: shot.state.phase == "over")
+def the_bounds_hold_at_the_end(snapshot: Snapshot) -> Truth:
     state = snapshot.state
-    if state.phase != "over":
-        return None
     rounds, players = rounds_begun(state), state.rules.players
     return both(words(state, players - 1) <= rounds, rounds <= words(state, players) - 1)
 
 
-@part_of(game_length, Start)
+@game_length.about(Start, role="support")
 def no_round_at_first(start: Start) -> Truth:
     return rounds_begun(start.state) == 0
 
 
-@part_of(game_length, Transition)
-def only_a_deal_begins_a_round(step: Transition[Action]) -> Truth | None:
-    if step.refusal:
-        return None
+@game_length.on((Deal, *IN_PLAY), "letter.next", role="support")
+def only_a_deal_begins_a_round(step: Transition[Action]) -> Truth:
     return rounds_begun(step.after) == rounds_begun(step.before) + isinstance(step.action, Deal)
 
 
-@theorem(GROUP, Race, "play.no_turns", "play.sequence", deep=True)
-def cards_commute(race: Race) -> Truth | None:
-    """Two possible draws or passes by different players give the same state in either order."""
-    if not race.ends:
-        return None
+cards_commute = theorem(
+    "cards_commute",
+    "Two possible draws or passes by different players give the same state in either order.",
+    GROUP,
+)
+
+
+@cards_commute.about(Race, "play.no_turns", when=lambda race: bool(race.ends))
+def either_order_gives_one_state(race: Race) -> Truth:
     one, other = race.ends
-    return one is not None and other is not None and same(one.state, other.state)
+    return one is not None and other is not None and same(one, other)

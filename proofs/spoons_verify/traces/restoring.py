@@ -5,9 +5,8 @@ from msgspec.structs import asdict
 
 from spoons import DECK, Rules, State
 from spoons.state import Table
-from spoons_verify.invariants import broken_invariants, looked_at
+from spoons_verify.claims.invariants import broken_invariants, looked_at
 from spoons_verify.text import show
-from spoons_verify.traces.causes import cause
 
 
 class Flaw(Struct, frozen=True):
@@ -27,4 +26,4 @@ def flaw_in(state: State) -> Flaw | None:
         if card is not None and card not in DECK:
             return Flaw("cards.conserved", f"{show(card, 40)} is not a card")
     broken = next(broken_invariants(state), None)
-    return Flaw(broken.rule, cause(broken, state)) if broken else None
+    return Flaw(broken.rule, broken.explain(state)) if broken else None

@@ -191,5 +191,5 @@ def test_it_exports_little_and_loads_no_solver_or_test_tool():
     assert len(server.__all__) == 8
     code = "import sys, spoons_verify.server as s; s.read_state(input()); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], input=SAVED, text=True).split()
-    assert "spoons_verify.invariants" in loaded
+    assert "spoons_verify.claims.invariants" in loaded
     assert {"z3", "hypothesis", "click", "rich", "jinja2"}.isdisjoint(loaded)

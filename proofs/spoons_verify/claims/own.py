@@ -1,0 +1,47 @@
+"""A user's own properties, as theorems."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from spoons import Action, Event, Leave, State
+from spoons_verify.claims.experiments import Transition
+from spoons_verify.claims.invariants import by_induction
+from spoons_verify.claims.theorem import Clause, Theorem, always, statement_of
+from spoons_verify.logic import Every, Truth
+
+GROUP = "Your properties"
+
+StateClaim = Callable[[State], bool]
+StepClaim = Callable[[State, Action | Leave, State, tuple[Event, ...]], bool]
+
+DECLARED: list[Theorem] = []
+"""These stay out of `THEOREMS`, since no built-in theorem may lean on them."""
+
+
+def declare_invariant(claim: StateClaim) -> None:
+    @wraps(claim)
+    def holds(state: State, every: Every) -> Truth:
+        return _truth(claim(state))
+
+    _declare(claim, by_induction(holds, ""), holds)
+
+
+def declare_step_claim(claim: StepClaim) -> None:
+    @wraps(claim)
+    def holds(step: Transition[Any]) -> Truth:
+        return _truth(claim(step.before, step.action, step.after, step.events))
+
+    _declare(claim, [Clause("", Transition, always, holds, outcome="accepted")], None)
+
+
+def _declare(claim: Any, clauses: list[Clause], invariant: Any) -> None:
+    statement = statement_of(claim) or "(no docstring)"
+    DECLARED.append(Theorem(claim.__name__, GROUP, statement, clauses, invariant=invariant))
+
+
+def _truth(answer: object) -> Truth:
+    # A forgotten `return` would otherwise be refuted, and a forgotten `all` be proved.
+    if not isinstance(answer, bool):
+        raise TypeError(f"a property must return True or False, not a {type(answer).__name__}")
+    return answer
