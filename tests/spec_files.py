@@ -13,7 +13,7 @@ from spoons_verify.play.script import Script
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.protocol.rulebook import SPEC, rulebook
 from spoons_verify.protocol.trace_format import format_for, trace_lines
-from spoons_verify.referee.coverage import rules_exercised
+from spoons_verify.referee.stakes import rules_exercised
 from tests.schemas import schema_files
 
 

@@ -15,7 +15,7 @@ from spoons_verify.conformance.reference import ReferencePort
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import message_for
 from spoons_verify.protocol.rulebook import SPEC, rulebook, wire_rules
-from spoons_verify.referee.coverage import refusals_that_apply
+from spoons_verify.referee.stakes import refusals_that_apply
 from spoons_verify.traces.replay import replay
 from tests import evidence
 from tests.spec_files import generated_files

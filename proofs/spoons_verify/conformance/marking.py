@@ -18,9 +18,9 @@ from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer
 from spoons_verify.protocol.own_shuffles import OwnShuffle
 from spoons_verify.referee.compare import Scope, plainly_agrees
-from spoons_verify.referee.coverage import rules_exercised
 from spoons_verify.referee.findings import Finding, judge
 from spoons_verify.referee.misshuffles import judge_shuffled
+from spoons_verify.referee.stakes import rules_exercised
 
 _STATE_ONLY = Scope(codes=False, events=False)
 

@@ -8,7 +8,7 @@ from spoons_verify.play.manners import Kind
 from spoons_verify.protocol.exchange import Exchange, answer
 from spoons_verify.protocol.rulebook import wire_rules
 from spoons_verify.protocol.wire import Greeting
-from spoons_verify.referee.coverage import rules_exercised
+from spoons_verify.referee.stakes import rules_exercised
 
 # Each compared reply tests these; and only a port with the feature can be tested on these.
 _BY_ANY_REPLY = {"protocol.lines", "protocol.replies", "protocol.hello", "protocol.types"}
@@ -43,7 +43,7 @@ class Tally:
                 self._credit(exchange)
 
     def _credit(self, exchange: Exchange) -> None:
-        self._unseen.difference_update(rules_exercised(exchange))
+        self._unseen.difference_update(rules_exercised(exchange, self._unseen))
         if self._shuffles and exchange.error == "stock_empty" and exchange.before:
             # By refusing the draw, such a port also shows that it holds back its reshuffle.
             held_back = answer(exchange.before, Reshuffle(exchange.before.discard))

@@ -1,130 +1,112 @@
-"""From the fields that are wrong to the rule that was broken."""
+"""The rule that a wrong answer breaks: that of the first clause which it makes false."""
 
-from msgspec.structs import replace
+from contextlib import suppress
 
-from spoons import BadRules, Deal, Draw, Eliminated, FalseGrab, Grab, LetterGiven, Pass, State
+from msgspec.structs import asdict, replace
+
+from spoons import BadRules, Event, FalseGrab, Grab, SpoonTaken
 from spoons.rules import Proposal
 from spoons.state import Table
+from spoons_verify.claims import CLAUSES, Clause
+from spoons_verify.claims.theorem import EVERYTHING
+from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Ask, Exchange
-from spoons_verify.referee.compare import Difference
-from spoons_verify.referee.coverage import (
-    RULE_OF_REFUSAL,
-    happened,
-    refusals_that_apply,
-    rules_exercised,
-    spoon_is_gone,
-)
+from spoons_verify.referee.compare import Scope
+from spoons_verify.referee.differences import Difference
+from spoons_verify.referee.stakes import experiments_in, rules_exercised
+
+# A step that should have left one of these alone is blamed on the rule that the field is for.
+_RULE_OF_FIELD = {"spoons": "spoons.count", "spoon": "round.end", "letters": "letter.next"}
 
 
 def blame(
-    exchange: Exchange, found: list[Difference], state: Table | None
+    exchange: Exchange, said: wire.Outcome, scope: Scope, found: list[Difference]
 ) -> tuple[str, Difference]:
-    """The likeliest rule, and the difference that shows it best. `state` is the actual one."""
-    request, first = exchange.request, found[0]
-    if isinstance(request, Ask):
-        return "moves.legal", first
-    if first.path == "error":
-        return _blame_verdict(exchange, first.actual), first
-    if exchange.error:
-        return "refusal.unchanged", first
-    if isinstance(request, Grab) and exchange.before and exchange.after:
-        return _blame_grab(exchange, exchange.before, exchange.after, found, state)
-    rule = rules_exercised(exchange)[0]
-    reordered = exchange.after and state and _reordered(exchange.after, state)
-    if reordered and isinstance(request, Draw | Pass):
-        return "queue.order", first
-    suspects = {".spoons": "spoons.count"}
-    if isinstance(request, Deal):
-        suspects[".spoon"] = "round.end"
-    elif isinstance(request, Pass):
-        suspects |= {".hand": "pass.choice", ".drawn": "pass.choice"}
-    elif isinstance(request, Draw) and rule == "draw.stock" and first.path == "events":
-        rule = "stock.exhausted"
-    return _first_of(suspects, found) or (rule, first)
+    """The rule, and the difference that shows it best."""
+    request = exchange.request
+    if isinstance(request, Proposal) and said.error and not exchange.error:
+        return _blame_for_refusing(request, said.error), found[0]
+    # A list of moves may also be wrong for another player's sake, of which no clause speaks.
+    clause = None if isinstance(request, Ask) else _first_false(_as_answered(exchange, said, scope))
+    if clause is None:
+        return rules_exercised(exchange)[0], found[0]
+    if clause.role == "frame":
+        return _blame_by_field(exchange, clause, found)
+    fields = ("letters", "out") if clause.fields == EVERYTHING else clause.fields
+    telling = (each for field in fields for each in found if each.field == field)
+    return clause.rule, next(telling, found[0])
 
 
-def _first_of(suspects: dict[str, str], found: list[Difference]) -> tuple[str, Difference] | None:
-    """The first suspect whose field, named by the end of its path, is wrong."""
-    matches = ((rule, d) for end, rule in suspects.items() for d in found if d.path.endswith(end))
-    return next(matches, None)
+def _blame_by_field(
+    exchange: Exchange, frame: Clause, found: list[Difference]
+) -> tuple[str, Difference]:
+    for each in found:
+        own_doing = isinstance(exchange.request, Grab) and each.field == "spoon"
+        if each.field in _RULE_OF_FIELD and not own_doing:
+            return _RULE_OF_FIELD[each.field], each
+    at_stake = rules_exercised(exchange)
+    return frame.rule if frame.rule in at_stake else at_stake[0], found[0]
 
 
-def _reordered(expected: Table, actual: Table) -> bool:
-    """Whether each seat has the right cards to look at, but some seat has them in another order."""
-    ours, theirs = (
-        [(seat.drawn or "", *seat.waiting) for seat in table.seats] for table in (expected, actual)
-    )
-    return ours != theirs and list(map(sorted, ours)) == list(map(sorted, theirs))
+def _first_false(answered: Exchange) -> Clause | None:
+    experiments = experiments_in(answered)
+    for clause in (each for each in CLAUSES if each.rule and not each.rule.startswith("view.")):
+        # A claim that cannot even be stated of an answer is not true of it.
+        with suppress(LookupError, ValueError, TypeError):
+            if not any(map(clause.is_false_of, experiments)):
+                continue
+        return clause
+    return None
 
 
-def _blame_verdict(exchange: Exchange, code: str | None) -> str:
-    """The request was refused where it must be accepted, or the reverse, or with the wrong code."""
-    rules, request = rules_exercised(exchange), exchange.request
-    if code in refusals_that_apply(exchange):
-        return "refusal.order"
-    moves_a_card = isinstance(request, Draw | Pass)
-    if code and moves_a_card and exchange.before and spoon_is_gone(exchange.before):
-        return "grab.stealth"
-    if exchange.error:
-        return rules[0]
-    if isinstance(request, Proposal) and code != BadRules.code:
+def _blame_for_refusing(rules: Proposal, code: str) -> str:
+    """Both ranges are at stake, and only the word can be odd enough to have been the cause."""
+    if code != BadRules.code:
         return "game.start"
-    if isinstance(request, Proposal):
-        plain_word = request.word.isascii() and len(request.word) in range(2, 9)
-        return "table.players" if plain_word else "table.word"
-    return RULE_OF_REFUSAL.get(code or "", rules[0])
+    return "table.players" if rules.word.isascii() and 2 <= len(rules.word) <= 8 else "table.word"
 
 
-def _losers(before: Table, after: Table) -> list[int]:
+def _as_answered(exchange: Exchange, said: wire.Outcome, scope: Scope) -> Exchange:
+    """The exchange with the port's answer. What is not compared is taken to be right."""
+    error = said.error or None
+    if error and exchange.error and not scope.codes:
+        error = exchange.error
+    after = exchange.after
+    if after and said.state and exchange.error != BadRules.code:
+        after = replace(after, **asdict(_in_our_order(said.state, after)))
+    events = exchange.events
+    if scope.events and said.events is not None:
+        events = said.events
+    elif events and exchange.before and exchange.after and after:
+        events = _events_implied(exchange, losers(exchange.before, after)) or events
+    return replace(
+        exchange, after=after, error=error, events=None if error and not exchange.error else events
+    )
+
+
+def _in_our_order(said: Table, due: Table) -> Table:
+    """The order of a hand and of the discards is the port's own affair."""
+    hands = {frozenset(seat.hand): seat.hand for seat in due.seats}
+
+    def arranged(cards: tuple[str, ...], ours: tuple[str, ...]) -> tuple[str, ...]:
+        return ours if sorted(cards) == sorted(ours) else cards
+
+    seats = tuple(
+        replace(seat, hand=arranged(seat.hand, hands.get(frozenset(seat.hand), ())))
+        for seat in said.seats
+    )
+    return replace(said, seats=seats, discard=arranged(said.discard, due.discard))
+
+
+def losers(before: Table, after: Table) -> list[int]:
     letters = {seat.player: seat.letters for seat in after.seats}
     return [seat.player for seat in before.seats if letters.get(seat.player) != seat.letters]
 
 
-def _who(players: list[int]) -> str:
-    return " and ".join(f"player {player}" for player in players) or "nobody"
-
-
-def _judged_false(exchange: Exchange, found: list[Difference], punished: list[int]) -> bool:
-    """Whether the port took the grab for a false one: by its events, or else by who lost."""
-    for difference in found:
-        if difference.path == "events":
-            return any(event.get("type") == "false_grab" for event in difference.actual)
-        if difference.path.startswith("events["):  # Then they are of the right types.
-            return happened(exchange, FalseGrab)
-    return punished == [getattr(exchange.request, "player", None)]
-
-
-def _blame_grab(
-    exchange: Exchange, before: State, after: State, found: list[Difference], state: Table | None
-) -> tuple[str, Difference]:
-    verdict = rules_exercised(exchange)[0]
-    if state and (due := _losers(before, after)) != (punished := _losers(before, state)):
-        score = next((d for d in found if d.path.endswith((".letters", ".out"))), found[0])
-        culprit = replace(score, words=f"{_who(punished)} lost the round, where {_who(due)} should")
-        false_grab = happened(exchange, FalseGrab)
-        if _judged_false(exchange, found, punished) != false_grab:
-            was, due_as = ("good", "false") if false_grab else ("false", "good")
-            return verdict, replace(score, words=f"it counted as a {was} grab, but is {due_as}")
-        if not punished and state.phase != "play":
-            return "letter.next", culprit
-        if due and punished:
-            return "letter.next" if false_grab else "round.loser", culprit
-        return "round.end", culprit
-    if not happened(exchange, LetterGiven):
-        return _first_of({".spoons": "spoons.count"}, found) or (verdict, found[0])
-    going_out = happened(exchange, Eliminated)
-    suspects = {
-        ".out": "player.out",
-        ".seats": "player.out",
-        ".spoons": "spoons.removal" if going_out else "spoons.count",
-        ".phase": "game.win" if "over" in (after.phase, state and state.phase) else "round.end",
-    }
-    if any(each.path.startswith("state.seats") and each.path.endswith(".player") for each in found):
-        suspects[".player"] = f"dealer.{before.rules.next_dealer}"
-    suspects |= {
-        ".letters": "letter.next",
-        ".letter": "letter.next",
-        ".remaining": "spoons.removal",
-    }
-    misjudged = found[0].path.startswith("events[0]")
-    return _first_of(suspects, found) or (verdict if misjudged else "round.end", found[0])
+def _events_implied(exchange: Exchange, punished: list[int]) -> tuple[Event, ...] | None:
+    """With no events to go by, a grab counted as false if the grabber is the one who lost."""
+    grab, before, after = exchange.request, exchange.before, exchange.after
+    if not (isinstance(grab, Grab) and before and after) or punished == losers(before, after):
+        return None
+    verdict = FalseGrab if punished == [grab.player] else SpoonTaken
+    return verdict(grab.player), *(exchange.events or ())[1:]

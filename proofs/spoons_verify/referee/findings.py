@@ -3,14 +3,15 @@
 from collections import Counter
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
+from spoons import Grab
 from spoons.state import Table
-from spoons_verify.protocol import codec
+from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Exchange
-from spoons_verify.referee.blame import blame
-from spoons_verify.referee.compare import Difference, Scope, differences
+from spoons_verify.referee.blame import blame, losers
+from spoons_verify.referee.compare import Scope
+from spoons_verify.referee.differences import Difference, differences, typed
 from spoons_verify.text import show
 
 
@@ -36,26 +37,40 @@ def judge(exchange: Exchange, said: codec.Json, scope: Scope) -> Finding | None:
     found = differences(exchange, said, scope)
     if not found:
         return None
-    try:
-        state = msgspec.convert(said.get("state"), Table)
-    except ValueError:
-        state = None
+    outcome, _ = typed(said)
     if malformed := next((each for each in found if each.kind != "value"), None):
-        rule, culprit = "protocol.types", malformed
+        rule, culprit, message = "protocol.types", malformed, None
     else:
-        rule, culprit = blame(exchange, found, state)
+        rule, culprit = blame(exchange, outcome, scope, found)
+        message = _wrong_loser(exchange, outcome, rule) if culprit.field != "error" else None
     if found[0].path == "error":
         in_step = bool(exchange.error and found[0].actual)
     else:
-        in_step = not any(each.path.startswith("state") for each in found)
+        in_step = not any(each.steps[0] == "state" for each in found)
     values = culprit.path, culprit.expected, culprit.actual
-    return Finding(rule, _describe(culprit), *values, in_step, state, culprit.kind == "missing")
+    missing = culprit.kind == "missing"
+    return Finding(rule, message or _describe(culprit), *values, in_step, outcome.state, missing)
+
+
+def _wrong_loser(exchange: Exchange, said: wire.Outcome, rule: str) -> str | None:
+    before, after = exchange.before, exchange.after
+    if not (isinstance(exchange.request, Grab) and before and after and said.state):
+        return None
+    due, punished = losers(before, after), losers(before, said.state)
+    if due == punished:
+        return None
+    if rule.startswith("grab."):
+        was, due_as = ("good", "false") if due == [exchange.request.player] else ("false", "good")
+        return f"it counted as a {was} grab, but is {due_as}"
+    return f"{_who(punished)} lost the round, where {_who(due)} should"
+
+
+def _who(players: list[int]) -> str:
+    return " and ".join(f"player {player}" for player in players) or "nobody"
 
 
 def _describe(difference: Difference) -> str:
     path, expected, actual = difference.path, difference.expected, difference.actual
-    if difference.words:
-        return difference.words
     if difference.kind == "missing":
         return f"{path} is missing or null" if "." not in path else f"{path} is missing"
     if difference.kind == "type":
