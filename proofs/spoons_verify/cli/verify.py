@@ -1,41 +1,38 @@
 """`spoons verify`."""
 
 import time
-from itertools import groupby
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from spoons.rules import PLAYER_COUNTS
-from spoons_verify.cli.terminal import make_folder, progress_bar, results_console, write_json
-from spoons_verify.files import check_outputs, write_file
-from spoons_verify.text import counted
+from spoons_verify.cli.terminal import FILE, make_folder, progress_bar, results_console, write_json
+from spoons_verify.files import CannotRun, check_outputs, write_file
 
 if TYPE_CHECKING:
-    from rich.console import Console
-
     from spoons_verify.play.witnesses import Witness
-    from spoons_verify.smt.prover import Proof
-
-_STYLES = {"proved": "green", "shown": "green", "unknown": "yellow"}
+    from spoons_verify.smt.verdicts import Proof
 
 
 @click.command()
 @click.option(
     "--max-players",
-    type=click.IntRange(PLAYER_COUNTS[0], PLAYER_COUNTS[-1]),
-    default=PLAYER_COUNTS[-1],
+    type=click.IntRange(2, 12),
+    default=12,
     help="Prove every table of 2 to this many seats.",
 )
-@click.option("--deep", is_flag=True, help="Add the theorems that take minutes.")
-@click.option("--json", "json_file", metavar="FILE", help="Write the outcome as JSON.")
+@click.option("--properties", type=FILE, help="Check the properties in this Python file too.")
+@click.option("--deep", is_flag=True, hidden=True)
+@click.option("--json", "json_file", type=FILE, help="Write the outcome as JSON.")
 @click.option("--smtlib", metavar="DIR", help="Write the obligations as SMT-LIB 2 files.")
-@click.option("--save", metavar="DIR", help="Write the witness games as traces.")
+@click.option("--save", metavar="DIR", help="Write the witnesses and refuting games as traces.")
 @click.option(
     "--jobs", type=click.IntRange(min=1), help="How many processes.  [default: one a core]"
 )
 def verify(
     max_players: int,
+    properties: str | None,
     deep: bool,
     json_file: str | None,
     smtlib: str | None,
@@ -43,77 +40,44 @@ def verify(
     jobs: int | None,
 ) -> int:
     """Prove the theorems about the engine with z3."""
+    if not find_spec("z3"):
+        raise CannotRun("`verify` needs z3, which no other command does: pip install z3-solver")
+    from spoons_verify.cli.proof_text import print_proof
     from spoons_verify.play.witnesses import witnesses
-    from spoons_verify.protocol.trace_format import trace_lines
+    from spoons_verify.smt.obstacles import guarded
     from spoons_verify.smt.prover import prove
     from spoons_verify.smt.report import as_report
 
     started = time.monotonic()
     formulas, traces = (make_folder(name) if name else None for name in (smtlib, save))
-    check_outputs([json_file])
+    check_outputs([json_file], [properties])
     with progress_bar("Proving") as advance:
-        proof = prove(max_players, deep=deep, smtlib=formulas, jobs=jobs, progress=advance)
-    games = list(witnesses())
+        proof = prove(
+            max_players, smtlib=formulas, jobs=jobs, progress=advance, properties=properties
+        )
+    # Examples tell nothing more about an engine on which nothing is proved.
+    sound = all(v.status == "proved" for v in proof.verdicts if v.theorem.foundation)
+    games = list(witnesses(lambda show: guarded(show)[0] if sound else None))
     report = as_report(proof, games)
-    console = results_console(json_file)
-    _print_table(console, proof, games)
-    _print_faults(console, proof)
-    _print_summary(console, proof, time.monotonic() - started, deep=deep)
     if json_file:
         write_json(json_file, report)
-    for game in games:
-        if traces and game.trace:
-            lines = trace_lines(game.trace, name=game.name, description=game.statement)
-            write_file(traces / f"{game.name}.jsonl", b"".join(lines))
+    if traces:
+        _save(traces, proof, games)
+    console = results_console(json_file, save, smtlib)
+    print_proof(console, proof, games if sound else [], time.monotonic() - started, save)
     return 0 if report["proved"] else 1
 
 
-def _print_table(console: "Console", proof: "Proof", games: "list[Witness]") -> None:
-    from rich.table import Table
-    from rich.text import Text
+def _save(folder: Path, proof: "Proof", games: "list[Witness]") -> None:
+    from spoons_verify.protocol.trace_format import trace_lines
+    from spoons_verify.smt.report import trace_of
 
-    rows: list[tuple[str, str, str, str]] = [
-        (v.theorem.group, v.status, v.theorem.name, v.theorem.statement) for v in proof.verdicts
-    ]
-    examples = "Witnesses: examples run on the engine, not proofs"
-    rows += [(examples, "shown" if g.shown else "failed", g.name, g.statement) for g in games]
-    for group, members in groupby(rows, key=lambda row: row[0]):
-        table = Table.grid(padding=(0, 2))
-        for width in (7, max(len(row[2]) for row in rows), None):
-            table.add_column(min_width=width, no_wrap=width is not None)
-        for _, status, name, statement in members:
-            table.add_row(Text(status, _STYLES.get(status, "bold red")), name, statement)
-        console.print(Text(group, "bold"), table, "", sep="\n")
-
-
-def _print_faults(console: "Console", proof: "Proof") -> None:
-    from spoons_verify.smt.report import explain
-
-    reasons: dict[str, list[str]] = {}
+    for game in (game for game in games if game.trace):
+        lines = trace_lines(game.trace, name=game.name, description=game.statement)
+        write_file(folder / f"{game.name}.jsonl", b"".join(lines))
     for verdict in proof.verdicts:
-        theorem = verdict.theorem
-        if verdict.counterexample:
-            console.print(f"Refuted: {theorem.name} [{', '.join(theorem.rules)}]", style="bold red")
-            lines = [theorem.statement, "Counterexample, confirmed on the real engine:"]
-            for line in [*lines, *explain(verdict.counterexample), ""]:
-                console.print(line and f"  {line}", soft_wrap=True)
-        elif verdict.reason:
-            reasons.setdefault(verdict.reason, []).append(theorem.name)
-    for reason, names in reasons.items():
-        which = ", ".join(names) if len(names) < 4 else counted(len(names), "theorem")
-        console.print(f"Unknown: {which}: {reason}", style="yellow", soft_wrap=True)
-
-
-def _print_summary(console: "Console", proof: "Proof", seconds: float, *, deep: bool) -> None:
-    from spoons_verify.claims import THEOREMS
-
-    proved = sum(verdict.status == "proved" for verdict in proof.verdicts)
-    obligations = sum(verdict.obligations for verdict in proof.verdicts)
-    console.print(
-        f"{proved} of {len(proof.verdicts)} theorems proved for tables of {proof.players[0]} to "
-        f"{proof.players[-1]} seats, both options, every word and games of any length "
-        f"({obligations:,} obligations on {proof.paths:,} paths, {seconds:.0f} s).",
-        style="bold green" if proof.proved else "bold red",
-    )
-    if not deep:
-        console.print(f"--deep adds: {', '.join(t.name for t in THEOREMS.values() if t.deep)}.")
+        path = folder / f"{verdict.theorem.name}.jsonl"
+        if trace := trace_of(verdict):
+            write_file(path, b"".join(trace))
+        elif path.is_file() and b'"description":"Refutes: ' in path.read_bytes()[:2000]:
+            path.unlink()  # An earlier run's, which would now be believed.

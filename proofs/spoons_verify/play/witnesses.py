@@ -12,7 +12,7 @@ from msgspec.structs import force_setattr
 
 from spoons import DECK, Action, Deal, Draw, Grab, Pass, Reshuffle, Rules, State, new_game, step
 from spoons.rules import PLAYER_COUNTS, WORD_LENGTHS
-from spoons_verify.claims.experiments import attempt
+from spoons_verify.claims.facts import attempt
 from spoons_verify.claims.theorem import statement_of
 from spoons_verify.claims.whole_game import card_moves
 from spoons_verify.play.decks import four
@@ -31,7 +31,8 @@ class Witness(Struct, frozen=True):
     trace: list[Exchange]
 
 
-def witnesses() -> Iterator[Witness]:
+def witnesses(run: Callable[[Callable[[], Showing]], Showing | None]) -> Iterator[Witness]:
+    """`run` gives None for an example that it will not or cannot play to its end."""
     for show in (
         shortest_bound_is_met,
         longest_bound_is_met,
@@ -41,10 +42,7 @@ def witnesses() -> Iterator[Witness]:
         reshuffle_against_discard,
         pass_against_grab,
     ):
-        try:
-            shown, trace = show()
-        except Exception:  # A faulty engine may do anything, and then shows nothing.
-            shown, trace = False, []
+        shown, trace = run(show) or (False, [])
         yield Witness(show.__name__, statement_of(show), shown, trace)
 
 
@@ -85,7 +83,7 @@ def thirteen_deadlock() -> Showing:
 
 
 def endless_round() -> Showing:
-    """A round can go on for ever: passing on every card leads back to the very same state."""
+    """Fair turns do not end a round: all pass on every card, and the very same state recurs."""
     script = _table(Rules(12))
     script.deal()
     start = script.state

@@ -1,79 +1,99 @@
 """The case split of the proof: by experiment, number of seats, phase and kind of action."""
 
-from collections.abc import Iterator
-from itertools import combinations_with_replacement
-from typing import Any, get_args
+from collections.abc import Callable, Iterator
+from itertools import combinations_with_replacement, product
+from typing import Any, get_args, get_origin, get_type_hints
 
 from msgspec import Struct
 
-from spoons import DECK, Action, Draw, Event, Move, Pass
-from spoons.state import Phase
-from spoons_verify.claims.experiments import (
-    Glance,
-    Listing,
-    Race,
-    Sighting,
-    Snapshot,
-    Start,
-    Transition,
-    Twins,
-)
-from spoons_verify.smt.unknowns import Unknowns
+from spoons import Action, Deal, Draw, Event, Grab, Leave, Pass, Reshuffle, Rules
+from spoons_verify.claims import trials
+from spoons_verify.claims.definitions import definitions
+from spoons_verify.claims.secrecy import SECRETS
+from spoons_verify.claims.values import PLAYER_COUNTS
+from spoons_verify.logic.kinds import fields_of
+from spoons_verify.smt.inputs import CARD, NUMBER, Inputs
+
+LONGEST_LIST = 64
+"""A deck or an order is followed through its constructor for each length up to this."""
+
+LARGEST_HAND = 8
 
 
 class Case(Struct, frozen=True):
-    """`kinds` are the types of the actions or events that the experiment is given."""
+    """`trial` makes the experiment. `details` are the types or the question that it is given."""
 
-    experiment: type
-    seats: int
-    phase: Phase
-    kinds: tuple[type, ...] = ()
+    trial: Callable[..., Any]
+    seats: int = 0
+    phase: str = ""
+    details: tuple[Any, ...] = ()
+
+    @property
+    def experiment(self) -> type:
+        made: type = get_type_hints(self.trial)["return"]
+        return get_origin(made) or made
 
     @property
     def name(self) -> str:
-        kinds = [kind.__name__ for kind in dict.fromkeys(self.kinds)]
-        if self.experiment is Sighting:
-            return f"sighting-{kinds[0]}".lower()
-        return "-".join([f"{self.seats:02}", self.phase, self.experiment.__name__, *kinds]).lower()
+        table = [f"{self.seats:02}", self.phase] if self.seats else []
+        details = (getattr(each, "__name__", str(each)) for each in self.details)
+        return "-".join([*table, self.trial.__name__, *details]).lower()
 
-    def inputs(self, unknowns: Unknowns) -> list[Any]:
-        """The experiment's arguments, as general as the case allows."""
-        if self.experiment is Start:
-            return [unknowns.rules(self.seats)]
-        inputs: list[Any] = []
-        if self.experiment is not Sighting:
-            inputs.append(unknowns.state(self.seats, self.phase))
-        if self.experiment is Twins:
-            inputs.append(unknowns.twin(inputs[0]))
-        for kind, name in zip(self.kinds, ("first", "second"), strict=False):
-            inputs.append(_record(unknowns, kind, name))
-        if self.experiment in (Glance, Twins, Sighting):
-            inputs.append(unknowns.player("viewer"))
-        return inputs
+    def arguments(self, inputs: Inputs) -> list[Any]:
+        """The trial's arguments, as general as the case allows."""
+        match self.trial, self.details:
+            case trials.making_of_cards, (kind, container):
+                cards = _any_cards(inputs, LONGEST_LIST)
+                return [kind, container, cards, inputs.value("given.length", NUMBER)]
+            case trials.making, (kind,):
+                fields = fields_of(kind).items()
+                return [kind, {name: inputs.value(f"given.{name}", each) for name, each in fields}]
+            case trials.hand, (length,):
+                return [_any_cards(inputs, length)]
+            case trials.start, _:
+                return [inputs.record("rules", Rules, {"players": self.seats})]
+            case trials.sighting, kinds:
+                events = (_records(inputs, name, kinds) for name in ("first", "second"))
+                return [*events, inputs.player("viewer")]
+            case trials.twins, (question,):
+                state = inputs.state(self.seats, self.phase)
+                return [question, state, inputs.twin(state), inputs.player("viewer")]
+            case trials.glance | trials.listing, _:
+                return [inputs.state(self.seats, self.phase), inputs.player("viewer")]
+            case trials.snapshot | trials.transition | trials.race, kinds:
+                state = inputs.state(self.seats, self.phase)
+                return [state, *map(inputs.record, ("first", "second"), kinds)]
+        return []
 
 
-def _record(unknowns: Unknowns, kind: Any, name: str) -> Any:
-    def field(key: str) -> Any:
-        if key in ("deck", "order"):
-            return unknowns.pile(f"{name}.{key}", DECK)
-        if key == "letter":
-            return unknowns.symbol(f"{name}.{key}", ())
-        return (unknowns.card if key == "card" else unknowns.player)(f"{name}.{key}")
+def _records(inputs: Inputs, name: str, kinds: tuple[type[Struct], ...]) -> tuple[Any, ...]:
+    return tuple(inputs.record(f"{name}.event{i}", kind) for i, kind in enumerate(kinds))
 
-    return kind(*map(field, kind.__struct_fields__))
+
+def _any_cards(inputs: Inputs, length: int) -> tuple[Any, ...]:
+    return tuple(inputs.value(f"given.card{i}", CARD) for i in range(length))
 
 
 def cases(max_players: int) -> Iterator[Case]:
     """Every case for tables of up to that many seats. One seat is what the winner is left with."""
-    for kind in get_args(Event):
-        yield Case(Sighting, 1, "play", (kind, kind))
+    yield Case(definitions)
+    yield from (Case(trials.making, details=(kind,)) for kind in (Rules, Draw, Pass, Grab, Leave))
+    for details in product((Deal, Reshuffle), (tuple, list)):
+        yield Case(trials.making_of_cards, details=details)
+    yield from (Case(trials.hand, details=(length,)) for length in range(LARGEST_HAND + 1))
+    # One event at a time is enough, since `view_events` is checked to take each by itself. The
+    # pairs are there to give a counterexample where it does not.
+    events = get_args(Event)
+    for kinds in ((), *zip(events), *product(SECRETS, events)):
+        yield Case(trials.sighting, details=kinds)
     for seats in range(1, max_players + 1):
-        if seats > 1:
-            yield Case(Start, seats, "deal")
+        if seats in PLAYER_COUNTS:
+            yield Case(trials.start, seats, "deal")
             for kinds in combinations_with_replacement((Draw, Pass), 2):
-                yield Case(Race, seats, "play", kinds)
-        phases: tuple[Phase, ...] = ("deal", "play") if seats > 1 else ("over",)
-        for phase in phases:
-            yield from (Case(experiment, seats, phase) for experiment in (Snapshot, Glance, Twins))
-            yield from (Case(Transition, seats, phase, (kind,)) for kind in get_args(Action))
-            yield from (Case(Listing, seats, phase, (kind,)) for kind in get_args(Move))
+                yield Case(trials.race, seats, "play", kinds)
+        for phase in ("deal", "play") if seats > 1 else ("over",):
+            for trial in trials.snapshot, trials.glance, trials.listing:
+                yield Case(trial, seats, phase)
+            yield from (Case(trials.twins, seats, phase, (each,)) for each in trials.QUESTIONS)
+            for kind in get_args(Action | Leave):
+                yield Case(trials.transition, seats, phase, (kind,))

@@ -3,45 +3,65 @@
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from spoons_verify.logic.terms import DECIDE
-from spoons_verify.smt.solver import Solver, Undecided
+from spoons_verify.logic.terms import DECIDE, Unmodelled
 
 T = TypeVar("T")
-
-MAX_PATHS = 20_000
 
 Choices = dict[str, bool]
 """Each condition met on a path, in order, and which way it went."""
 
+Ways = Callable[[Choices, str], tuple[bool, ...]]
+"""The ways that a condition can go after the forks taken so far. It need not be right."""
 
-def explore(solver: Solver, run: Callable[[], T]) -> Iterator[tuple[Choices, T]]:
-    """Each feasible path's choices, and what `run` returned on it.
 
-    The choices include those that the solver said were forced. So if the paths can be shown to
-    cover every input, the solver need not be trusted on any of them.
+class TooManyPaths(Unmodelled):
+    pass
+
+
+def both_ways(forks: Choices, condition: str) -> tuple[bool, ...]:
+    return True, False
+
+
+def explore(
+    run: Callable[[], T], ways: Ways, most: int, given: Choices, forked: Choices
+) -> Iterator[tuple[Choices, Choices, T]]:
+    """Each path's choices beyond those `given`, its forks, and what `run` returned on it.
+
+    The choices include those that `ways` said were forced. So if the paths can be shown to cover
+    every input, `ways` need not be trusted.
     """
-    pending: list[tuple[Choices, list[str]]] = [({}, [])]
-    for _ in range(MAX_PATHS):
-        if not pending:
-            return
+    pending: list[tuple[Choices, Choices]] = [({}, forked)]
+    choices, forks = pending[0]
+
+    def decide(condition: str) -> bool:
+        nonlocal forks
+        way = choices.get(condition, given.get(condition))
+        if way is None:
+            way, *others = ways(forks, condition)
+            if others:
+                pending.append((choices | {condition: not way}, forks | {condition: not way}))
+                forks = forks | {condition: way}
+            choices[condition] = way
+        return way
+
+    for _ in range(most):
         choices, forks = pending.pop()
-
-        def decide(condition: str, choices: Choices = choices, forks: list[str] = forks) -> bool:
-            if condition not in choices:
-                denial = f"(not {condition})"
-                choices[condition] = solver.possible(conjunction([*forks, condition]))
-                if choices[condition] and solver.possible(conjunction([*forks, denial])):
-                    pending.append((choices | {condition: False}, [*forks, denial]))
-                    forks.append(condition)
-            return choices[condition]
-
         token = DECIDE.set(decide)
         try:
             result = run()
         finally:
             DECIDE.reset(token)
-        yield choices, result
-    raise Undecided(f"there are more than {MAX_PATHS:,} paths")
+        yield choices, forks, result
+        if not pending:
+            return
+    raise TooManyPaths(
+        f"branches in more than {most:,} ways",
+        "in a loop over the seats, use `all`, `any` or `sum` in place of `if`",
+    )
+
+
+def literals(choices: Choices) -> list[str]:
+    return [condition if way else f"(not {condition})" for condition, way in choices.items()]
 
 
 def conjunction(formulas: list[str]) -> str:
@@ -49,4 +69,4 @@ def conjunction(formulas: list[str]) -> str:
 
 
 def disjunction(formulas: list[str]) -> str:
-    return "(or false\n  " + "\n  ".join(formulas) + ")" if formulas else "false"
+    return f"(or false {' '.join(formulas)})" if formulas else "false"

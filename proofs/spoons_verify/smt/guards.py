@@ -1,55 +1,75 @@
 """Checks that the proofs are about something, and about everything."""
 
 from collections.abc import Iterator
-from typing import get_args
 
-from spoons import Event, GameWon
-from spoons.refusals import GROUNDS
-from spoons.rules import PLAYER_COUNTS
-from spoons_verify.claims import Theorem
+from spoons_verify.claims import Clause, Theorem, trials
 from spoons_verify.claims.experiments import Transition
-from spoons_verify.smt.explorer import disjunction
-from spoons_verify.smt.obligations import Exploration
+from spoons_verify.claims.values import EVENTS, OPTIONS, PLAYER_COUNTS, RULE_OF_REFUSAL
+from spoons_verify.logic import all_of
+from spoons_verify.logic.terms import truth_text
+from spoons_verify.smt.obligations import Exploration, Path
 
 GROUP = "Guards against empty proofs"
 
 COVERED = Theorem(
     "paths_cover_all",
     GROUP,
-    "Every input takes an explored path, and the engine has no branch that a proxy would miss.",
-    rules=(),
-    claims={},
+    "Every input takes an explored path, and no code that runs has a branch that no proxy sees.",
+    foundation=True,
 )
 REACHED = Theorem(
     "all_reached",
     GROUP,
-    "The assumptions can be met, and at each table size every possible event and refusal occurs.",
-    rules=(),
-    claims={},
+    "The assumptions and every guard can be met, and at each table size every option value and "
+    "every possible event and refusal occurs.",
+    foundation=True,
 )
 
 
-def outcomes_reached(exploration: Exploration) -> Iterator[str]:
-    """The events and refusals that occur on a path which the full assumptions allow."""
-    paths: dict[str, list[str]] = {}
+def _outcomes(path: Path) -> list[str]:
+    if not isinstance(step := path.experiment, Transition):
+        return []
+    return [step.refusal] if step.refusal else [type(event).__name__ for event in step.events]
+
+
+def outcomes_reached(exploration: Exploration, known: set[str]) -> Iterator[str]:
+    """The further events, refusals and option values that the full assumptions allow."""
+    paths: dict[str, list[Path]] = {}
     for path in exploration.paths:
-        if isinstance(step := path.experiment, Transition):
-            for outcome in (
-                [step.refusal] if step.refusal else [type(e).__name__ for e in step.events]
-            ):
-                paths.setdefault(outcome, []).append(path.name)
-    return (
-        name for name, names in paths.items() if exploration.solver.possible(disjunction(names))
-    )
+        for outcome in _outcomes(path):
+            paths.setdefault(outcome, []).append(path)
+    found = set(known)
+    for outcome, candidates in paths.items():
+        for path in () if outcome in found else candidates:
+            if exploration.solver.possible(path.condition):
+                found.update(_outcomes(path))
+                break
+    yield from found - known
+    if exploration.case.trial is trials.snapshot and exploration.case.phase == "play":
+        rules = exploration.arguments[0].rules
+        for turn in range(max(map(len, OPTIONS.values()))):
+            chosen = {name: values[turn % len(values)] for name, values in OPTIONS.items()}
+            formula = all_of(getattr(rules, name, None) == value for name, value in chosen.items())
+            if exploration.solver.possible(truth_text(formula)):
+                yield from (f"{name} {value}" for name, value in chosen.items())
 
 
 def outcomes_possible(seats: int) -> set[str]:
     """What can happen with that many seats. A lone winner counts with the table of two."""
-    outcomes = {*GROUNDS, *(kind.__name__ for kind in get_args(Event))}
+    outcomes = {*RULE_OF_REFUSAL, *EVENTS}
+    outcomes |= {f"{name} {value}" for name, values in OPTIONS.items() for value in values}
     if seats == PLAYER_COUNTS[0]:
         outcomes.remove("already_has_spoon")  # The only spoon ends the round.
     else:
-        outcomes -= {GameWon.__name__, "game_over"}
+        outcomes -= {"GameWon", "game_over"}
     if seats == PLAYER_COUNTS[-1]:
         outcomes.remove("player_out")
     return outcomes
+
+
+def guards_met(exploration: Exploration, sought: set[Clause]) -> Iterator[Clause]:
+    """Those of the clauses whose guard holds of some input of this case."""
+    for clause in sought & {clause for path in exploration.paths for clause in path.guards}:
+        formula = exploration.tree.formula(lambda path: path.guards.get(clause, "false"))  # noqa: B023
+        if formula.text == "true" or exploration.possible(formula):
+            yield clause

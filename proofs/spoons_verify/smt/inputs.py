@@ -1,68 +1,130 @@
-"""Symbolic states and actions: the engine's own records, with terms for leaves."""
+"""Symbolic inputs, built from the engine's declared types: its own records, with terms for leaves.
 
-from itertools import combinations
+This is trusted code. Every field becomes unknown, unless the case split fixes it.
+"""
+
+from collections.abc import Mapping
 from typing import Any
 
-from msgspec.structs import force_setattr, replace
+from msgspec import Struct
 
-from spoons import DECK, Rules, Seat, State
-from spoons.cards import HAND_SIZE
-from spoons.rules import OPTIONS, PLAYER_COUNTS, WORD_LENGTHS
-from spoons.state import Phase
-from spoons_verify.invariants import (
-    INVARIANTS,
-    Invariant,
-    each_card_once,
-    seated_or_out,
-    seats_in_order,
-)
-from spoons_verify.logic import Every, Truth, both
-from spoons_verify.logic.piles import ANY_CARD, ANY_INDEX, Pile
-from spoons_verify.logic.terms import Bool, Int, Symbol, number_text, symbol_for, truth_text
+from spoons import Rules, State
+from spoons_verify.claims.values import DECK, HAND_SIZE, PLAYER_COUNTS, WORD_LENGTHS
+from spoons_verify.logic import Every, Truth, both, refilled
+from spoons_verify.logic.bags import ANY_CARD
+from spoons_verify.logic.kinds import Kind, fields_of
+from spoons_verify.logic.piles import ANY_INDEX, Pile
+from spoons_verify.logic.symbols import LETTERS, Symbol, Values, symbol_for
+from spoons_verify.logic.terms import Bool, Int, Unmodelled, number_text, truth_text
+
+CARD, NUMBER = Kind("card"), Kind("int")
+
+_FUNCTIONS = """\
+(declare-fun answer (Int) Bool)
+(declare-fun differ (Int) Int)
+(declare-fun rank (Int) Int)
+(declare-fun suit (Int) Int)
+(define-fun larger ((x Int) (y Int)) Int (ite (< x y) y x))
+(define-fun smaller ((x Int) (y Int)) Int (ite (< y x) y x))
+"""
+
+_SHARED_BY_TWINS = (".size", ".present", ".player", ".letters", ".spoons")
 
 
-class Unknowns:
-    """Declares the inputs of one experiment, and what is assumed about them."""
+class LeftConcrete(Exception):
+    """A field has a type for which there is no proxy."""
+
+
+class Inputs:
+    """Declares the inputs of one experiment, and the ranges that they lie in."""
 
     def __init__(self) -> None:
-        self._declarations = {ANY_INDEX.text: "() Int", "answer": "(Int) Bool"}
-        self._declarations |= {"rank": "(Int) Int", "suit": "(Int) Int"}
-        self._facts: list[Truth] = []
-        self._card_ranges: list[Truth] = []
-        self._counted: list[tuple[Pile, list[Any]]] = []
-        self._states: list[State] = []
+        self._declarations = {ANY_INDEX.text: "() Int"}
+        self._counted: list[Pile] = []
+        self.ranges: list[Truth] = []
+        self.card_ranges: list[Truth] = []
+        self.states: list[State] = []
         self.cards: list[Any] = []
         self.players: list[Any] = []
-        self.every = Every((self.card(ANY_CARD.text),), (self.player("any.player"),))
+        self.every = Every((self.card(ANY_CARD),), (self.player("any.player"),))
 
-    def number(self, name: str) -> Any:
-        self._declarations[name] = "() Int"
-        return Int(name)
+    def _declare(self, name: str, sort: str) -> str:
+        # Twins are spoken of only where they agree on the open facts, so they share those terms.
+        if name.startswith("twin.") and name.endswith(_SHARED_BY_TWINS):
+            name = name.replace("twin.", "state.", 1)
+        self._declarations[name] = sort
+        return name
 
-    def flag(self, name: str) -> Any:
-        self._declarations[name] = "() Bool"
-        return Bool(name)
+    def value(self, name: str, kind: Kind, fixed: Mapping[str, Any] = {}) -> Any:
+        """Any value of that kind. `fixed` gives some fields a value, or a tuple its length."""
+        field = name.rpartition(".")[2]
+        match kind.form, kind.item and kind.item.form:
+            case "tuple", _ if type(fixed.get(field)) is int and kind.item:
+                return tuple(
+                    self.value(f"{name}{i}", kind.item, fixed) for i in range(fixed[field])
+                )
+            case _ if field in fixed:
+                return fixed[field]
+            case "int", _:
+                return Int(self._declare(name, "() Int"))
+            case "bool", _:
+                return Bool(self._declare(name, "() Bool"))
+            case "card" | "choice", _:
+                return self._symbol(name, kind.values or DECK)
+            case "optional", "card" | "choice" if kind.item:
+                symbol = self.value(name, kind.item)
+                symbol.present = self.value(f"{name}.present", Kind("bool"))
+                return symbol
+            case "str", _:
+                return self._pile(name, LETTERS)
+            case "tuple", "card" | "int":
+                return self._pile(name, DECK if kind.item == CARD else None)
+            case "record", _ if len(kind.records) == 1:
+                return self.record(name, kind.records[0], fixed)
+        raise LeftConcrete(f"{name} has the type {kind}, for which there is no symbolic value")
 
-    def symbol(self, name: str, values: tuple[str, ...]) -> Any:
-        index = self.number(name)
-        if values:
-            ranges = self._card_ranges if values == DECK else self._facts
-            ranges.append(both(index >= 0, index < len(values)))
-        return Symbol(name, values)
+    def record(self, name: str, record: type[Struct], fixed: Mapping[str, Any] = {}) -> Any:
+        """Any such record, as if no constructor stood in the way."""
+        kinds = fields_of(record).items()
+        fields = {field: self.value(f"{name}.{field}", kind, fixed) for field, kind in kinds}
+        self.players += [fields["player"]] if "player" in fields else []
+        self.cards += [fields["card"]] if "card" in fields else []
+        if record is Rules:
+            # The word may be of any length at all from one letter up.
+            count, word = fields["players"], fields["word"]
+            self.ranges += [count >= PLAYER_COUNTS[0], count <= PLAYER_COUNTS[-1]]
+            self.ranges.append(word.size >= WORD_LENGTHS[0])
+        return refilled(sample(Kind("record", records=(record,))), **fields)
 
     def card(self, name: str) -> Any:
         """A card, for which whatever is assumed of every card is spelt out."""
-        self.cards.append(self.symbol(name, DECK))
+        self.cards.append(self.value(name, CARD))
         return self.cards[-1]
 
     def player(self, name: str) -> Any:
         """Any integer, for which whatever is assumed of every player is spelt out."""
-        self.players.append(self.number(name))
+        self.players.append(self.value(name, NUMBER))
         return self.players[-1]
 
-    def pile(self, name: str, values: tuple[str, ...] | None = DECK) -> Any:
-        """A pile of any size: of cards, of letters if `values` is empty, or of players if None."""
-        self._declarations |= {f"{name}.at": "(Int) Int", f"{name}.count": "(Int) Int"}
+    def state(self, seats: int, phase: str, name: str = "state", **fixed: object) -> State:
+        """Any state with that many seats and in that phase. The invariants fix a hand's size."""
+        fixed |= {"phase": phase, "seats": seats, "hand": HAND_SIZE if phase == "play" else 0}
+        self.states.append(self.record(name, State, fixed))
+        return self.states[-1]
+
+    def twin(self, state: State) -> State:
+        """Any state that agrees with this one on what is open to all."""
+        return self.state(len(state.seats), state.phase, "twin", rules=state.rules, out=state.out)
+
+    def _symbol(self, name: str, values: Values) -> Symbol:
+        index = self.value(name, NUMBER)
+        ranges = self.card_ranges if values == DECK else self.ranges
+        ranges.append(both(index >= 0, index < len(values)))
+        return Symbol(index.text, values)
+
+    def _pile(self, name: str, values: Values | None) -> Pile:
+        for function in "at", "count":
+            self._declare(f"{name}.{function}", "(Int) Int")
 
         def at(index: Any) -> Any:
             text = f"({name}.at {number_text(index)})"
@@ -71,99 +133,37 @@ class Unknowns:
         def count(value: Any) -> Any:
             if values is None:
                 return Int(f"({name}.count {number_text(value)})")
-            if isinstance(value, str):
-                value = symbol_for(value, values)
-            return Int(f"({name}.count {value.text})") if value and value.values == values else 0
+            if values and type(value) is str:
+                return count(symbol_for(value, values)) if value in values else 0
+            if values and (value is None or (type(value) is Symbol and value.values == values)):
+                return Int(f"({name}.count {value.text})") if value else 0
+            raise Unmodelled("searches the word, or a pile for what is no card", "index it instead")
 
-        pile = Pile(self.number(f"{name}.size"), at, count)
-        self._facts.append(pile.size >= 0)
-        if values != ():
-            self._counted.append((pile, self.cards if values else self.players))
+        pile = Pile(values, self.value(f"{name}.size", NUMBER), at, count)
+        self.ranges.append(pile.size >= 0)
+        self._counted += [] if values == LETTERS else [pile]
         return pile
 
-    def rules(self, players: int | None = None) -> Rules:
-        """Any rules in range, with a word of any length at all from one letter up."""
-        count = players or self.number("players")
-        word = self.pile("word", ())
-        self._facts += [count >= PLAYER_COUNTS[0], count <= PLAYER_COUNTS[-1]]
-        self._facts.append(word.size >= WORD_LENGTHS[0])
-        rules = Rules(PLAYER_COUNTS[0])
-        force_setattr(rules, "players", count)
-        force_setattr(rules, "word", word)
-        for option in ("false_grab", "next_dealer"):
-            force_setattr(rules, option, self.symbol(option, OPTIONS[option]))
-        return rules
-
-    def state(self, seats: int, phase: Phase) -> State:
-        """Any state with that many seats and in that phase which satisfies the invariants."""
-        ring = tuple(self._seat(f"seat{position}", phase) for position in range(seats))
-        spoons, out = self.number("spoons"), self.pile("out", None)
-        piles = self.pile("stock"), self.pile("discard")
-        self._states.append(State(phase, spoons, out, ring, *piles, self.rules()))
-        return self._states[-1]
-
-    def twin(self, state: State) -> State:
-        """Any other such state with the same rules, and the same players seated and out."""
-        ring = tuple(
-            self._seat(f"twin.seat{position}", state.phase, seat.player)
-            for position, seat in enumerate(state.seats)
-        )
-        stock, discard = self.pile("twin.stock"), self.pile("twin.discard")
-        spoons = self.number("twin.spoons")
-        self._states.append(replace(state, spoons=spoons, seats=ring, stock=stock, discard=discard))
-        return self._states[-1]
-
-    def _seat(self, name: str, phase: Phase, player: int | None = None) -> Seat:
-        # The invariants fix the size of a hand in each phase, so it can be a plain tuple.
-        places = range(HAND_SIZE if phase == "play" else 0)
-        drawn = self.symbol(f"{name}.drawn", DECK)
-        drawn.present = self.flag(f"{name}.looking")
-        return Seat(
-            player=self.player(f"{name}.player") if player is None else player,
-            letters=self.number(f"{name}.letters"),
-            hand=tuple(self.symbol(f"{name}.hand{place}", DECK) for place in places),
-            drawn=drawn,
-            waiting=self.pile(f"{name}.waiting"),
-            spoon=self.flag(f"{name}.spoon"),
-        )
+    def counts_fit(self) -> list[Truth]:
+        return [
+            both(pile.count(value) >= 0, pile.count(value) <= pile.size)
+            for pile in self._counted
+            for value in (self.cards if pile.values else self.players)
+        ]
 
     def declarations(self) -> str:
-        return "".join(
-            f"(declare-fun {name} {sort})\n" for name, sort in self._declarations.items()
-        )
-
-    def assumptions(self) -> str:
-        """Everything that a proof may take for granted about the inputs, in SMT-LIB."""
-        counts = [
-            both(pile.count(value) >= 0, pile.count(value) <= pile.size)
-            for pile, values in self._counted
-            for value in values
-        ]
-        ranges = _asserted("Inputs are in range", self._facts + self._card_ranges)
-        return ranges + _asserted("A count fits its pile", counts) + self._invariants(INVARIANTS)
-
-    def guide(self) -> str:
-        """A quicker stand-in for the assumptions, good only for finding the paths.
-
-        It need not be trusted: that the paths cover every input is proved from the real ones.
-        """
-        cheap = [each for each in INVARIANTS if each.holds not in _COSTLY]
-        seated = [seat.player for state in self._states[:1] for seat in state.seats]
-        distinct = [one != other for one, other in combinations(seated, 2)]
-        return _asserted("Guide", self._facts + distinct) + self._invariants(cheap)
-
-    def _invariants(self, invariants: list[Invariant]) -> str:
-        every = Every(self.cards, self.players)
-        return "".join(
-            _asserted(f"Invariant {invariant.name}", [invariant.holds(state, every)])
-            for state in self._states
-            for invariant in invariants
-        )
+        names = self._declarations.items()
+        return _FUNCTIONS + "".join(f"(declare-fun {name} {sort})\n" for name, sort in names)
 
 
-_COSTLY = (each_card_once, seated_or_out, seats_in_order)
+def sample(kind: Kind) -> Any:
+    """Some real value of that kind, as a frame to fill."""
+    if kind.form == "record":
+        return kind.records[0](**{k: sample(v) for k, v in fields_of(kind.records[0]).items()})
+    plain = {"int": PLAYER_COUNTS[0], "bool": False, "str": "X", "card": DECK[0], "tuple": ()}
+    return kind.values[0] if kind.form == "choice" else plain.get(kind.form)
 
 
-def _asserted(title: str, facts: list[Truth]) -> str:
-    lines = "".join(f"(assert {truth_text(fact)})\n" for fact in facts if fact is not True)
-    return lines and f"; {title}.\n{lines}"
+def asserted(title: str, facts: list[Truth]) -> str:
+    texts = dict.fromkeys(truth_text(fact) for fact in facts if fact is not True)
+    return "".join([f"; {title}.\n" * bool(texts), *(f"(assert {text})\n" for text in texts)])

@@ -1,112 +1,236 @@
 """From one case to its obligations: formulas that are unsatisfiable if the theorems hold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
+from functools import partial
+from inspect import unwrap
+from itertools import combinations
 from typing import Any
 
 from msgspec import Struct
 
-from spoons_verify.claims import Theorem
-from spoons_verify.claims.induction import step_is_total
-from spoons_verify.claims.theorem import Claim
-from spoons_verify.logic.terms import Unmodelled, claim_text
+from spoons_verify.claims import Clause, Theorem
+from spoons_verify.claims.experiments import Transition
+from spoons_verify.claims.foundations import step_is_total
+from spoons_verify.logic import Every, all_of, both, no
+from spoons_verify.logic.terms import DECIDE, truth_text
 from spoons_verify.smt.cases import Case
-from spoons_verify.smt.explorer import Choices, conjunction, disjunction, explore
-from spoons_verify.smt.solver import LOGIC, Solver, Undecided
-from spoons_verify.smt.stand_ins import stand_ins
-from spoons_verify.smt.unknowns import Unknowns
+from spoons_verify.smt.decisions import Formula, Tree
+from spoons_verify.smt.explorer import (
+    Choices,
+    TooManyPaths,
+    conjunction,
+    disjunction,
+    explore,
+    literals,
+)
+from spoons_verify.smt.inputs import Inputs, asserted
+from spoons_verify.smt.obstacles import ENDLESS, Obstacle, Unsettled, guarded
+from spoons_verify.smt.pruning import Pruner
+from spoons_verify.smt.setting import Setting
+from spoons_verify.smt.solver import LOGIC, Solver
 
-TOTAL = step_is_total.__name__
+TOTAL = step_is_total.name
+MOST_PATHS, MOST_PATHS_IN_A_CLAIM = 50_000, 600
+
+_TOO_COSTLY_FOR_PRUNING = ("each_card_once", "seated_or_out", "seats_in_order")
 
 
 class Path(Struct):
-    """One way through an experiment. If it raised, `failure` says what, and it proves nothing."""
+    """One way through a trial. If an `obstacle` stopped it, there is no experiment."""
 
+    choices: Choices
     experiment: Any
-    claims: dict[str, str]
-    failure: str | None = None
-    name: str = ""
+    obstacle: Obstacle | None
+    failures: dict[str, list[str]] = {}
+    """For each theorem that speaks of this path, the ways in which it could fail."""
+    guards: dict[Clause, str] = {}
+    errors: list[tuple[str, str, Obstacle]] = []
+    """A theorem, a condition, and what goes wrong in its claim under that condition."""
+
+    @property
+    def condition(self) -> str:
+        return conjunction(literals(self.choices))
 
 
 class Exploration:
-    """Every path of one case, with what each theorem claims on it."""
+    """Every path of one case, with what some theorems claim on it.
 
-    def __init__(self, case: Case, theorems: Sequence[Theorem]) -> None:
-        self.case, self.unknowns = case, Unknowns()
-        self._claims = {
-            t.name: t.claims[case.experiment] for t in theorems if case.experiment in t.claims
+    All the invariants in the setting are assumed, except those that are `doubted`.
+    """
+
+    def __init__(
+        self, setting: Setting, case: Case, names: Collection[str], doubted: Collection[str] = ()
+    ) -> None:
+        self.case, self.inputs = case, Inputs()
+        theorems = [setting.theorems[name] for name in names]
+        self._clauses = [
+            (t.name, c) for t in theorems for c in t.clauses if c.about is case.experiment
+        ]
+        self._assumed = [
+            t for t in setting.theorems.values() if t.invariant and t.name not in doubted
+        ]
+        self.arguments = case.arguments(self.inputs)
+        self.paths: list[Path] = []
+        with setting.stand_ins():
+            self._pruner = self._make_pruner()
+            self.premises = self._premises()
+            run = partial(guarded, case.trial, self.inputs.every, *self.arguments)
+            for choices, forks, result in explore(run, self._pruner.ways, MOST_PATHS, {}, {}):
+                self.paths.append(path := Path(choices, *result))
+                if path.obstacle:
+                    path.failures[TOTAL] = ["true"]
+                    if path.obstacle.what == ENDLESS:
+                        break
+                else:
+                    self._state_claims(path, forks)
+        self.tree = Tree((path.choices, path) for path in self.paths)
+        self.solver = Solver(self.inputs.declarations())
+        self.solver.run(self.premises)
+
+    def _make_pruner(self) -> Pruner:
+        inputs = self.inputs
+        cheap = [t for t in self._assumed if t.foundation and t.name not in _TOO_COSTLY_FOR_PRUNING]
+        facts = []
+        for state in inputs.states:
+            distinct = [one.player != other.player for one, other in combinations(state.seats, 2)]
+            known = (_at_once(t.invariant, state, inputs.every) for t in cheap if t.invariant)
+            facts.append(asserted("Guide", [*distinct, *known]))
+        more = asserted("Ranges", inputs.ranges) + "".join(facts[1:])
+        return Pruner(inputs.declarations(), "".join(facts[:1]), more)
+
+    def _premises(self) -> str:
+        """Everything that a proof may take for granted about the inputs."""
+        inputs = self.inputs
+        every = Every(inputs.cards, inputs.players)
+        parts = [asserted("Inputs are in range", inputs.ranges + inputs.card_ranges)]
+        parts.append(asserted("A count fits its pile", inputs.counts_fit()))
+        for state in inputs.states:
+            parts += [self._assumption(theorem, state, every) for theorem in self._assumed]
+        return "".join(parts)
+
+    def _assumption(self, theorem: Theorem, *arguments: Any) -> str:
+        """On a path that is missed or stopped, nothing is assumed."""
+
+        def run() -> tuple[str | None, Obstacle | None]:
+            return guarded(lambda: truth_text(theorem.invariant and theorem.invariant(*arguments)))
+
+        try:
+            paths = self._paths_of(run, {}, {})
+        except TooManyPaths:
+            paths = []
+        facts = [f"(=> {taken} {fact})" if taken else fact for taken, (fact, _) in paths if fact]
+        return f"; Invariant {theorem.name}.\n" + "".join(f"(assert {fact})\n" for fact in facts)
+
+    def _paths_of(
+        self, run: Callable[[], Any], given: Choices, forks: Choices
+    ) -> list[tuple[str, Any]]:
+        """A claim's own branches, which are explored apart so that they do not multiply."""
+        paths = explore(run, self._pruner.ways, MOST_PATHS_IN_A_CLAIM, given, forks)
+        return [(conjunction(literals(own)) if own else "", result) for own, _, result in paths]
+
+    def _state_claims(self, path: Path, forks: Choices) -> None:
+        experiment, choices = path.experiment, path.choices
+
+        def recall(condition: str) -> bool:
+            if condition not in choices:
+                raise Unsettled
+            return choices[condition]
+
+        token = DECIDE.set(recall)
+        try:
+            for name, clause in self._clauses:
+                if type(experiment) is Transition and not clause.applies_to(experiment):
+                    continue
+                try:
+                    outcomes = [("", _stated(clause, experiment))]
+                except Unsettled:
+                    outcomes = self._explored(clause, experiment, choices, forks)
+                _note(path, name, clause, outcomes)
+        finally:
+            DECIDE.reset(token)
+
+    def _explored(
+        self, clause: Clause, experiment: object, given: Choices, forks: Choices
+    ) -> list[tuple[str, "Stated"]]:
+        try:
+            return self._paths_of(partial(_stated, clause, experiment), given, forks)
+        except TooManyPaths as error:
+            code = unwrap(clause.claim).__code__
+            obstacle = Obstacle(code.co_filename, code.co_firstlineno, error.what, error.remedy)
+            return [("", ("true", "true", obstacle))]
+
+    def obligations(self) -> dict[str, Formula]:
+        """For each theorem that speaks of this case, the formula for an input on which it fails."""
+        return {
+            name: self.tree.formula(partial(_failure_on, name))
+            for name in dict.fromkeys(name for path in self.paths for name in path.failures)
         }
-        with stand_ins():
-            self.inputs = case.inputs(self.unknowns)
-            self.solver = Solver(self.unknowns.declarations())
-            with self.solver.scope():
-                self.solver.run(self.unknowns.guide())
-                explored = list(explore(self.solver, self._run))
-            self._premises = self.unknowns.assumptions() + _name_paths(explored)
-        self.paths = [path for _, path in explored]
-        self.solver.run(self._premises)
 
-    def _run(self) -> Path:
-        experiment, failure = guarded(self.case.experiment, self.unknowns.every, *self.inputs)
-        if failure:
-            return Path(None, {TOTAL: "false"}, failure)
-        path = Path(experiment, {})
-        for name, claim in self._claims.items():
-            text, failure = guarded(_stated, claim, experiment)
-            if failure or text:
-                # A claim that cannot even be stated about the engine's answer is not true of it.
-                path.claims[name] = text or "false"
-        return path
-
-    def obligations(self) -> dict[str, list[str]]:
-        """For each theorem, how it could fail on each path that it speaks of."""
-        failures: dict[str, list[str]] = {}
-        for path in self.paths:
-            for name, claim in path.claims.items():
-                failures.setdefault(name, []).append(f"(and {path.name} (not {claim}))")
-        return failures
-
-    def uncovered(self) -> str:
+    def uncovered(self) -> Formula:
         """The formula for an input that takes none of the paths."""
-        return f"(not {disjunction([path.name for path in self.paths])})"
+        return self.tree.formula(lambda path: "false", in_gap="true")
 
-    def script(self, title: str, formula: str) -> str:
+    def possible(self, formula: Formula) -> bool:
+        if formula.text == "false":
+            return False
+        self.solver.run(formula.definitions)
+        return self.solver.possible(formula.text)
+
+    def script(self, title: str, formula: Formula) -> str:
         """What the solver is asked about the formula, as an SMT-LIB file that stands alone."""
         return (
             f"; {title}\n; Case {self.case.name}. It holds if this file is unsatisfiable.\n"
-            f"(set-info :smt-lib-version 2.6)\n{LOGIC}{self.unknowns.declarations()}"
-            f"{self._premises}(assert {formula})\n(check-sat)\n(exit)\n"
+            f"(set-info :smt-lib-version 2.6)\n{LOGIC}{self.inputs.declarations()}{self.premises}"
+            f"; The engine's branches, each leading to the way that the theorem could fail there.\n"
+            f"{formula.definitions}(assert {formula.text})\n(check-sat)\n(exit)\n"
         )
 
 
-def _stated(claim: Claim, experiment: object) -> str | None:
-    truth = claim(experiment)
-    return None if truth is None else claim_text(truth)
+Stated = tuple[str, str, Obstacle | None]
+"""The guard, the formula for the clause's being false, and any error in the claim."""
 
 
-def _name_paths(explored: list[tuple[Choices, Path]]) -> str:
-    """Give each path a name, and define it in SMT-LIB by the branches that it takes."""
-    conditions = dict.fromkeys(condition for choices, _ in explored for condition in choices)
-    branches = {condition: f"if{number}" for number, condition in enumerate(conditions)}
-    definitions = {name: condition for condition, name in branches.items()}
-    for number, (choices, path) in enumerate(explored):
-        path.name = f"path{number}"
-        taken = [branches[c] if way else f"(not {branches[c]})" for c, way in choices.items()]
-        definitions[path.name] = conjunction(taken)
-    lines = (f"(define-fun {name} () Bool {body})\n" for name, body in definitions.items())
-    return "; The engine's branches, and the paths through them.\n" + "".join(lines)
+def _stated(clause: Clause, experiment: object) -> Stated:
+    guard, error = guarded(lambda: all_of([clause.guard(experiment)]))
+    if error:
+        return "true", "true", error
+    if guard is False:
+        return "false", "false", None
+    failure, error = guarded(_failure, clause, experiment, guard)
+    if failure is None and not error:
+        return "false", "false", None
+    return truth_text(guard), failure or truth_text(guard), error
 
 
-def guarded(function: Callable[..., Any], *arguments: object) -> tuple[Any, str | None]:
-    try:
-        return function(*arguments), None
-    except Undecided:
-        raise
-    except (Exception, Unmodelled) as error:
-        trace = error.__traceback__
-        place = ""
-        while trace:
-            if (module := trace.tb_frame.f_globals["__name__"]).startswith("spoons."):
-                place = f" in {module}, line {trace.tb_lineno}"
-            trace = trace.tb_next
-        said = error.args[0] if error.args and isinstance(error.args[0], str) else ""
-        return None, f"{type(error).__name__}{place}: {said}"
+def _failure(clause: Clause, experiment: object, guard: bool) -> str | None:
+    claim = clause.claim(experiment)
+    return None if claim is None else truth_text(both(guard, no(claim)))
+
+
+def _note(path: Path, name: str, clause: Clause, outcomes: list[tuple[str, Stated]]) -> None:
+    taken, (guard, failure, _) = outcomes[0]
+    if taken:
+        # The clause fails unless one of its paths shows that it holds, so none can be missed.
+        guard = disjunction([f"(and {own} {stated[0]})" for own, stated in outcomes])
+        holds = disjunction([f"(and {own} (not {stated[1]}))" for own, stated in outcomes])
+        failure = f"(not {holds})"
+    if guard != "false":
+        path.guards[clause] = guard
+        path.failures.setdefault(name, []).append(failure)
+    for own, (guard, _, error) in outcomes:
+        if error:
+            path.errors.append((name, f"(and {own or 'true'} {guard})", error))
+
+
+def _failure_on(name: str, path: Path) -> str:
+    formulas = path.failures.get(name, [])
+    real = [each for each in dict.fromkeys(formulas) if each != "false"]
+    return real[0] if len(real) == 1 else disjunction(real)
+
+
+def _at_once(function: Callable[..., bool], *arguments: object) -> bool:
+    """The truth if it takes no branch to state, and else no fact at all."""
+    paths, _ = guarded(
+        list, explore(partial(function, *arguments), lambda *_: (True, False), 1, {}, {})
+    )
+    return paths[0][2] if paths and type(paths[0][2]).__name__.lower() == "bool" else True

@@ -1,61 +1,23 @@
-"""Discharges every obligation, on all cores, and says of each theorem how it stands."""
+"""Proves the theorems, on all cores, and says of each how it stands."""
 
 from collections.abc import Callable
-from contextlib import closing
-from functools import partial
 from pathlib import Path
-from typing import Literal
 
-from msgspec import Struct
-
-from spoons.rules import PLAYER_COUNTS
 from spoons_verify.claims import THEOREMS, Theorem
-from spoons_verify.files import write_file
-from spoons_verify.invariants import INVARIANTS
-from spoons_verify.smt.blind_spots import blind_spots
-from spoons_verify.smt.cases import Case, cases
-from spoons_verify.smt.counterexample import Counterexample, find_counterexample
-from spoons_verify.smt.explorer import disjunction
-from spoons_verify.smt.guards import COVERED, REACHED, outcomes_possible, outcomes_reached
-from spoons_verify.smt.obligations import TOTAL, Exploration
-from spoons_verify.smt.pool import on_all_cores
-from spoons_verify.smt.solver import Undecided
+from spoons_verify.claims.values import PLAYER_COUNTS
+from spoons_verify.smt.batches import check_cases
+from spoons_verify.smt.cases import cases
+from spoons_verify.smt.checking import SMALL_TABLE, CaseResult, Checker, Task
+from spoons_verify.smt.games import games_towards, refutation, steered_games
+from spoons_verify.smt.guards import COVERED, REACHED, outcomes_possible
+from spoons_verify.smt.own_proofs import prove_properties
+from spoons_verify.smt.property_files import read_properties
+from spoons_verify.smt.setting import Setting
+from spoons_verify.smt.verdicts import Proof, Verdict, rest_on_foundations, settle
 
-FOUNDATIONS = {TOTAL, COVERED.name, REACHED.name, *(invariant.name for invariant in INVARIANTS)}
-"""Every proof assumes the invariants and needs every path, so none stands if one of these falls."""
+__all__ = ["Proof", "Verdict", "prove"]
 
-SMALL_TABLE = 3
-
-
-class CaseResult(Struct):
-    case: Case
-    paths: int = 0
-    obligations: dict[str, int] = {}
-    failed: list[str] = []
-    undecided: dict[str, str] = {}
-    reached: list[str] = []
-
-
-class Verdict(Struct):
-    theorem: Theorem
-    status: Literal["proved", "refuted", "unknown"] = "proved"
-    obligations: int = 0
-    reason: str | None = None
-    counterexample: Counterexample | None = None
-
-    def doubt(self, reason: str) -> None:
-        if self.status == "proved":
-            self.status, self.reason = "unknown", reason
-
-
-class Proof(Struct):
-    players: list[int]
-    paths: int
-    verdicts: list[Verdict]
-
-    @property
-    def proved(self) -> bool:
-        return all(verdict.status == "proved" for verdict in self.verdicts)
+STEPS_SEARCHED = 3000
 
 
 def prove(
@@ -65,91 +27,97 @@ def prove(
     smtlib: Path | None = None,
     jobs: int | None = None,
     progress: Callable[[int, int], None] = lambda done, of: None,
+    properties: str | None = None,
+    stop_at_first: bool = False,
 ) -> Proof:
-    theorems = [theorem for theorem in THEOREMS.values() if deep or not theorem.deep]
-    wanted = {experiment for theorem in theorems for experiment in theorem.claims}
-    work = [case for case in cases(max_players) if case.experiment in wanted]
-    # Small tables go first, to fail fast; then the largest, so that the cores finish together.
-    work.sort(key=lambda case: (case.seats > SMALL_TABLE, -case.seats))
-    small_left = sum(case.seats <= SMALL_TABLE for case in work)
-    check = partial(check_case, names=[theorem.name for theorem in theorems], smtlib=smtlib)
-    results: list[CaseResult] = []
-    fallen = False
-    with closing(on_all_cores(check, work, jobs)) as checked:
-        for result in checked:
-            results.append(result)
-            progress(len(results), len(work))
-            small_left -= result.case.seats <= SMALL_TABLE
-            fallen = fallen or not FOUNDATIONS.isdisjoint(result.failed)
-            if fallen and not small_left:
-                break  # Nothing can be proved now, and larger counterexamples would not help.
-    results.sort(key=lambda result: (result.case.seats, result.case.name))
+    """Every theorem, for tables of up to that many seats; and those in a file of `properties`.
+
+    `deep` changes nothing. With `stop_at_first`, one refutation is enough and gets no game.
+    """
+    if max_players not in PLAYER_COUNTS:
+        raise ValueError(f"max_players must be from 2 to 12, not {max_players}")
+    own = read_properties(properties) if properties else []
+    theorems = sorted(THEOREMS.values(), key=_place_in_report)
+    setting = Setting(theorems)
+    verdicts = {each.name: Verdict(each) for each in (*theorems, COVERED, REACHED)}
+    if setting.blind_spot:
+        verdicts[COVERED.name].obstruct(setting.blind_spot)
+    for name, obstacle in setting.blind_claims.items():
+        verdicts[name].obstruct(obstacle)
+
+    def fatal(result: CaseResult) -> bool:
+        if stop_at_first and result.failed:
+            return True
+        failed = (*result.failed, *result.undecided)
+        return bool(setting.blind_spot) or any(verdicts[n].theorem.foundation for n in failed)
+
+    task = Task(tuple(setting.theorems), smtlib=smtlib, stop_at_first=stop_at_first)
+    results, whole = check_cases(
+        setting, task, cases(max_players), jobs=jobs, fatal=fatal, progress=progress
+    )
+    settle(verdicts, results, setting, stop_at_first=stop_at_first)
+    if stop_at_first and not whole and not any(v.counterexample for v in verdicts.values()):
+        return prove(max_players, jobs=jobs)  # A later case may give a counterexample that runs.
     players = list(range(PLAYER_COUNTS[0], max_players + 1))
-    verdicts = [_verdict(theorem, results) for theorem in (*theorems, COVERED, REACHED)]
-    _apply_guards(verdicts, results, players if len(results) == len(work) else [])
-    return Proof(players, sum(result.paths for result in results), verdicts)
+    for verdict in verdicts.values():
+        verdict.obligations = sum(r.obligations.get(verdict.theorem.name, 0) for r in results)
+    if not whole:
+        verdicts[COVERED.name].doubt("rests on a theorem that is not proved")
+    elif not any(v.theorem.foundation and v.status != "proved" for v in verdicts.values()):
+        _check_outcomes(verdicts[REACHED.name], results, players)
+        _check_guards(verdicts, results, setting, max_players)
+    if not stop_at_first:
+        _find_games([verdict for verdict in verdicts.values() if verdict.counterexample])
+    rest_on_foundations(verdicts.values())
+    if own and properties:
+        sound = all(v.status == "proved" for v in verdicts.values() if v.theorem.foundation)
+        task = Task((), smtlib=smtlib, properties=properties)
+        limit = max_players if sound else None
+        verdicts |= prove_properties(own, task, limit, jobs=jobs, progress=progress)
+    return Proof(players, sum(result.paths for result in results), [*verdicts.values()])
 
 
-def check_case(case: Case, names: list[str], smtlib: Path | None = None) -> CaseResult:
-    result = CaseResult(case)
-    try:
-        exploration = Exploration(case, [THEOREMS[name] for name in names])
-        if not exploration.solver.check():
-            raise Undecided("the assumptions contradict each other")
-        result.reached = list(outcomes_reached(exploration))
-    except Undecided as error:
-        result.undecided[REACHED.name] = str(error)
-        return result
-    result.paths = len(exploration.paths)
-    obligations = exploration.obligations() | {COVERED.name: [exploration.uncovered()]}
-    for name, failures in obligations.items():
-        formula = disjunction(failures)
-        result.obligations[name] = len(failures)
-        if smtlib:
-            script = exploration.script(f"{name}: {THEOREMS.get(name, COVERED).statement}", formula)
-            write_file(smtlib / f"{name}.{case.name}.smt2", script.encode())
-        try:
-            if exploration.solver.possible(formula):
-                result.failed.append(name)
-        except Undecided as error:
-            result.undecided[name] = str(error)
-    return result
+def _place_in_report(theorem: Theorem) -> int:
+    groups = ("Invariants", "Helper invariants", *(each.group for each in THEOREMS.values()))
+    return groups.index(theorem.group)
 
 
-def _verdict(theorem: Theorem, results: list[CaseResult]) -> Verdict:
-    name = theorem.name
-    verdict = Verdict(theorem, obligations=sum(r.obligations.get(name, 0) for r in results))
-    for result in results:
-        if name in result.undecided:
-            verdict.doubt(f"{result.undecided[name]}, in case {result.case.name}")
-    for case in [result.case for result in results if name in result.failed][:8]:
-        reason = "z3 found a way for it to fail, which did not fail on the real engine"
-        try:
-            exploration = Exploration(case, [theorem])
-            if found := find_counterexample(exploration, theorem):
-                return Verdict(theorem, "refuted", verdict.obligations, counterexample=found)
-            if name == TOTAL:
-                reason = next((path.failure for path in exploration.paths if path.failure), reason)
-        except Undecided as error:
-            reason = str(error)
-        verdict.doubt(f"{reason}, in case {case.name}")
-    return verdict
-
-
-def _apply_guards(verdicts: list[Verdict], results: list[CaseResult], players: list[int]) -> None:
-    *theorems, covered, reached = verdicts
-    for spot in blind_spots():
-        covered.doubt(f"{spot}, which a proxy cannot see")
+def _check_outcomes(reached: Verdict, results: list[CaseResult], players: list[int]) -> None:
     for seats in players:
         seen = {o for r in results if max(r.case.seats, players[0]) == seats for o in r.reached}
         reached.obligations += len(outcomes_possible(seats))
         if missing := outcomes_possible(seats) - seen:
             reached.doubt(f"with {seats} seats, no path reaches {', '.join(sorted(missing))}")
-    fallen = [
-        v.theorem.name for v in verdicts if v.theorem.name in FOUNDATIONS and v.status != "proved"
-    ]
-    for verdict in verdicts if fallen else ():
-        verdict.doubt(f"rests on {fallen[0]}")
-    for verdict in theorems:
-        if not verdict.obligations:
-            verdict.doubt("no path gave it anything to prove")
+
+
+def _check_guards(
+    verdicts: dict[str, Verdict], results: list[CaseResult], setting: Setting, max_players: int
+) -> None:
+    """A guard that the small tables did not meet is sought at the others. Some need three seats."""
+    theorems = [t for t in setting.theorems.values() if verdicts[t.name].status == "proved"]
+    unmet = {(t.name, index) for t in theorems for index in range(len(t.clauses))}
+    verdicts[REACHED.name].obligations += len(unmet)
+    unmet -= {key for result in results for key in result.met}
+    names = tuple({name for name, _ in unmet})
+    checker = Checker(setting, Task(names, guards_everywhere=True))
+    for case in cases(max(max_players, SMALL_TABLE)):
+        about = {setting.theorems[name].clauses[index].about for name, index in unmet}
+        if case.seats > min(max_players, SMALL_TABLE) and case.experiment in about:
+            unmet -= {*checker.check(case).met}
+    for name, index in sorted(unmet):
+        clause = setting.theorems[name].clauses[index]
+        which = f"{getattr(clause.claim, '__name__', name)} [{clause.rule}]"
+        verdicts[name].doubt(f"no input meets the guard of {which}")
+        verdicts[REACHED.name].doubt(f"no input meets the guard of {which}, in {name}")
+    for theorem in theorems:
+        if not theorem.clauses:
+            verdicts[theorem.name].doubt("it has no clause")
+
+
+def _find_games(refuted: list[Verdict]) -> None:
+    games = steered_games(STEPS_SEARCHED) if refuted else []
+    for verdict in refuted:
+        found = verdict.counterexample
+        if found and found.clause:
+            played = refutation(verdict.theorem, [*games_towards(found), *games])
+            verdict.counterexample = played or found

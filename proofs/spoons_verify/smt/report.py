@@ -1,23 +1,42 @@
 """A proof's outcome as JSON, and a counterexample in plain words."""
 
-from typing import Any, get_args
+from typing import Any
 
-from spoons import Action, Rules, State
+from msgspec.structs import asdict
+
+from spoons import Action, Leave, Rules, State
+from spoons_verify.claims.definitions import EXPECTED
 from spoons_verify.claims.experiments import (
+    Definitions,
     Glance,
+    Hand,
     Listing,
+    Making,
     Race,
     Sighting,
+    Snapshot,
     Start,
     Transition,
     Twins,
 )
+from spoons_verify.claims.foundations import departures
 from spoons_verify.play.witnesses import Witness
 from spoons_verify.protocol import codec, wire
-from spoons_verify.referee.narration import attempt, describe_state, narrate_event, narrate_rules
+from spoons_verify.protocol.options import as_written
+from spoons_verify.protocol.trace_format import trace_lines
+from spoons_verify.referee.narration import (
+    attempt,
+    describe_state,
+    narrate_event,
+    narrate_game,
+    narrate_rules,
+)
 from spoons_verify.smt.counterexample import Counterexample
-from spoons_verify.smt.prover import Proof, Verdict
-from spoons_verify.text import printable
+from spoons_verify.smt.obstacles import guarded
+from spoons_verify.smt.verdicts import Proof, Verdict
+from spoons_verify.text import printable, shorten
+
+_GARBLED = "(the engine's answer is too garbled to show)"
 
 
 def as_report(proof: Proof, witnesses: list[Witness]) -> codec.Json:
@@ -43,23 +62,53 @@ def _theorem(verdict: Verdict, players: list[int]) -> codec.Json:
     }
     if verdict.reason:
         entry["reason"] = verdict.reason
-    if found := verdict.counterexample:
-        state = next((each for each in found.inputs if isinstance(each, State)), None)
-        entry["counterexample"] = {
-            "rules": state.rules
-            if state
-            else next((x for x in found.inputs if isinstance(x, Rules)), None),
-            "state": state and wire.table_of(state),
-            "actions": [each for each in found.inputs if isinstance(each, get_args(Action))],
-            "text": explain(found),
-        }
+    for key, found in ("counterexample", verdict.counterexample), ("step", verdict.step):
+        if found:
+            # A faulty engine's records may not even be fit to be written.
+            data = guarded(lambda f: codec.as_json(_data(f)), found)[0]
+            entry[key] = (data or {"rules": None, "state": None, "actions": []}) | {
+                "text": explain(found)
+            }
+            if lines := trace_of(verdict) if found.game else None:
+                entry[key]["game"] = [codec.decode(line) for line in lines]  # type: ignore[index]
     return entry
+
+
+def _data(found: Counterexample) -> codec.Json:
+    state = next((each for each in found.arguments if isinstance(each, State)), None)
+    rules = state.rules if state else next((x for x in found.arguments if type(x) is Rules), None)
+    return {
+        "rule": (found.clause and found.clause.rule) or None,
+        "rules": rules and as_written(rules),
+        "state": state and wire.table_of(state),
+        "actions": [each for each in found.arguments if isinstance(each, Action | Leave)],
+    }
+
+
+def trace_of(verdict: Verdict) -> list[bytes]:
+    """The lines of the game that refutes the theorem, if there is one."""
+    theorem, game = verdict.theorem, verdict.counterexample and verdict.counterexample.game
+    notes = {"name": theorem.name, "description": f"Refutes: {theorem.statement}"}
+    lines: list[bytes] = guarded(lambda: [*trace_lines(game or (), **notes)])[0] or []
+    return lines
 
 
 def explain(found: Counterexample) -> list[str]:
     """What went in, and what the real engine made of it."""
-    lines = [line for value in found.inputs for line in _given(value)]
-    return lines + ([f"Raised: {found.failure}"] if found.failure else _result(found.experiment))
+    return [printable(line) for line in guarded(_explanation, found)[0] or [_GARBLED]]
+
+
+def _explanation(found: Counterexample) -> list[str]:
+    experiment = found.experiment
+    if found.game and isinstance(experiment, Start | Transition):
+        last = found.game[-1].after
+        return [*narrate_game(found.game), *(_labelled("Then:", last) if last else ())]
+    lines = [*narrate_game(found.game)] if found.game else []
+    if not isinstance(experiment, Making | Hand):
+        lines += [line for value in found.arguments for line in _given(value)]
+    if found.obstacle:
+        return [*lines, f"Raised: {found.obstacle.told(remedy=False)}"]
+    return lines + _result(experiment)
 
 
 def _given(value: Any) -> list[str]:
@@ -67,18 +116,15 @@ def _given(value: Any) -> list[str]:
         return [f"Rules:  {narrate_rules(value.rules)}", *_labelled("Before:", value)]
     if isinstance(value, Rules):
         return [f"Rules:  {narrate_rules(value)}"]
-    if isinstance(value, int):
-        return [f"Viewer: player {value}"]
-    if isinstance(value, get_args(Action)):
+    if isinstance(value, Action | Leave):
         return [f"Action: {attempt(value)}"]
-    return [f"Event:  {narrate_event(value)}"]
+    if isinstance(value, int):
+        return [f"Player: {value}"]
+    return [f"Given:  {shorten(getattr(value, '__name__', None) or repr(value))}"]
 
 
 def _labelled(label: str, state: State) -> list[str]:
-    try:
-        first, *rest = describe_state(state)
-    except (AttributeError, TypeError):  # A faulty engine may have put anything in it.
-        first, rest = printable(repr(state)), []
+    first, *rest = guarded(describe_state, state)[0] or [shorten(repr(state), 2000)]
     return [f"{label:8}{first}", *(f"{'':8}{line}" for line in rest)]
 
 
@@ -87,20 +133,38 @@ def _result(experiment: Any) -> list[str]:
         case Transition(refusal=str(code)):
             return [f"Result: refused with {code}"]
         case Transition():
-            events = "; ".join(map(narrate_event, experiment.events))
-            return [f"Result: {events}", *_labelled("After:", experiment.after)]
+            events = guarded(lambda: "; ".join(map(narrate_event, experiment.events)))[0]
+            return [
+                f"Result: {events or experiment.events}",
+                *_labelled("After:", experiment.after),
+            ]
         case Start():
             return _labelled("Start:", experiment.state)
+        case Race():
+            return [
+                line
+                for end in experiment.ends
+                for line in (_labelled("End:", end) if end else ["End:    refused"])
+            ]
+        case Definitions(found):
+            return [
+                f"{name} is {found[name]!r}, but the spec has {EXPECTED[name]!r}"
+                for name in departures(experiment)
+            ]
+        case Making(kind, given, made):
+            result = asdict(made) if made else "turned away"
+            return [
+                f"Given:  {kind.__name__} of {shorten(repr(given))}",
+                f"Made:   {shorten(str(result))}",
+            ]
+        case Hand(cards, is_four):
+            return [f"four_of_a_kind({cards}) is {is_four!r}"]
+        case Snapshot():
+            return [f"can_reshuffle is {experiment.can_reshuffle!r}"]
         case Listing():
             return [f"Listed: {experiment.moves}"]
-        case Race():
-            ends = [
-                _labelled("End:", end.state) if end else ["End:    refused"]
-                for end in experiment.ends
-            ]
-            return [line for end in ends for line in end]
         case Glance():
             return [f"Seen:   {experiment.view}"]
-        case Twins() | Sighting():
-            return [f"Seen:   {seen}" for seen in experiment.seen]
+        case Twins(answers=pair) | Sighting(seen=pair):
+            return [f"Seen:   {each}" for each in pair]
     return []

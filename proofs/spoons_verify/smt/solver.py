@@ -1,13 +1,17 @@
 """z3, spoken to in SMT-LIB text, so that what it checks is exactly what can be exported."""
 
-import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import z3
 
 LOGIC = "(set-logic QF_UFLIA)\n"
-TIMEOUT_SECONDS = 120
+
+EFFORT = 200_000_000
+"""The work after which z3 gives a query up, in its own units: unlike time, the same anywhere."""
+
+_THREAD = threading.local()
 
 
 class Undecided(Exception):
@@ -15,15 +19,22 @@ class Undecided(Exception):
 
 
 class Solver:
-    def __init__(self, preamble: str) -> None:
-        # Otherwise z3 takes Ctrl-C for itself, and only answers "unknown".
-        z3.set_param("ctrl_c", False)
-        self._context = z3.Context()
-        self.run(f"(set-option :timeout {round(TIMEOUT_SECONDS * 1000)})\n{LOGIC}{preamble}")
+    """All settings are this solver's own, so that a caller's use of z3 is left as it was."""
 
-    def run(self, commands: str) -> str:
+    def __init__(self, preamble: str) -> None:
+        if not hasattr(_THREAD, "context"):
+            _THREAD.context = z3.Context()
+        self._solver = z3.SimpleSolver(ctx=_THREAD.context)
+        # Otherwise z3 takes Ctrl-C for itself, and only answers "unknown".
+        self._solver.set(ctrl_c=False, rlimit=EFFORT)
+        self._preamble = preamble
+        self._parser: z3.ParserContext | None = None
+        self.run(preamble)
+
+    def run(self, commands: str) -> None:
+        """Take in declarations and assertions. A name that is declared outlives any scope."""
         try:
-            return str(z3.Z3_eval_smtlib2_string(self._context.ref(), commands)).strip()
+            self._solver.from_string(commands)
         except z3.Z3Exception as error:
             raise Undecided(f"z3 rejected a formula: {str(error)[:200]}") from None
 
@@ -32,27 +43,30 @@ class Solver:
 
     @contextmanager
     def scope(self) -> Iterator[None]:
-        self.run("(push 1)")
+        self._solver.push()
         try:
             yield
         finally:
-            self.run("(pop 1)")
+            self._solver.pop()
 
     def check(self) -> bool:
         """Whether what has been assumed can be true."""
-        return _verdict(self.run("(check-sat)"))
+        answer = z3.Z3_solver_check(self._solver.ctx.ref(), self._solver.solver)
+        if answer not in (z3.Z3_L_TRUE, z3.Z3_L_FALSE):
+            raise Undecided(f"z3 gave up: {self._solver.reason_unknown()[:200]}")
+        return bool(answer == z3.Z3_L_TRUE)
 
     def possible(self, formula: str) -> bool:
         """Whether the formula can be true as well."""
-        return _verdict(self.run(f"(push 1)(assert {formula})(check-sat)(pop 1)"))
+        with self.scope():
+            self.assume(formula)
+            return self.check()
 
     def value(self, term: str) -> int:
         """A term's value in the model that `check` has just found; a truth is 0 or 1."""
-        text = self.run(f"(eval {term} :completion true)")
-        return int(text == "true" or (text != "false" and re.sub(r"[() ]", "", text)))
-
-
-def _verdict(answer: str) -> bool:
-    if answer not in ("sat", "unsat"):
-        raise Undecided(f"z3 answered {answer[:200]!r}")
-    return answer == "sat"
+        if self._parser is None:
+            self._parser = z3.ParserContext(self._solver.ctx)
+            self._parser.from_string(self._preamble)
+        (equation,) = self._parser.from_string(f"(assert (= {term} {term}))")
+        value = self._solver.model().eval(equation.arg(0), model_completion=True)
+        return int(z3.is_true(value) if z3.is_bool(value) else value.as_long())

@@ -1,59 +1,177 @@
-"""All that is replaced in the engine while it runs on symbolic values. This is trusted code."""
+"""All that is replaced in code while it runs on symbolic values. This is trusted code.
 
-import sys
-from collections.abc import Callable, Iterator
+No function of the engine is replaced: only builtins that would not ask a proxy, or would branch far
+too often. On real values each does what the builtin does.
+"""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from types import CodeType, FunctionType, NoneType
 from typing import Any
-from unittest.mock import patch
 
-from spoons import arguments, cards
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from spoons_verify.claims.values import DECK
 from spoons_verify.logic import all_of, any_of, size, truth
-from spoons_verify.logic.piles import Pile, Sorted
-from spoons_verify.logic.terms import Int, Symbol
+from spoons_verify.logic.bags import Bag
+from spoons_verify.logic.piles import Pile, pile_of
+from spoons_verify.logic.symbols import Symbol
+from spoons_verify.logic.terms import Bool, Int, Proxy, Term, Unmodelled, number_text
+from spoons_verify.smt import rewriting
+from spoons_verify.smt.reach import is_cache
 
-BUILTINS: dict[str, Callable[[Any], object]] = {
-    # The real ones must give plain values.
+_SEQUENCES: tuple[type, ...] = (tuple, list, type(iter(())), type(iter([])), type(iter(range(0))))
+
+
+def _at_once(real: Callable[[Any], bool], joined: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    def stand_in(values: Any) -> bool:
+        # Going past the first answer would show if the items came from an iterator that is shared.
+        frame = getattr(values, "gi_frame", None) if not isinstance(values, Proxy) else None
+        source = frame.f_locals.get(".0") if frame else values
+        return joined(map(truth, values)) if type(source) in _SEQUENCES else real(values)
+
+    return stand_in
+
+
+def _unordered(real: Callable[..., Any], kind: type) -> Callable[..., Any]:
+    def stand_in(items: Any = (), /, **options: Any) -> Any:
+        if not options and isinstance(items, Pile):
+            return Bag(kind, items)
+        if not options and type(items) is tuple and items and all(map(_is_unknown_card, items)):
+            return Bag(kind, pile_of([*items], DECK))
+        return real(items, **options)
+
+    return stand_in
+
+
+def _is_unknown_card(item: object) -> bool:
+    return type(item) is Symbol and item.values == DECK and item.present is True
+
+
+def _extreme(real: Callable[..., Any], function: str) -> Callable[..., Any]:
+    def stand_in(*items: Any, **options: Any) -> Any:
+        numbers = [*items[0]] if len(items) == 1 else [*items]
+        if options or {*map(type, numbers)} - {int} != {Int}:
+            return real(numbers, **options)
+        text = number_text(numbers[0])
+        for number in numbers[1:]:
+            text = f"({function} {text} {number_text(number)})"
+        return Int(text)
+
+    return stand_in
+
+
+def _type(value: object) -> type:
+    kind = value.python_type() if isinstance(value, Proxy) else type(value)
+    if kind in _REAL.values():  # It would not equal the stand-in that has its name.
+        raise Unmodelled(f"asks for the type of a {kind.__name__}", "use `isinstance`")
+    return kind
+
+
+def _isinstance(value: object, kinds: Any) -> bool:
+    if type(kinds) in (tuple, FunctionType):
+        parts = kinds if type(kinds) is tuple else (kinds,)
+        kinds = tuple(_REAL.get(kind, kind) for kind in parts)
+    if type(value) is Symbol and issubclass(str, kinds) == issubclass(NoneType, kinds):
+        return issubclass(str, kinds)  # There is no need to ask whether it is None.
+    if isinstance(value, Proxy):
+        return issubclass(value.python_type(), kinds)
+    return isinstance(value, kinds)
+
+
+def _bool(value: object = False) -> bool:
+    return truth(value)
+
+
+BUILTINS: dict[str, Callable[..., Any]] = {
+    # The real ones must give plain values, or would see the proxy and not what it stands for.
     "len": size,
-    "bool": truth,
+    "bool": _bool,
+    "type": _type,
+    "isinstance": _isinstance,
     # The real ones would branch at each seat, each card or each permutation.
-    "any": lambda values: any_of(map(truth, values)),
-    "all": lambda values: all_of(map(truth, values)),
-    "sorted": Sorted,
+    "any": _at_once(any, any_of),
+    "all": _at_once(all, all_of),
+    "max": _extreme(max, "larger"),
+    "min": _extreme(min, "smaller"),
+    "sorted": _unordered(sorted, list),
 }
+_counter = _unordered(Counter, Counter)
+_REAL: dict[object, type] = {_bool: bool, _type: type, _counter: Counter}
 
 
-def _door_checks() -> dict[object, object]:
-    """The checks on arguments let through a proxy of the right kind, and see all else as before."""
-    check_integer, check_card = arguments.check_integer, arguments.check_card
-    checked_pile = arguments.checked_pile
+class _Constants(frozenset[object]):
+    """A set that can be searched for a value that has no hash."""
 
-    def is_card(value: object) -> bool:
-        return isinstance(value, Symbol) and value.values == cards.DECK and bool(value)
+    def __contains__(self, value: object) -> bool:
+        if not isinstance(value, Term):
+            return super().__contains__(value)
+        if isinstance(value, Symbol) and value.values and self.issuperset(value.values) and value:
+            return True
+        return any_of(value == each for each in sorted(self, key=repr))
 
-    return {
-        check_integer: lambda name, value: isinstance(value, Int) or check_integer(name, value),
-        check_card: lambda value: is_card(value) or check_card(value),
-        checked_pile: lambda name, pile: (
-            pile if isinstance(pile, Pile) else checked_pile(name, pile)
-        ),
-    }
+
+def _uncached(cached: Any) -> Callable[..., Any]:
+    """A cache makes no difference to a pure function, if it can tell all arguments apart and
+    nobody can change a result."""
+
+    def stand_in(*arguments: object, **options: object) -> Any:
+        result = cached.__wrapped__(*arguments, **options)
+        given = (*arguments, *options.values())
+        if not _is_immutable(given) or any(type(each) in (bool, Bool) for each in given):
+            raise Unmodelled(
+                "calls a cache with a list or a bool", "pass tuples, or drop the cache"
+            )
+        if not _is_immutable(result):
+            raise Unmodelled(
+                f"gets from a cache a {type(result).__name__} that all its callers share",
+                "make the cached function return a tuple, or drop the cache",
+            )
+        return result
+
+    return stand_in
+
+
+def _is_immutable(value: object) -> bool:
+    if isinstance(value, Struct):
+        return value.__struct_config__.frozen and _is_immutable(astuple(value))
+    if type(value) is tuple or type(value) is frozenset:
+        return all(map(_is_immutable, value))
+    return type(value) in (NoneType, bool, int, str, range) or isinstance(value, Term | Pile)
+
+
+_ONE_AT_A_TIME = threading.RLock()
 
 
 @contextmanager
-def stand_ins() -> Iterator[None]:
-    """Put the stand-ins into each of the engine's modules for the time of the block."""
-    replaced = _door_checks()
-    with ExitStack() as stack:
-        for module in engine_modules():
-            names: dict[str, object] = {k: v for k, v in BUILTINS.items() if k not in vars(module)}
-            for name, value in vars(module).items():
-                if hasattr(value, "cache_info"):  # A proxy cannot be hashed, so nothing is cached.
-                    names[name] = value.__wrapped__
-                elif callable(value) and value in replaced:
-                    names[name] = replaced[value]
-            stack.enter_context(patch.dict(vars(module), names))
+def stand_ins(
+    namespaces: Iterable[dict[str, Any]], rewritten: dict[FunctionType, CodeType]
+) -> Iterator[None]:
+    """Put the stand-ins into these modules, and this code into those functions, for the block."""
+    with _ONE_AT_A_TIME, ExitStack() as undo:
+        for names in namespaces:
+            added = {k: v for k, v in (BUILTINS | rewriting.HELPERS).items() if k not in names}
+            changed = {k: new for k, v in names.items() if (new := _stand_in_for(v)) is not None}
+            undo.callback(_restore, names, added, {name: names[name] for name in changed})
+            names.update(added | changed)
+        for function, code in rewritten.items():
+            undo.callback(setattr, function, "__code__", function.__code__)
+            function.__code__ = code
         yield
 
 
-def engine_modules() -> list[Any]:
-    return [module for name, module in sys.modules.items() if name.startswith("spoons.")]
+def _stand_in_for(value: object) -> object:
+    if value is Counter:
+        return _counter
+    if type(value) is frozenset:
+        return _Constants(value)
+    return _uncached(value) if is_cache(value) else None
+
+
+def _restore(names: dict[str, Any], added: Iterable[str], kept: dict[str, Any]) -> None:
+    for name in added:
+        del names[name]
+    names.update(kept)

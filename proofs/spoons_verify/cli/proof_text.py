@@ -1,0 +1,97 @@
+"""A proof's outcome for the terminal: the theorems, what went wrong, and a summary."""
+
+from collections import Counter
+from itertools import groupby
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from spoons_verify.claims.own import GROUP as OWN
+from spoons_verify.play.witnesses import Witness
+from spoons_verify.smt.report import explain
+from spoons_verify.smt.verdicts import Proof, Verdict
+from spoons_verify.text import counted, printable
+
+_STYLES = {"proved": "green", "shown": "green", "unknown": "yellow"}
+_WITNESSES = "Witnesses: examples run on the engine, not proofs"
+_MOST_NAMED = 6
+
+Row = tuple[str, str, str, str]
+"""A group, a status, a name and a statement."""
+
+
+def print_proof(
+    console: Console, proof: Proof, games: list[Witness], seconds: float, save: str | None
+) -> None:
+    rows = [
+        (v.theorem.group, v.status, v.theorem.name, v.theorem.statement) for v in proof.verdicts
+    ]
+    shown = [(_WITNESSES, "shown" if g.shown else "failed", g.name, g.statement) for g in games]
+    ordered: list[Row] = sorted([*rows, *shown], key=lambda row: row[0] == OWN)
+    _print_table(console, ordered)
+    for verdict in proof.verdicts:
+        _print_fault(console, verdict, save)
+    _print_summary(console, proof, ordered, seconds)
+
+
+def _print_table(console: Console, rows: list[Row]) -> None:
+    for group, members in groupby(rows, key=lambda row: row[0]):
+        table = Table.grid(padding=(0, 2))
+        for width in (7, min(max(len(row[2]) for row in rows), 40), None):
+            table.add_column(min_width=width, no_wrap=width is not None)
+        for _, status, name, statement in members:
+            table.add_row(Text(status, _STYLES.get(status, "bold red")), name, printable(statement))
+        console.print(Text(group, "bold"), table, "", sep="\n")
+
+
+def _print_fault(console: Console, verdict: Verdict, save: str | None) -> None:
+    theorem, found, obstacle = verdict.theorem, verdict.counterexample, verdict.obstacle
+    if found:
+        rule = f" [{found.clause.rule}]" if found.clause and found.clause.rule else ""
+        heading, style = f"Refuted: {theorem.name}{rule}", "bold red"
+        how = "a game from the first deal" if found.game else "not known to occur in a game"
+        how = f" ({how})" if found.game or found.arguments else ""
+        lines = [theorem.statement, f"Counterexample, confirmed on the real engine{how}:"]
+        lines += explain(found)
+        if found.game and save:
+            lines.append(f"Saved as {Path(save) / theorem.name}.jsonl, for `spoons replay`.")
+    elif verdict.reason and not verdict.reason.startswith("rests on"):
+        heading, style = f"Unknown: {theorem.name}", "yellow"
+        lines = [verdict.reason, *(explain(verdict.step) if verdict.step else ())]
+        if obstacle:
+            cause = verdict.reason.partition(":")[0].capitalize()
+            lines = [f"{cause}: {obstacle.place} {obstacle.what}.", f"    {obstacle.source}"]
+            lines += [] if cause.startswith("Error") else [f"Instead, {obstacle.remedy}."]
+    else:
+        return
+    console.print(heading, style=style)
+    for line in (*lines, ""):
+        console.print(line and f"  {printable(line)}", soft_wrap=True)
+
+
+def _print_summary(console: Console, proof: Proof, rows: list[Row], seconds: float) -> None:
+    console.print("Summary", style="bold")
+    for group, members in groupby(rows, key=lambda row: row[0]):
+        counts = Counter(status for _, status, _, _ in members)
+        told = ", ".join(f"{number} {status}" for status, number in counts.items())
+        console.print(f"  {group.partition(':')[0]:28}{told}")
+    culprits = [
+        f"{v.theorem.name} ({v.status})"
+        for v in proof.verdicts
+        if v.status != "proved" and not (v.reason or "").startswith("rests on")
+    ]
+    culprits += [f"{name} (failed)" for _, status, name, _ in rows if status == "failed"]
+    if culprits:
+        more = f", and {len(culprits) - _MOST_NAMED} more" * (len(culprits) > _MOST_NAMED)
+        console.print(f"Look above at: {', '.join(culprits[:_MOST_NAMED])}{more}.")
+    proved = sum(verdict.status == "proved" for verdict in proof.verdicts)
+    obligations = sum(verdict.obligations for verdict in proof.verdicts)
+    console.print(
+        f"{proved} of {counted(len(proof.verdicts), 'theorem')} proved for games of "
+        f"{proof.players[0]} to {proof.players[-1]} players, every combination of options, every "
+        f"word and any length ({obligations:,} obligations on {proof.paths:,} paths, "
+        f"{seconds:.0f} s). They are about the engine, not about any port.",
+        style="bold red" if culprits else "bold green",
+    )

@@ -1,0 +1,101 @@
+"""The experiments that can be made at one step of a real game, for the theorems to be tried on."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from random import Random
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+import spoons
+from spoons import DECK, Deal, Event, Grab, Reshuffle, Rules, SpoonTaken, State
+from spoons.rules import Proposal
+from spoons_verify.claims import trials
+from spoons_verify.play.decks import shuffled
+from spoons_verify.protocol.exchange import Ask, Exchange
+
+Call = tuple[Callable[..., Any], tuple[Any, ...]]
+"""A trial, and its arguments other than `every`."""
+
+
+def calls_at(exchange: Exchange, random: Random) -> Iterator[Call]:
+    request, before, state = exchange.request, exchange.before, exchange.after
+    if isinstance(request, Proposal):
+        yield trials.making, (Rules, asdict(request))
+        if state and exchange.starts_game:
+            yield trials.start, (state.rules,)
+        return
+    assert before
+    assert state
+    if isinstance(request, Ask):
+        yield from _questions(state, request.player, random)
+        return
+    given = {name: [*x] if isinstance(x, tuple) else x for name, x in asdict(request).items()}
+    yield (
+        trials.making,
+        (type(request), given if isinstance(request, Deal | Reshuffle) else asdict(request)),
+    )
+    yield trials.transition, (before, request)
+    if exchange.events:
+        viewer = random.choice(state.seats).player
+        yield trials.snapshot, (state,)
+        yield trials.sighting, (exchange.events, _retold(exchange.events, viewer, random), viewer)
+        yield from _questions(state, viewer, random)
+        yield from _races(state, random)
+
+
+def _questions(state: State, player: int, random: Random) -> Iterator[Call]:
+    yield trials.listing, (state, player)
+    yield trials.glance, (state, player)
+    twin = twin_of(state, player, random)
+    yield from ((trials.twins, (question, state, twin, player)) for question in trials.QUESTIONS)
+    yield trials.hand, (random.choice(state.seats).hand,)
+
+
+def _races(state: State, random: Random) -> Iterator[Call]:
+    """Neighbours above all, since only they touch the same cards."""
+    listed = (spoons.legal_moves(state, seat.player) for seat in state.seats)
+    ready = [moves for each in listed if (moves := [m for m in each if not isinstance(m, Grab)])]
+    for ours, theirs in combinations(ready[:3], 2):
+        yield trials.race, (state, random.choice(ours), random.choice(theirs))
+
+
+def twin_of(state: State, player: int, random: Random) -> State:
+    """The state with every card shuffled that the player cannot see, and the others' spoons too."""
+    others = [seat for seat in state.seats if seat.player != player]
+    own = {
+        card for seat in state.seats if seat.player == player for card in (*seat.hand, seat.drawn)
+    }
+    hidden = [card for card in DECK if card not in own]
+    swap = dict(zip(hidden, shuffled(hidden, random), strict=True))
+    spoon = dict(zip(others, shuffled([seat.spoon for seat in others], random), strict=True))
+
+    def swapped(cards: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(swap.get(card, card) for card in cards)
+
+    seats = tuple(
+        replace(
+            seat,
+            hand=swapped(seat.hand),
+            drawn=seat.drawn and swap.get(seat.drawn, seat.drawn),
+            waiting=swapped(seat.waiting),
+            spoon=spoon.get(seat, seat.spoon),
+        )
+        for seat in state.seats
+    )
+    return replace(state, seats=seats, stock=swapped(state.stock), discard=swapped(state.discard))
+
+
+def _retold(events: tuple[Event, ...], viewer: int, random: Random) -> tuple[Event, ...]:
+    """The events with other cards in the others' hands, and another of the others at the spoons."""
+
+    def changed(event: Any) -> Any:
+        if getattr(event, "player", viewer) == viewer:
+            return event
+        if isinstance(event, SpoonTaken):
+            return replace(event, player=max(event.player, viewer) + 1)
+        if hasattr(event, "card"):
+            return replace(event, card=random.choice([c for c in DECK if c != event.card]))
+        return event
+
+    return tuple(map(changed, events))

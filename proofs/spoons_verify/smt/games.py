@@ -1,0 +1,94 @@
+"""Looks for a real game, from the first deal, that breaks a theorem."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from random import Random
+from typing import Any, get_type_hints
+
+from spoons_verify.claims import Theorem
+from spoons_verify.claims.experiments import Start, Transition
+from spoons_verify.conformance.plan import Plan
+from spoons_verify.conformance.shrinking.shrink import Shrinker
+from spoons_verify.play.experiments import calls_at
+from spoons_verify.play.manners import EVERYTHING
+from spoons_verify.play.routes import routes_to
+from spoons_verify.protocol.exchange import Exchange, Game, games_in
+from spoons_verify.referee.stakes import EVERY, experiments_in
+from spoons_verify.smt.counterexample import Counterexample, false_clause
+from spoons_verify.smt.obstacles import Obstacle, guarded
+
+SHRINK_SECONDS = 4
+
+
+def steered_games(steps: int) -> list[Game]:
+    """The kit's own games, or as many as a faulty engine lets it play."""
+    games: list[Game] = []
+    guarded(lambda: games.extend(Plan(EVERYTHING).games(steps)))
+    return games
+
+
+def games_towards(found: Counterexample) -> list[Game]:
+    """Games that make for the state of a counterexample, and then try its action."""
+    games: list[Game] = []
+    guarded(
+        lambda: games.extend(g for route in routes_to(found.arguments) for g in games_in(route))
+    )
+    return games
+
+
+def refutation(theorem: Theorem, games: Iterable[Game]) -> Counterexample | None:
+    """The first of the games that breaks the theorem, cut down."""
+    for game in games:
+        if found := _first_breach(theorem, game):
+            shrinker = Shrinker(
+                found.game or [],
+                partial(_index_of_breach, theorem),
+                Plan(EVERYTHING),
+                time.monotonic() + SHRINK_SECONDS,
+            )
+            guarded(shrinker.shrink)
+            return _first_breach(theorem, shrinker.script) or found
+    return None
+
+
+def error_in(theorem: Theorem, games: Iterable[Game]) -> Obstacle | None:
+    """Where a claim first raises on a step of these games, if it does."""
+    for exchange in (exchange for game in games for exchange in game if not exchange.error):
+        for experiment in experiments_in(exchange):
+            for clause in theorem.clauses:
+                if obstacle := guarded(clause.is_false_of, experiment)[1]:
+                    return obstacle
+    return None
+
+
+def _index_of_breach(theorem: Theorem, game: Game) -> int | None:
+    found = _first_breach(theorem, game)
+    return len(found.game) - 1 if found and found.game else None
+
+
+def _first_breach(theorem: Theorem, game: Sequence[Exchange]) -> Counterexample | None:
+    kinds = {clause.about for clause in theorem.clauses}
+    for index, exchange in enumerate(game):
+        for arguments, experiment in _experiments(exchange, kinds):
+            if clause := false_clause(theorem, experiment):
+                return Counterexample(arguments, experiment, clause, game=[*game[: index + 1]])
+    return None
+
+
+def _experiments(exchange: Exchange, kinds: set[type]) -> Iterator[tuple[list[Any], Any]]:
+    for experiment in experiments_in(exchange):
+        if isinstance(experiment, Transition):
+            yield [experiment.before, experiment.action], experiment
+        elif isinstance(experiment, Start):
+            yield [experiment.rules], experiment
+    if others := kinds - {Start, Transition}:
+        calls, _ = guarded(lambda: [*calls_at(exchange, Random(0))])
+        for trial, arguments in calls or ():
+            if _made_by(trial) in others and (experiment := guarded(trial, EVERY, *arguments)[0]):
+                yield [*arguments], experiment
+
+
+@cache
+def _made_by(trial: Any) -> object:
+    return get_type_hints(trial)["return"]

@@ -1,0 +1,171 @@
+"""All the code and data that some functions can reach, wherever it lives, checked for blind spots.
+
+Whatever is not known to be harmless counts as one. This catches slips, not code meant to deceive.
+"""
+
+import ast
+import builtins
+import collections
+import functools
+import typing
+from collections.abc import Iterable, Iterator
+from types import (
+    BuiltinFunctionType,
+    FunctionType,
+    MappingProxyType,
+    MemberDescriptorType,
+    ModuleType,
+    NoneType,
+)
+from typing import Any, get_args, get_origin
+
+from msgspec import Meta, Struct, structs
+
+from spoons_verify.smt import blind_spots
+from spoons_verify.smt.blind_spots import STATELESS
+from spoons_verify.smt.obstacles import Obstacle, is_library
+
+# These do nothing to a value but through the methods that a proxy controls, or have a stand-in.
+_BUILTINS = """abs all any bool dict divmod enumerate filter format frozenset getattr int isinstance
+len list map max min next object range repr reversed set slice sorted str sum super tuple type
+zip"""
+_HARMLESS = {
+    *(getattr(builtins, name) for name in _BUILTINS.split()),
+    *(structs.replace, structs.astuple, structs.asdict, structs.force_setattr, Struct),
+    *(collections.Counter, collections.deque, functools.reduce, functools.partial),
+    *(typing.cast, typing.get_args, typing.assert_never, typing.Any, typing.Generic),
+}
+_HARMLESS_MODULES = ("itertools", "collections.abc")
+_CONSTANTS = (NoneType, bool, int, float, str, bytes, range, type(...), Meta, MemberDescriptorType)
+_READERS = {"get", "items", "keys", "values", "index", "count"}
+
+Use = tuple[object, str, int, str]
+"""A value, and the file, line and words by which it is reached."""
+
+
+def is_cache(value: object) -> bool:
+    return isinstance(value, functools._lru_cache_wrapper)
+
+
+class Reach:
+    """`functions` and `namespaces` are where stand-ins are needed."""
+
+    def __init__(self) -> None:
+        self.functions: list[FunctionType] = []
+        self.namespaces: dict[int, dict[str, Any]] = {}
+        self._known: dict[int, tuple[object, list[Use | Obstacle]]] = {}
+
+    def obstacle_in(self, roots: Iterable[object]) -> Obstacle | None:
+        """The first blind spot that can be reached from these functions and classes."""
+        pending: list[Use | Obstacle] = [(root, "", 0, "") for root in roots]
+        found, seen = [], set()
+        for item in pending:
+            if isinstance(item, Obstacle):
+                found.append(item)
+            elif id(item[0]) not in seen and type(item[0]) not in _CONSTANTS:
+                seen.add(id(item[0]))
+                if id(item[0]) not in self._known:
+                    self._known[id(item[0])] = item[0], list(self._parts(*item))
+                pending += self._known[id(item[0])][1]
+        return found[0] if found else None
+
+    def _parts(self, value: Any, file: str, line: int, name: str) -> Iterator[Use | Obstacle]:
+        def uses(parts: Iterable[object]) -> Iterator[Use]:
+            return ((part, file, line, name) for part in parts)
+
+        is_code = isinstance(value, FunctionType | BuiltinFunctionType | type)
+        module = (is_code and value.__module__) or ""
+        if is_code and (value in _HARMLESS or module.startswith("spoons_verify.logic")):
+            return
+        if module in _HARMLESS_MODULES or (module == "_operator" and value.__name__[:3] != "is_"):
+            return
+        if type(value) in (tuple, frozenset):
+            yield from uses(value)
+        elif get_origin(value):
+            yield from uses(get_args(value))
+        elif isinstance(value, Struct) and value.__struct_config__.frozen:
+            yield from uses((type(value), *structs.astuple(value)))
+        elif isinstance(value, functools.partial):
+            yield from uses((value.func, *value.args, *value.keywords.values()))
+        elif isinstance(value, type) and is_library(module) and issubclass(value, Exception):
+            return
+        elif is_code and (not module or is_library(module)):
+            remedy = "use plain Python on the arguments, and leave input and output to the caller"
+            yield Obstacle(file, line, f"uses `{name}`, which the prover does not model", remedy)
+        elif isinstance(value, FunctionType):
+            yield from self._in_function(value)
+        elif isinstance(value, type):
+            yield from uses((*value.__bases__, *_members(value)))
+        else:
+            kind = "a cache" if is_cache(value) else f"a {type(value).__name__}"
+            remedy = f"use constants only, {STATELESS}, and let the caller log the events of a step"
+            yield Obstacle(
+                file, line, f"uses `{name}`, {kind} that may change between calls", remedy
+            )
+
+    def _in_function(self, function: FunctionType) -> Iterator[Use | Obstacle]:
+        code, names = function.__code__, function.__globals__
+        file, first = code.co_filename, code.co_firstlineno
+        self.functions.append(function)
+        self.namespaces[id(names)] = names
+        local = {*code.co_varnames, *code.co_cellvars, *code.co_freevars}
+        outer = {name for each in blind_spots.nested(code) for name in each.co_names} - local
+
+        def lookup(node: ast.expr) -> object:
+            if isinstance(node, ast.Name) and node.id in outer:
+                return names.get(node.id, getattr(builtins, node.id, None))
+            if isinstance(node, ast.Attribute) and isinstance(
+                owner := lookup(node.value), ModuleType
+            ):
+                value = getattr(owner, node.attr, None)
+                if is_cache(value) or type(value) is frozenset:
+                    self.namespaces[id(vars(owner))] = vars(owner)
+                return value
+            return None
+
+        kept = [cell.cell_contents for cell in function.__closure__ or ()]
+        kept += [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+        kept += [value for key, value in vars(function).items() if not key.startswith("__")]
+        yield from ((value, file, first, code.co_name) for value in kept)
+        bodies = blind_spots.bodies_of(function)
+        if not bodies:
+            yield from (Obstacle(file, *spot) for spot in blind_spots.spots_without_source(code))
+            yield from ((names[name], file, first, name) for name in outer if name in names)
+        nodes = [node for body in bodies for node in ast.walk(body)]
+        yield from (Obstacle(file, *s) for s in blind_spots.spots_in(nodes, code.co_name, lookup))
+        parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+        for node in nodes:
+            if isinstance(node, ast.Name | ast.Attribute) and (value := lookup(node)) is not None:
+                parts = _read_through(value, node, parents.get(node))
+                yield from ((part, file, node.lineno, ast.unparse(node)) for part in parts)
+
+
+def _members(kind: type) -> Iterator[object]:
+    for name, member in vars(kind).items():
+        if isinstance(member, property):
+            yield member.fget
+        elif isinstance(member, staticmethod | classmethod):
+            yield member.__func__
+        elif isinstance(member, FunctionType) or not name.startswith("__"):
+            yield member
+    yield from getattr(kind, "__struct_defaults__", ())
+
+
+def _read_through(value: Any, node: ast.AST, parent: ast.AST | None) -> list[object]:
+    """What this use of a global gives access to. A table that is only read gives its items."""
+    if is_cache(value):
+        return [value.__wrapped__]
+    if isinstance(value, ModuleType) and isinstance(parent, ast.Attribute):
+        return []
+    if type(value) not in (dict, list, set, MappingProxyType):
+        return [value]
+    match parent:
+        case ast.Subscript(ctx=ast.Load()) | ast.Compare() | ast.comprehension() | ast.For():
+            pass
+        case ast.Starred():
+            pass
+        case ast.Attribute(attr=method) if method in _READERS:
+            pass
+        case _:
+            return [value]
+    return [*value, *(value.values() if hasattr(value, "values") else ())]

@@ -1,0 +1,126 @@
+"""From a solver's model to real cards on a real table."""
+
+from collections.abc import Iterator
+from string import ascii_letters
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from spoons import Rules, State
+from spoons_verify.claims.values import DECK, RANKS, SUITS, WORD_LENGTHS
+from spoons_verify.logic import no, refilled, same, size, truth
+from spoons_verify.logic.piles import Pile
+from spoons_verify.logic.symbols import LETTERS, Symbol, true_face
+from spoons_verify.logic.terms import Bool, Term, number_text, truth_text
+from spoons_verify.smt.explorer import conjunction
+from spoons_verify.smt.solver import Solver
+
+_SPELLING = ascii_letters.swapcase()
+
+
+def wishes(arguments: list[Any]) -> Iterator[str]:
+    """What makes a model real, and then what makes it easy to read and to reach."""
+    states = [each for each in arguments if isinstance(each, State)]
+    for state in states:
+        held: list[Any] = [card for seat in state.seats for card in (*seat.hand, seat.drawn)]
+        yield conjunction([true_face(card) for card in held])
+        # Left to find 52 different cards by itself, z3 takes minutes.
+        for position, seat in enumerate(state.seats):
+            yield truth_text(same(seat.hand, _two_pairs(position)[: len(seat.hand)]))
+            yield truth_text(no(truth(seat.drawn)))
+        names = [_text_or_spare(card, -1 - index) for index, card in enumerate(held)]
+        yield f"(distinct {' '.join(names)} {len(DECK)})"
+    for state in states:
+        plain = [size(state.rules.word) <= limit for limit in (WORD_LENGTHS[-1], 6)]
+        plain += [state.rules.players == len(state.seats), state.seats[0].player == 0]
+        plain += [size(seat.waiting) <= most for most in (3, 0) for seat in state.seats]
+        plain += [size(state.discard) <= 3, *(seat.letters == 0 for seat in state.seats)]
+        plain += [no(seat.spoon) for seat in state.seats]
+        yield from map(truth_text, plain)
+    for leaf in _leaves([each for each in arguments if not isinstance(each, State)]):
+        if isinstance(leaf, Pile) and leaf.values == LETTERS:
+            yield from (
+                truth_text(leaf.size <= most) for most in (len(_SPELLING), WORD_LENGTHS[-1])
+            )
+        elif isinstance(leaf, Symbol) and leaf.values == DECK:
+            yield true_face(leaf)
+    for rules in (*(s.rules for s in states[:1]), *(x for x in arguments if isinstance(x, Rules))):
+        options = (value for value in asdict(rules).values() if isinstance(value, Symbol))
+        yield from (truth_text(option == option.values[0]) for option in options)
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    value = asdict(value) if isinstance(value, Struct) else value
+    if type(value) in (dict, list, tuple):
+        for part in value.values() if type(value) is dict else value:
+            yield from _leaves(part)
+    else:
+        yield value
+
+
+def _two_pairs(position: int) -> tuple[str, ...]:
+    """A hand for each seat. Two seats share two ranks, which leaves the other ranks whole."""
+    pair, half = divmod(position, 2)
+    return tuple(rank + suit for rank in RANKS[2 * pair :][:2] for suit in SUITS[2 * half :][:2])
+
+
+def _text_or_spare(card: Any, spare: int) -> str:
+    return f"(ite {truth_text(card.present)} {card.text} {number_text(spare)})"
+
+
+class Realiser:
+    """Reads an argument off the model. Where the model repeats a card, an unused one steps in."""
+
+    def __init__(self, solver: Solver, named_cards: list[Symbol]) -> None:
+        self._solver, self._named = solver, named_cards
+
+    def real(self, value: Any) -> Any:
+        if isinstance(value, Struct):
+            record = refilled(value, **self.real(asdict(value)))
+            return self._with_piles(record, value) if isinstance(value, State) else record
+        if type(value) is dict:
+            return {name: self.real(each) for name, each in value.items()}
+        if type(value) is tuple:
+            return tuple(map(self.real, value))
+        if isinstance(value, Pile):
+            # A pile of cards is filled in later, with the whole table in sight.
+            return _SPELLING[: self.real(value.size)] if value.values == LETTERS else ()
+        if isinstance(value, Symbol):
+            values = value.values or _SPELLING
+            index = self._solver.value(value.text)
+            return values[index % len(values)] if self.real(value.present) else None
+        if isinstance(value, Term):
+            number = self._solver.value(value.text)
+            return bool(number) if isinstance(value, Bool) else number
+        return value
+
+    def _with_piles(self, real: Any, state: State) -> State:
+        held = {card for seat in real.seats for card in (*seat.hand, seat.drawn)}
+        piles: list[Any] = [state.stock, state.discard, *(seat.waiting for seat in state.seats)]
+        stock, discard, *queues = self._fill(piles, [card for card in DECK if card not in held])
+        seats = tuple(refilled(s, waiting=q) for s, q in zip(real.seats, queues, strict=True))
+        out = tuple(sorted({*range(real.rules.players)} - {seat.player for seat in seats}))
+        whole: State = refilled(real, out=out, seats=seats, stock=stock, discard=discard)
+        return whole
+
+    def _fill(self, piles: list[Pile], unused: list[str]) -> list[tuple[str, ...]]:
+        def take(card: str | None) -> str | None:
+            return unused.pop(unused.index(card)) if card in unused else None
+
+        sizes = [min(self.real(pile.size), len(DECK)) for pile in piles]
+        named = [
+            [take(self.real(card)) for card in self._named if self.real(pile.count(card))]
+            for pile in piles
+        ]
+        filled = []
+        for pile, length, cards in zip(piles, sizes, named, strict=True):
+            due = [card for card in cards if card]
+            first = self.real(pile.at(0))
+            if length > len(due) and take(first):
+                due.insert(0, first)
+            due.sort(key=lambda card: card != first)
+            filled.append(due[:length])
+        for due, length in zip(filled, sizes, strict=True):
+            due += [unused.pop(0) for _ in range(min(length - len(due), len(unused)))]
+        return [tuple(due) for due in filled]

@@ -1,0 +1,134 @@
+"""Stand-ins for two pieces of syntax. This is trusted code, and the shipped engine needs neither.
+
+`is` asks no proxy, so it becomes a call. And in a user's claim, each item of `all`, `any` or `sum`
+is explored by itself, or a condition on each of twelve seats would make thousands of paths.
+"""
+
+import ast
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from types import CodeType, FunctionType, NoneType
+from typing import Any
+
+from msgspec import Struct
+
+from spoons_verify.logic import any_of, both, choose, total, truth
+from spoons_verify.logic.terms import Bool, Proxy, Unmodelled
+from spoons_verify.smt.blind_spots import bodies_of, nested, source_of
+from spoons_verify.smt.explorer import both_ways, conjunction, explore, literals
+
+_MOST_PATHS = 200
+_FOLDS = {
+    "all": "__item__(lambda: not ({test}) or ({item}), True)",
+    "any": "__item__(lambda: ({test}) and ({item}), True)",
+    "sum": "__item__(lambda: ({item}) if ({test}) else 0, False)",
+}
+
+
+def _is(one: Any, other: Any) -> bool:
+    for value, constant in (one, other), (other, one):
+        if type(constant) in (NoneType, bool) or isinstance(constant, type):
+            if isinstance(value, Proxy) and (constant is None or type(value) is Bool):
+                return not isinstance(constant, type) and bool(value == constant)
+            return value is constant
+    if isinstance(one, Struct) and isinstance(other, Struct):
+        return one is other
+    raise Unmodelled("uses `is` on values that may be equal copies", "use `==`")
+
+
+def _item(compute: Callable[[], Any], as_truth: bool) -> Any:
+    """The item's value as one term. No path is pruned, so the term is exact."""
+    try:
+        run = (lambda: truth(compute())) if as_truth else compute
+        paths: list[Any] = [
+            (Bool(conjunction(literals(choices))) if choices else True, value)
+            for choices, _, value in explore(run, both_ways, _MOST_PATHS, {}, {})
+        ]
+        if as_truth:
+            return any_of(both(taken, value) for taken, value in paths)
+        return total(choose(taken, value, 0) for taken, value in paths)
+    except (Exception, Unmodelled):  # Perhaps only on a path that cannot be taken.
+        return compute()
+
+
+HELPERS: dict[str, Callable[..., Any]] = {"__is__": _is, "__item__": _item}
+
+
+def _needs_asking(node: ast.AST) -> bool:
+    """The result of `type` is never a proxy."""
+    if not isinstance(node, ast.Compare) or not {ast.Is, ast.IsNot} & {*map(type, node.ops)}:
+        return False
+    return (
+        len(node.ops) > 1
+        or not ast.unparse(node.left).startswith("type(")
+        or not isinstance(node.left, ast.Call)
+    )
+
+
+class _Rewriter(ast.NodeTransformer):
+    def __init__(self, folds: bool) -> None:
+        self._folds = folds
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        if not _needs_asking(node):
+            return node
+        operands = [node.left, *node.comparators]
+        links: list[ast.expr] = []
+        for one, operator, other in zip(operands, node.ops, operands[1:], strict=False):
+            call = ast.Call(ast.Name("__is__", ast.Load()), [one, other], [])
+            ways = {ast.Is: call, ast.IsNot: ast.UnaryOp(ast.Not(), call)}
+            links.append(ways.get(type(operator), ast.Compare(one, [operator], [other])))
+        return ast.copy_location(ast.BoolOp(ast.And(), links) if links[1:] else links[0], node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        match node:
+            case ast.Call(ast.Name("len") as name, [ast.ListComp() as kept], []) if self._folds:
+                # The item is still worked out, since that may raise.
+                name.id, kept.elt = "sum", _parsed(f"({ast.unparse(kept.elt)}, 1)[1]", kept)
+        match node:
+            case ast.Call(ast.Name(fold), [ast.GeneratorExp() | ast.ListComp() as items], []):
+                binds = any(isinstance(each, ast.NamedExpr) for each in ast.walk(items))
+                if self._folds and fold in _FOLDS and not binds:
+                    source = items.generators[-1]
+                    test = " and ".join(f"({ast.unparse(each)})" for each in source.ifs) or "True"
+                    item = _FOLDS[fold].format(test=test, item=ast.unparse(items.elt))
+                    items.elt, source.ifs = _parsed(item, items.elt), []
+        return node
+
+
+def _parsed(text: str, old: ast.AST) -> ast.expr:
+    new = ast.parse(text, mode="eval").body
+    for node in ast.walk(new):
+        ast.copy_location(node, old)
+    return new
+
+
+@lru_cache(maxsize=50)
+def _compiled(source: str, file: str, folds: bool) -> list[CodeType]:
+    tree = ast.parse(source)
+    bound = {
+        node.id
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)
+    }
+    bound |= {
+        getattr(node, key, "") for node in ast.walk(tree) for key in ("name", "asname", "arg")
+    }
+    tree = _Rewriter(folds and bound.isdisjoint({*_FOLDS, "len"})).visit(tree)
+    return [*nested(compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True))]
+
+
+def rewritten(function: FunctionType, *, folds: bool) -> CodeType | None:
+    """The function's code with the stand-ins, or None if it needs none."""
+    nodes: Iterable[ast.AST] = [node for body in bodies_of(function) for node in ast.walk(body)]
+    asks, code = any(map(_needs_asking, nodes)), function.__code__
+    if not asks and not (folds and nodes):
+        return None
+    key = code.co_qualname, code.co_firstlineno, code.co_freevars
+    twins = _compiled(source_of(code), code.co_filename, folds)
+    found = [new for new in twins if (new.co_qualname, new.co_firstlineno, new.co_freevars) == key]
+    if asks and len(found) != 1:
+        raise Unmodelled("has `is` in a lambda that shares its line", "give it a line of its own")
+    return found[0] if len(found) == 1 else None

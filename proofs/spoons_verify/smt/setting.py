@@ -1,0 +1,49 @@
+"""What one proof is about: the theorems, and the code that they and the engine can reach."""
+
+import linecache
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from types import CodeType, FunctionType
+
+import spoons
+from spoons_verify.claims import Theorem
+from spoons_verify.claims.theorem import is_built_in
+from spoons_verify.logic.terms import Unmodelled
+from spoons_verify.smt.blind_spots import spots_in_view_events
+from spoons_verify.smt.obstacles import Obstacle
+from spoons_verify.smt.reach import Reach
+from spoons_verify.smt.rewriting import rewritten
+from spoons_verify.smt.stand_ins import stand_ins
+
+
+class Setting:
+    """`blind_spot` is the engine's first, and `blind_claims` has the first of each theorem."""
+
+    def __init__(self, theorems: Sequence[Theorem]) -> None:
+        linecache.checkcache()
+        self.theorems = {theorem.name: theorem for theorem in theorems}
+        self._reach = Reach()
+        self._rewritten: dict[FunctionType, CodeType] = {}
+        self.blind_spot = self._check([getattr(spoons, name) for name in spoons.__all__])
+        for spot in spots_in_view_events(spoons.view_events):
+            self.blind_spot = self.blind_spot or Obstacle(spoons.views.__file__, *spot)
+        self.blind_claims: dict[str, Obstacle] = {}
+        for theorem in sorted(theorems, key=is_built_in, reverse=True):
+            roots = [part for clause in theorem.clauses for part in (clause.guard, clause.claim)]
+            if found := self._check(roots, folds=not is_built_in(theorem)):
+                self.blind_claims[theorem.name] = found
+
+    def _check(self, roots: Sequence[object], *, folds: bool = False) -> Obstacle | None:
+        known = len(self._reach.functions)
+        found = self._reach.obstacle_in(roots)
+        for function in self._reach.functions[known:]:
+            try:
+                if code := rewritten(function, folds=folds):
+                    self._rewritten[function] = code
+            except Unmodelled as error:
+                place = function.__code__.co_filename, function.__code__.co_firstlineno
+                self.blind_spot = found = Obstacle(*place, error.what, error.remedy)
+        return found
+
+    def stand_ins(self) -> AbstractContextManager[None]:
+        return stand_ins(self._reach.namespaces.values(), self._rewritten)
