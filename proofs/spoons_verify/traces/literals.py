@@ -34,7 +34,7 @@ _ITEM, _VALUE = (
     for ends in (":=", "")
 )
 _SIGN = re.compile(r"\s*+(=>|.?)")
-_UNFINISHED = re.compile(r"""\s*+(?:['"<].*)?\s*""")
+_UNFINISHED = re.compile(r"""\s*+(?:'[^'\n]*+|"[^"\n]*+|<.*+)?\s*+""")
 _ENUM = re.compile(r"<\w+\.(\w+): .*>")
 _NUMBER = re.compile(r"-?\d{1,100}(\.\d+)?(e[-+]?\d+)?", re.ASCII)
 _ESCAPE = re.compile(r"""\\(?:x[\da-f]{2}|u[\da-f]{4}|U00(?:0[\da-f]|10)[\da-f]{4}|[\\'"nrt])""")

@@ -71,6 +71,7 @@ _RECORD = re.compile(_OPENING, re.MULTILINE)
 _JSON = re.compile(r'\{\s*+["}]')
 _ARRAY = re.compile(rf"\[\s*+(?:{_OPENING}|\{{\s*+(?:\}}|\Z)|\Z)|\[\]\s*+\Z", re.MULTILINE)
 _OPEN_END = re.compile(r"[\[{][\s{]*+\Z")
+_OPEN_KEY = re.compile(r"""\{(?:["']\w*+["']?)?\Z""")
 _LONE_BRACE = re.compile(r"\{\s*+(?:\Z|\{)")
 _BRACE = re.compile(r"\{|\n")
 _ANY_OPENING = re.compile(r"""\{|\n|(?<![\w.])[A-Za-z][\w.]*+[(\[](?=\w+=)|\[(?=\s*+[\[{'"])""")
@@ -112,7 +113,7 @@ class _Scanner:
                 raise window.error("a line of text is longer than 1 MB")
             if window.text[window.at : window.at + 1] in ("\n", ""):
                 break
-            if (records := self._records_here(alone, after_brace=text[-1:] == "{")) is None:
+            if (records := self._records_here(alone, text[-100:])) is None:
                 text += window.text[window.at]
                 alone = False
                 window.advance(window.at + 1)
@@ -149,11 +150,11 @@ class _Scanner:
                 break
         return text
 
-    def _records_here(self, alone: bool, after_brace: bool) -> Iterator[Record] | None:
+    def _records_here(self, alone: bool, before: str) -> Iterator[Record] | None:
         window = self._window
         text, at = window.text, window.at
         if _RECORD.match(text, at) or (alone and _JSON.match(text, at)):
-            if after_brace:
+            if _OPEN_KEY.search(before):
                 raise window.error("the record is cut off")
             return iter([self._record()])
         if text[at] == "{" and alone and _LONE_BRACE.match(text, at):

@@ -1,17 +1,19 @@
 """Files as people really save them."""
 
+import gzip
 import json
+import pprint
 import re
 import tracemalloc
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spoons_verify.traces.audit.file import Audit
 from spoons_verify.traces.audit.settings import Settings
-from spoons_verify.traces.records import BadFile, read_records
+from spoons_verify.traces.records import BadFile, Skipped, read_records
 from spoons_verify.traces.replay import replay
 from tests.support.logs import as_lines, sample, saved
 
@@ -43,6 +45,15 @@ VARIANTS = {
     "signs": respelt(
         lambda rank, suit: rank.replace("T", "10") + "♣♦♥♠"["CDHS".index(suit)] + "\ufe0f"
     ),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip in parts": b"".join(gzip.compress(line.encode()) for line in CLEAN.splitlines(True)),
+    "timestamps": "".join(f"[12:00:01] {{main}} {line}" for line in CLEAN.splitlines(True)),
+    "colours": "".join(f"\x1b[32m> {line}\x1b[0m\n" for line in CLEAN.splitlines()),
+    "chatter": CLEAN.replace("\n", "\nyour move, {name}: ['7H']\n"),
+    "chatter in Latin-1": CLEAN.encode().replace(b"\n", b"\ncaf\xe9\n"),
+    "other records": CLEAN.replace("\n", '\n{"level":30,"msg":"tick"}\n'),
+    "python": "\n".join(map(repr, RECORDS)),
+    "pprint": "\n".join(pprint.pformat(record) for record in RECORDS),
     "decomposed": unicodedata.normalize("NFD", CLEAN),
 }
 
@@ -69,6 +80,12 @@ BAD = {
     "line 1: a record is longer than 1 MB": '{"a":[\n' + "1,\n" * 400_000,
     "line 2: nesting is deeper than 100 levels": HEADER + '{"a":' + "[" * 500_000,
     'line 2: the key "legal" is given twice': HEADER + '{"legal":0,"legal":1,"moves":[]}\n',
+    "line 2: this is part of a record whose start is broken": HEADER + DEAL[90:] + DEAL,
+    "line 2: the record is cut off or broken": HEADER + "{'legal': 0 'moves': []}\n",
+    "line 2: nesting is deeper than 100": HEADER + "{'a': " + "[(" * 300_000,
+    "line 2: a record is longer than 1 M": HEADER + repr({"a": ["x" * 1000] * 1100}),
+    "line 2: a line of text is longer than 1 MB": HEADER + "x" * 3_000_000,
+    'line 2: the key "a" is given twice': HEADER + "{'a': 1, 'a': 2}",
     "line 2: NaN is not JSON": HEADER + '{"legal":NaN}\n',
     "line 1: format 3 is newer than this release": '{"format":3,"rules":{"jokers":1}}',
     'line 1: "format" must be 1 or 2, not true': '{"format":true,"rules":{"players":2}}',
@@ -116,3 +133,107 @@ def test_a_long_array_on_one_line_is_streamed(tmp_path):
     tracemalloc.stop()
     assert count == 4000
     assert peak < 8_000_000  # The file has 24 MB.
+
+
+def read(folder, content):
+    skipped = Skipped()
+    return list(read_records(saved(folder, content), skipped)), skipped
+
+
+TEXT = [
+    "[INFO] starting",
+    "[1, 2, 3]",
+    "Player {0} has {'a', 'b'} and {}",
+    "Card{rank=7, suit=H}",
+    "connected { id: 3, run: [Function: run] }",
+    "function deal() {",
+    "}",
+    'she said "hand": ["7H"] and left',
+    "{Ann} wins",
+    "[",
+]
+
+
+def test_text_is_skipped_and_counted_with_its_first_line(tmp_path):
+    records, skipped = read(tmp_path, "\n".join([HEADER, *TEXT, "bye", "? " + DEAL]))
+    assert [line for line, _ in records] == [1, len(TEXT) + 4]
+    assert skipped.warning() == (
+        f'skipped {len(TEXT) + 1} lines with nothing to check; the first is line 3: "{TEXT[0]}"'
+    )
+
+
+def test_a_file_of_text_shows_what_was_found_and_what_would_do(tmp_path):
+    with pytest.raises(BadFile, match=r'such as \{"deck".*line 1: "hello"'):
+        read(tmp_path, "hello\n")
+
+
+@pytest.mark.parametrize("write", [json.dumps, repr])
+@pytest.mark.parametrize("prefix", ["", "12:00 "])
+def test_a_record_cut_off_anywhere_is_an_error(write, prefix, tmp_path):
+    whole = write({"seats": [{"hand": ["7H", "2C"], "spoon": False, "drawn": None}], "n": -12})
+    for cut in range(2 if prefix else 1, len(whole)):
+        for rest in ("", "\n", f"\nbye\n{whole}\n"[(cut == 1) * 4 :], f"{whole}\n"):
+            with pytest.raises(BadFile, match="line 2"):
+                read(tmp_path, f"{whole}\n{prefix}{whole[:cut]}{rest}")
+
+
+@pytest.mark.parametrize("write", [json.dumps, repr])
+def test_a_record_that_has_lost_its_start_is_an_error(write, tmp_path):
+    whole = write({"seats": [{"hand": ["7H", "2C"]}, {"hand": []}], "stock": ["AS"]})
+    for cut in range(1, len(whole) - 2):
+        with pytest.raises(BadFile, match="line 2"):
+            read(tmp_path, f"{whole}\n{whole[cut:]}\n{whole}\n")
+
+
+def test_gzip_that_is_cut_off_gives_its_records_and_then_an_error(tmp_path):
+    records = read_records(saved(tmp_path, gzip.compress(CLEAN.encode())[:-30]))
+    assert next(records) == (1, RECORDS[0])
+    with pytest.raises(BadFile, match="the gzip data is cut off"):
+        list(records)
+
+
+def test_what_python_prints_is_never_run(tmp_path):
+    target = tmp_path / "made"
+    [(_, record)], _ = read(tmp_path, f"{{'x': open({str(target)!r}, 'w'), 'y': 9**9**9}}")
+    assert (record, target.exists()) == ({"x": [str(target), "w"], "y": "9**9**9"}, False)
+
+
+plain = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(TEXT[:-1]),
+            st.sampled_from(["", "> ", "[x] {y} "]),
+            st.sampled_from([json.dumps, repr]),
+            plain,
+        ),
+        min_size=1,
+        max_size=3,
+    )
+)
+def test_records_come_back_from_among_any_text(tmp_path_factory, parts):
+    text = "".join(f"{words}\n{prefix}{write({'k': x})}\n" for words, prefix, write, x in parts)
+    records, skipped = read(tmp_path_factory.mktemp("records"), text)
+    assert records == [(2 * n + 2, {"k": part[3]}) for n, part in enumerate(parts)]
+    assert skipped.count == len(parts)
+
+
+PIECES = [*"{}[]()<>'\",:=\\\n a1", '{"a":', "{'a': ", "Game(x=", "\udcff", "\0", '{"a":1}', "\\x"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=25), st.booleans())
+def test_any_bytes_give_records_or_a_cause(tmp_path_factory, pieces, in_any_notation):
+    name = saved(tmp_path_factory.getbasetemp(), "".join(pieces).encode(errors="surrogateescape"))
+    try:
+        records = list(read_records(name, is_state=bool if in_any_notation else None))
+    except BadFile as error:
+        records = [(error.line or 1, {})]
+    assert all(1 <= n <= pieces.count("\n") + 1 and type(record) is dict for n, record in records)

@@ -1,12 +1,13 @@
 """Learns which of a program's keys count the spoons or say who holds one, and what they mean."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from msgspec import Struct
 
 from spoons_verify.traces.audit.rounds import Moment
 from spoons_verify.traces.finder.keys import EACH, Column, column_text, prefixes
-from spoons_verify.traces.finder.layout import Layout
+from spoons_verify.traces.finder.layout import Layout, Role
+from spoons_verify.traces.finder.marks import Marks
 from spoons_verify.traces.names import vocabulary, words_of
 
 _ON_THE_TABLE = vocabulary("table middle center centre available free untaken pool")
@@ -14,7 +15,8 @@ _A_SETTING = vocabulary("total initial start starting max original config settin
 _SURELY_HELD = vocabulary(
     "has got holds holding holder holders grabbed grabbers taken took claimed"
 )
-_MOST_COLUMNS = 20
+_MOST_COLUMNS = 8
+_MOST_STATES = 2000
 
 
 class SpoonKeys(Struct, frozen=True):
@@ -23,13 +25,10 @@ class SpoonKeys(Struct, frozen=True):
     """Whether the count leaves out the spoons that are held."""
     holders: tuple[Column, ...] = ()
 
-    def read(self, now: Moment) -> tuple[int | None, int]:
-        marks = now.seen.marks
-        held = sum(
-            marks.holders.get(c, 0) or marks.spoons.get(c, 0) * (c != self.count)
-            for c in self.holders
-        )
-        return marks.spoons.get(self.count or ()), held
+    def read(self, marks: Marks) -> tuple[int | None, int]:
+        """The count, and how many players hold a spoon."""
+        numbers = marks.spoons | marks.holders | marks.flags
+        return marks.spoons.get(self.count or ()), sum(numbers.get(c, 0) for c in self.holders)
 
     def describe(self) -> str:
         where = "on the table" if self.on_table else "in the game"
@@ -46,74 +45,70 @@ def spoons_due(now: Moment) -> set[int]:
 
 
 class SpoonSurvey:
-    """Learns from all the states of a log which keys are about spoons, and what they mean."""
+    """Goes by all the different things that the states of play say about spoons."""
 
     def __init__(self, layout: Layout) -> None:
         self._copies = layout.copied_objects()
-        self._states: Counter[tuple[tuple[tuple[Column, int], ...], ...]] = Counter()
-        self._owners = prefixes(layout.hands)
+        owners = prefixes(layout.hands)
+        self._shared = prefixes(layout.columns(Role.PLACE)) - owners if owners else {()}
+        self._shared |= {()} | {c for c in owners if all(h[: len(c)] == c for h in layout.hands)}
+        self._said: dict[str, tuple[Marks, int]] = {}
+        """With each, how many spoons were due, or 0 if that is not known."""
 
     def see(self, now: Moment) -> None:
         marks = now.seen.marks
-        if now.in_play and (marks.spoons or marks.holders) and len(self._states) < 5000:
-            due = ((), max(spoons_due(now), default=0))
-            self._states[(*marks.spoons.items(),), (*marks.holders.items(),), (due,)] += 1
+        if now.in_play and marks.of_spoons and len(self._said) < _MOST_STATES:
+            said = marks, max(spoons_due(now), default=0)
+            self._said.setdefault(repr(said), said)
 
     def keys(self) -> SpoonKeys:
-        counts: dict[Column, Counter[int]] = defaultdict(Counter)
-        groups: dict[str, set[Column]] = defaultdict(set)
-        for (spoons, holders, _), times in self._states.items():
-            for column, number in spoons:
-                counts[column][number] += times
-            for column, _ in holders:
-                flag = len(column) == 1 or column[:-1] in self._owners or EACH in column
-                if column[:-1] not in self._copies and (flag or len(column) == 2):
-                    groups[column[-1]].add(column)
-        for column in [c for c in counts if self._starts_at_zero(c)]:
-            groups[column[-1]].add(column)
-            del counts[column]
-        live = [c for c in counts if len(counts[c]) > 1]
-        live = live or [c for c in counts if not _words(c) & _A_SETTING]
-        choices = [tuple(sorted(group)) for group in groups.values()][:_MOST_COLUMNS]
+        counts: dict[Column, list[int]] = defaultdict(list)
+        holders: set[Column] = set()
+        for marks, _ in self._said.values():
+            for column, number in marks.spoons.items():
+                counts[column].append(number)
+            holders.update(marks.holders, filter(self._is_a_players, marks.flags))
+        # A number that starts at zero counts the spoons that were taken, or is not kept up at all.
+        holders.update(column for column in counts if not counts[column][0])
+        counts = {column: numbers for column, numbers in counts.items() if numbers[0]}
+        live: list[Column | None] = [c for c in counts if len({*counts[c]}) > 1]
+        live = live or [c for c in counts if not any(words_of(k) & _A_SETTING for k in c)] or [None]
+        groups: dict[str, tuple[Column, ...]] = defaultdict(tuple)
+        for column in sorted(c for c in holders if c[:-1] not in self._copies):
+            groups[column[-1]] += (column,)
         options = [
             SpoonKeys(count, on_table, group)
-            for count in live[:_MOST_COLUMNS] or [None]  # type: ignore[list-item]
-            for group in [*choices, ()]
+            for count in live[:_MOST_COLUMNS]
+            for group in [(), *list(groups.values())[:_MOST_COLUMNS]]
             for on_table in ((True,) if _words(count) & _ON_THE_TABLE else (False, True))
         ]
         return max(options, key=self._merit)
 
-    def _starts_at_zero(self, column: Column) -> bool:
-        """Such a number counts the spoons that were taken, or is not kept up at all."""
-        return not next(dict(s[0])[column] for s in self._states if column in dict(s[0]))
+    def _is_a_players(self, flag: Column) -> bool:
+        """The table's own `spoonTaken` says only that the race is on."""
+        return _is_repeated(flag[-2:-1]) or flag[:-1] not in self._shared
 
-    def _merit(self, keys: SpoonKeys) -> tuple[bool, bool, int, bool, bool]:
-        agrees = raced = moves = 0
-        first = None
-        for spoons, holders, ((_, due),) in self._states:
-            numbers = dict(spoons)
-            count = numbers.pop(keys.count or (), None)
-            held = sum((numbers | dict(holders)).get(column, 0) for column in keys.holders)
-            first = count if first is None else first
-            if held and count is not None:
-                raced += 1
-                agrees += count + held * keys.on_table == (due or first)
-            moves += count is not None and count < (due or first or 0)
-        named = any(_words(column) & _SURELY_HELD or EACH in column for column in keys.holders)
-        several = any(EACH in c or "#" in "".join(c) for c in keys.holders) or len(keys.holders) > 1
-        bare_flag = not several and not any(
-            _words(c) & {"has", "holders", "spoons"} for c in keys.holders
-        )
-        sure = named and not bare_flag and not self._keeps_score(keys.holders)
-        trusted = bool(keys.holders) and (sure or agrees * 5 >= raced * 4 > 0)
-        return trusted or not keys.holders, trusted, agrees, keys.on_table == bool(moves), several
+    def _merit(self, keys: SpoonKeys) -> tuple[int, int, bool, bool]:
+        """Holders count if their name leaves no doubt, or if they make up for the table's loss."""
+        agrees = raced = drops = first = 0
+        for marks, due in self._said.values():
+            count, held = keys.read(marks)
+            if count is not None:
+                first = first or count
+                raced += bool(held)
+                agrees += bool(held) and count + held * keys.on_table == (due or first)
+                drops += count < (due or first)
+        words = frozenset().union(*(words_of(column[-1]) for column in keys.holders))
+        named = words & _SURELY_HELD or words == {"spoon"}
+        trusted = named or (keys.on_table and agrees * 5 >= raced * 4 > 0)
+        trust = 0 if not keys.holders else 1 if trusted else -1
+        by_player = any(map(_is_repeated, keys.holders))
+        return trust, agrees, keys.on_table == bool(drops), by_player
 
-    def _keeps_score(self, holders: tuple[Column, ...]) -> bool:
-        """A number of spoons for each player may be those won or lost in all rounds so far."""
-        if any(_words(column) & _SURELY_HELD for column in holders):
-            return False
-        return any("spoons" in _words(column) for column in holders)
+
+def _is_repeated(column: Column) -> bool:
+    return any(key == EACH or "#" in key for key in column)
 
 
 def _words(column: Column | None) -> frozenset[str]:
-    return frozenset().union(*map(words_of, column or ()))
+    return words_of(column[-1]) if column else frozenset()

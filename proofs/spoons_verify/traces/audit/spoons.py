@@ -19,7 +19,7 @@ class SpoonCheck:
         self._suspect: Fault | None = None
 
     def see(self, now: Moment) -> None:
-        count, held = self._keys.read(now)
+        count, held = self._keys.read(now.seen.marks)
         if not now.in_play or (count is None and self._keys.count):
             self._over, self._suspect = True, None
             return
@@ -96,7 +96,7 @@ class SpoonCheck:
         changes = [
             f"{name} " + (f"stayed at {old}" if old == new else f"went from {old} to {new}")
             for name, old, new, known in zip(
-                names, before, keys.read(now), (keys.count, keys.holders), strict=True
+                names, before, keys.read(now.seen.marks), (keys.count, keys.holders), strict=True
             )
             if known
         ]

@@ -18,6 +18,8 @@ HAND = vocabulary("hand hands")
 PILE = STOCK | DISCARD | HAND | vocabulary("cards pile piles queue queues inbox waiting incoming")
 PLAYERS = vocabulary("players player seats users clients bots opponents members participants")
 
+ROOMS = vocabulary("rooms games tables lobbies matches")
+
 COPY = vocabulary(
     "history log logs last prev previous recent before old seen memory known remembered original "
     "initial starting all full master template display visible sorted winning selected highlighted "

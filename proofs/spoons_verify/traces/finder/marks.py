@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from spoons_verify.traces.finder.keys import EACH, Column
+from spoons_verify.traces.finder.keys import EACH, ROOMS, Column
 from spoons_verify.traces.names import vocabulary, words_of
 
 _SPOON = vocabulary("spoon spoons")
@@ -30,7 +30,13 @@ class Marks(Struct):
 
     spoons: dict[Column, int] = {}
     holders: dict[Column, int] = {}
+    flags: dict[Column, int] = {}
+    """These say who holds a spoon only if they belong to players."""
     out: dict[Column, int] = {}
+
+    @property
+    def of_spoons(self) -> bool:
+        return bool(self.spoons or self.holders or self.flags)
 
     def note(self, column: Column, value: Any) -> None:
         if not (subject := _subject(column[-1])):
@@ -56,7 +62,9 @@ class Marks(Struct):
                     self._note_spoons((*column[:-1], f"{column[-1]}.{key}"), each)
             if "spoons" not in words and _of_a_player(column):
                 _add(self.holders, column, 1)
-        elif isinstance(value, bool) or (_of_a_player(column) and not words & _FIELDS - _HELD):
+        elif isinstance(value, bool):
+            _add(self.flags, column, value)
+        elif _of_a_player(column) and not words & _FIELDS - _HELD and not _of_a_room(column):
             _add(self.holders, column, _how_many(value))
         elif not isinstance(parts, list):
             if type(value) is int:
@@ -66,7 +74,7 @@ class Marks(Struct):
         elif any(isinstance(each, dict) and _flags(each) for each in parts):
             taken = sum(isinstance(each, dict) and any(_flags(each)) for each in parts)
             _add(self.spoons, column, len(parts) - taken)
-            _add(self.holders, column, taken)
+            _add(self.holders, (*column[:-1], f"{column[-1]}[].taken"), taken)
         else:
             _add(self.spoons, column, sum(each is not None and each is not False for each in parts))
 
@@ -86,6 +94,10 @@ def _subject(key: str) -> str | None:
 
 def _of_a_player(column: Column) -> bool:
     return len(column) > 1 and (column[-2] == EACH or "#" in column[-2])
+
+
+def _of_a_room(column: Column) -> bool:
+    return len(column) > 2 and bool(words_of(column[-3]) & ROOMS)
 
 
 def _add(counts: dict[Column, int], column: Column, number: int) -> None:

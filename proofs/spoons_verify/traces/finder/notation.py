@@ -24,6 +24,11 @@ _HOLE = re.compile(r"\W*+(?:empty|none|null|nil|blank|nocard|no card|undefined)?
 _FACE_DOWN = re.compile(r"\W*?(?:[?*#🂠]++|x++|hidden|back|face.?down|unknown)\W*+", re.I)
 
 
+_ELIDED = re.compile(
+    r"<.* at 0x\w+>|\[?(?:Object|Array)\]?|\.\.\. \d+ more items?|[\w.$]+@[\da-f]+"
+)
+
+
 def card_text(card: Card) -> str:
     rank, suit = card
     return printable(shorten(rank + suit if len(suit) <= 1 else f"{rank} of {suit}", 40))
@@ -54,7 +59,7 @@ class Notation(Struct, frozen=True):
         kind = type(value)
         if kind is str:
             if self.bare == "words":
-                return None if is_hole(value) or is_face_down(value) else (value, "")
+                return (value, "") if len(value) <= 100 and _is_word(value) else None
             return _named(value, self.from_zero)
         if kind is int:
             return (str(value), "") if self.bare == "numbers" and value >= 0 else None
@@ -124,6 +129,16 @@ def _paired(rank: Any, suit: Any, named_suits: bool, from_zero: bool) -> Card | 
     if from_zero:
         return str(rank), SUIT_WORDS[letter]
     return (name, letter) if (name := rank_named(rank)) else (str(rank), SUIT_WORDS[letter])
+
+
+@lru_cache(maxsize=4096)
+def _is_word(text: str) -> bool:
+    return not (is_hole(text) or is_face_down(text) or is_elided(text) or unwrapped(text))
+
+
+def is_elided(text: str) -> bool:
+    """Whether this is what a language prints for an object whose contents it does not show."""
+    return bool(_ELIDED.fullmatch(text))
 
 
 def is_hole(value: Any) -> bool:

@@ -11,7 +11,14 @@ from spoons_verify.text import show
 from spoons_verify.traces.finder import keys
 from spoons_verify.traces.finder.keys import EACH, Column, name_of
 from spoons_verify.traces.finder.marks import Marks
-from spoons_verify.traces.finder.notation import Card, Notation, is_face_down, is_hole, unwrapped
+from spoons_verify.traces.finder.notation import (
+    Card,
+    Notation,
+    is_elided,
+    is_face_down,
+    is_hole,
+    unwrapped,
+)
 from spoons_verify.traces.mentions import Path, named_cards, path_text
 from spoons_verify.traces.names import words_of
 
@@ -19,9 +26,6 @@ _MOST_STRANGERS = 8
 _MOST_COLUMNS = 300
 _DEEPEST = 150
 _SEPARATORS = (re.compile(r"\s*+[,;|\n]\s*+"), re.compile(r"\s++"))
-_ELIDED = re.compile(
-    r"<.* at 0x\w+>|\[?(?:Object|Array)\]?|\.\.\. \d+ more items?|[\w.$]+@[\da-f]+"
-)
 
 
 class Pile(Struct, gc=False):
@@ -75,7 +79,7 @@ class Finder:
         if kind is dict and (chain := self._chain(value)):
             self._count(column)
             seen.piles.append(Pile(column, path, chain))
-        elif (card := self._notation.card(value)) and not self._is_short_pile(value, column):
+        elif card := self._notation.card(value):
             seen.piles.append(Pile(column, path, (card,), alone=True))
         elif kind is dict:
             self._object(value, column, path)
@@ -85,9 +89,6 @@ class Finder:
             self._text(value, column, path)
         elif value is None:
             self._count(column)
-
-    def _is_short_pile(self, value: Any, column: Column) -> bool:
-        return self._notation.bare == "words" and bool(unwrapped(value))
 
     def _count(self, column: Column) -> None:
         lists = self._seen.lists
@@ -145,7 +146,7 @@ class Finder:
         if not parts or not all(type(each) is type(parts[0]) for each in parts):
             return False
         if isinstance(parts[0], dict):
-            plural = bool(words_of(column[-1]) & (keys.PLAYERS - {"player"} | {"rooms", "games"}))
+            plural = bool(words_of(column[-1]) & (keys.PLAYERS - {"player"} | keys.ROOMS))
             found = plural or (len(parts) > 1 and all(x.keys() == parts[0].keys() for x in parts))
         else:
             named = words_of(column[-1]) & (keys.PLAYERS - {"player"} | {"hands", "queues"})
@@ -210,7 +211,7 @@ class Finder:
             self._seen.piles.append(Pile(column, path, (*cards, *strangers), False, len(strangers)))
 
     def _text(self, text: str, column: Column, path: Path) -> None:
-        if _ELIDED.fullmatch(text):
+        if is_elided(text):
             if name_of(column) & (keys.PILE | keys.PLAYERS):
                 self._seen.elided = f"{path_text(path)} is printed as {show(text, 50)}"
         elif (value := unwrapped(text)) is not None:

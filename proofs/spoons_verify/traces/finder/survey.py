@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from spoons import DECK
 from spoons.cards import RANKS
+from spoons_verify.protocol import codec
 from spoons_verify.traces.finder import keys
 from spoons_verify.traces.finder.hidden import Hidden, hidden_piles
 from spoons_verify.traces.finder.keys import Column, name_of
@@ -17,6 +18,7 @@ from spoons_verify.traces.finder.packs import NEAR, Pack, closest_pack
 from spoons_verify.traces.finder.roles import learn_layout
 from spoons_verify.traces.finder.sighting import Finder, Sighting
 from spoons_verify.traces.finder.tape import Spread, Tape
+from spoons_verify.traces.names import words_of
 from spoons_verify.traces.records import Record
 from spoons_verify.traces.tables import table_of
 
@@ -35,9 +37,7 @@ class Survey:
         self.elided = ""
         reach: dict[Column, int] = {}
         weight: Counter[Column] = Counter()
-        for position, (line, record) in records.items():
-            seen = self.finder.sight(line, record)
-            seen.source, seen.table = position, key and table_of(record, key)
+        for seen in self._sighted(records, key):
             self.sightings.append(seen)
             self.elided = self.elided or seen.elided
             size = self._extent(seen)
@@ -53,6 +53,13 @@ class Survey:
         self._prefixes = {c[:depth] for c in self._main for depth in range(1, len(c) + 1)}
         self.layout, self.pack = Layout({}), Pack(Counter())
         self.hidden: Hidden | None = None
+
+    def _sighted(self, records: Tape[Record], key: str | None) -> Iterator[Sighting]:
+        for position, (line, whole) in records.items():
+            for room, record in _rooms(whole) or [(None, whole)]:
+                seen = self.finder.sight(line, record)
+                seen.source, seen.table = position, room or (key and table_of(record, key))
+                yield seen
 
     @staticmethod
     def _extent(seen: Sighting) -> int:
@@ -124,6 +131,26 @@ class Survey:
     def without_pointers(self, columns: Collection[Column]) -> None:
         roles = self.layout.roles | dict.fromkeys(columns, Role.COPY)
         self.layout = replace(self.layout, roles=roles)
+
+
+def _rooms(record: codec.Json, depth: int = 2) -> list[tuple[str | None, codec.Json]]:
+    """A server may print all its games in one record. Each then becomes a record of its own."""
+    for key, value in record.items():
+        if words_of(key) & keys.ROOMS and isinstance(value, dict | list):
+            rooms = list(value.items() if isinstance(value, dict) else enumerate(value))
+            if rooms and all(_has_parts(room) for _, room in rooms) and not _has_piles(record):
+                return [(f"{key}.{name}", {key: {str(name): room}}) for name, room in rooms]
+        if depth and isinstance(value, dict) and (inner := _rooms(value, depth - 1)):
+            return [(name, {key: room}) for name, room in inner]
+    return []
+
+
+def _has_parts(room: object) -> bool:
+    return isinstance(room, dict) and any(isinstance(each, dict | list) for each in room.values())
+
+
+def _has_piles(record: codec.Json) -> bool:
+    return any(words_of(key) & keys.PILE for key in record)
 
 
 def _is_aside(column: Column) -> bool:

@@ -1,0 +1,469 @@
+"""What programs really do and print: their habits must pass, and their faults must not."""
+
+import json
+import tracemalloc
+from collections import deque
+from dataclasses import dataclass, field
+from enum import Enum
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from spoons import DECK
+from spoons_verify.traces.records import BadFile
+from tests.support.audits import audited, faults, reported
+from tests.support.commands import in_process
+from tests.support.logs import as_lines, saved
+
+
+def turns(many=12, *, pack=DECK, players=3, seed=0):
+    """A turn-based game, printed after each player's swap. The passed card waits in `passing`."""
+    rng = Random(seed)
+    deck, trash, passing = rng.sample(pack, len(pack)), [], []
+    hands = [[deck.pop() for _ in range(4)] for _ in range(players)]
+    states = []
+    for turn in range(many):
+        states.append({"hands": hands, "passing": passing, "deck": deck, "trash": trash})
+        states[-1] = json.loads(json.dumps(states[-1]))
+        hand = hands[turn % players]
+        if not passing and not deck:
+            deck, trash = rng.sample(trash, len(trash)), []
+        hand.append((passing or deck).pop())
+        (trash if hand is hands[-1] else passing).append(hand.pop(rng.randrange(5)))
+    return states
+
+
+def lines(folder, states, **settings):
+    return [fault.line for fault in audited(folder, states, **settings)[0]]
+
+
+def told(folder, states, **settings):
+    found, account = audited(folder, states, **settings)
+    assert found == []
+    return "\n".join([*account.notes, *account.limits, *account.warnings])
+
+
+def test_places_are_named_by_the_programs_own_keys(tmp_path):
+    states = turns()
+    card = states[4]["hands"][1][0]
+    states[4]["deck"].append(card)
+    assert faults(tmp_path, states) == [
+        f"5 cards.conserved: {card} is both in `hands[1]` and in `deck`"
+    ]
+
+
+def test_the_report_says_how_the_file_was_read(tmp_path):
+    said = told(tmp_path, turns())
+    assert "the pack has 52 cards" in said
+    assert "Piles: `hands[]`, `deck`, `passing`, `trash`." in said
+
+
+@pytest.mark.parametrize(
+    ("pack", "size"),
+    [(DECK[:32], 32), (DECK[20:], 32), (DECK * 2, 104), ([*DECK, "Red Joker", "Black Joker"], 54)],
+    ids=lambda value: len(str(value)),
+)
+def test_another_pack_is_whole_too_and_still_checked(pack, size, tmp_path):
+    states = turns(pack=pack)
+    assert f"the pack has {size} cards" in told(tmp_path, states)
+    states[6]["deck"].pop(0)
+    assert lines(tmp_path, states) == [7]
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        DECK[1:],
+        DECK[3:40:2] + DECK[40:],
+        [*DECK, "7H"],
+        [card for card in DECK if card[1] != "S"],
+        [*DECK[1:], "ZZ"],
+        [*range(51)],
+        [*range(13)] * 4 + [5],
+        [{"rank": r, "suit": s} for r in range(1, 14) for s in range(3)],
+        [f"carte {n}" for n in range(51)],
+    ],
+    ids=range(9),
+)
+def test_a_first_state_that_is_no_whole_pack_is_reported_once(pack, tmp_path):
+    [fault] = faults(tmp_path, turns(pack=pack))
+    assert fault.startswith("1 cards.conserved: the first state is no whole pack")
+
+
+def test_a_pack_without_one_rank_is_a_warning(tmp_path):
+    assert "lacks just one rank" in told(tmp_path, turns(pack=DECK[:48]))
+
+
+def test_each_game_may_have_as_many_ranks_as_players(tmp_path):
+    def pig(players):
+        rng = Random(players)
+        cards = rng.sample(DECK[: 4 * players], 4 * players)
+        passed = (cards[n:] + cards[:n] for n in range(5))
+        return [{"hands": [each[n : n + 4] for n in range(0, len(each), 4)]} for each in passed]
+
+    states = pig(5) + pig(4) + pig(6)
+    assert lines(tmp_path, states) == []
+    states[7]["hands"][0].pop()
+    assert lines(tmp_path, states) == [8]
+
+
+RESHUFFLE = 121  # The first state after the first reshuffle of three players.
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda state, old: state["trash"].extend(old),
+        lambda state, old: state.update(trash=state["deck"]),
+        lambda state, old: state.update(deck=[*DECK]),
+        lambda state, old: state["deck"].pop(0),
+        lambda state, old: state["deck"].clear(),
+    ],
+    ids=["keeps the discards", "shares one list", "takes new cards", "loses one", "loses all"],
+)
+@pytest.mark.parametrize("after", [1, 2])
+def test_a_wrong_reshuffle_is_one_fault_at_its_line(spoil, after, tmp_path):
+    states = turns(RESHUFFLE + after)
+    for state in states[RESHUFFLE:]:
+        spoil(state, states[RESHUFFLE - 1]["trash"])
+    assert lines(tmp_path, states) == [RESHUFFLE + 1]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "line"),
+    [
+        (lambda state: state.update(deck=[*DECK]), 1),
+        (lambda state: state.update(hands=[state["hands"][0]] * 3), 1),
+    ],
+    ids=["the deal leaves its cards in the deck", "all hands are one list"],
+)
+def test_a_fault_in_every_state_is_no_convention(spoil, line, tmp_path):
+    states = turns()
+    for state in states:
+        spoil(state)
+    assert lines(tmp_path, states)[0] == line
+
+
+def test_a_deck_that_is_added_to_the_old_one_is_no_second_pack(tmp_path):
+    assert lines(tmp_path, turns(6) + turns(6, pack=DECK * 2, seed=1)) == [7]
+
+
+def test_discards_that_stay_from_the_last_round_are_a_fault(tmp_path):
+    old, new = turns(30), turns(6, seed=1)
+    for state in new:
+        state["trash"] += old[-1]["trash"]
+    assert lines(tmp_path, old + new) == [31]
+
+
+def test_a_card_lost_at_every_pass_is_told_a_few_times_and_then_counted(tmp_path):
+    states = [state | {"trash": []} for state in turns(60)]
+    found, account = audited(tmp_path, states)
+    assert (found[0].line, len(found) < 6) == (4, True)
+    assert any("more times, last at line 58" in note for note in account.notes)
+
+
+def test_a_card_in_a_local_variable_is_lost_only_if_it_never_comes_back(tmp_path):
+    states = [{k: v for k, v in state.items() if k != "passing"} for state in turns(60)]
+    assert "go out of sight and come back" in told(tmp_path, states)
+    assert lines(tmp_path, states, all_piles=True)[0] == 2
+    for state in states[20:]:
+        state["deck"].pop(0)
+    assert lines(tmp_path, states) == [21]
+
+
+def test_a_field_that_only_ever_repeats_a_card_does_not_hide_its_loss(tmp_path):
+    states = [state | {"last": (state["trash"] or [None])[-1]} for state in turns(19)]
+    states[-1]["trash"].pop()
+    assert lines(tmp_path, states) == [19]
+
+
+def test_a_field_that_is_now_a_place_and_now_a_reminder_is_allowed(tmp_path):
+    states = turns(40)
+    for state in states:
+        state["passedCard"] = (state.pop("passing") or state["trash"] or [None])[-1]
+    assert "`passedCard` may repeat another" in told(tmp_path, states)
+
+
+COPIES = {
+    "a history": lambda s: {"log": [f"{card} was thrown" for card in s["trash"]], "x": s["trash"]},
+    "a view": lambda s: {"shown": sorted(s["hands"][0])},
+    "a winning hand": lambda s: {"quad": s["hands"][1] if len(s["trash"]) == 3 else None},
+    "what was dealt": lambda s: {"dealt": [card for hand in turns(1)[0]["hands"] for card in hand]},
+    "a shared deck": lambda s: {"bots": [{"deck": s["deck"]} for _ in s["hands"]]},
+    "a player again": lambda s: {"host": {"hand": s["hands"][0]}},
+    "the state before": lambda s: {"before": turns(1)[0]},
+    "a template": lambda s: {"cards": list(DECK)},
+    "names like cards": lambda s: {"names": ["JD", "Bo", "KC"], "seat": {"name": "AS"}},
+}
+
+
+@pytest.mark.parametrize("copy", COPIES)
+def test_a_copy_is_no_duplicate_and_hides_no_loss(copy, tmp_path):
+    states = [json.loads(json.dumps(state | COPIES[copy](state))) for state in turns()]
+    assert lines(tmp_path, states) == []
+    states[7]["hands"][2].pop(0)
+    assert lines(tmp_path, states) == [8]
+
+
+def test_ignore_mends_a_wrong_guess_and_says_when_it_names_nothing(tmp_path):
+    states = turns()
+    states[5]["ui"] = {"glow": states[5]["hands"][0][:1]}
+    assert lines(tmp_path, states) == [6]
+    for key in ("glow", "ui", "ui.glow"):
+        assert lines(tmp_path, states, ignored=(key,)) == []
+    assert '"shine"' in audited(tmp_path, states, ignored=("shine",))[1].warnings[0]
+
+
+def test_a_player_who_is_out_may_keep_an_old_hand(tmp_path):
+    old, new = turns(6, players=4), turns(6, seed=1)
+    for state in new:
+        state["hands"].append(old[-1]["hands"][3])
+    assert lines(tmp_path, old + new) == [7]
+    assert lines(tmp_path, old + [state | {"eliminated": [3]} for state in new]) == []
+
+
+def test_a_deal_from_a_deck_that_is_not_printed_yet_is_allowed(tmp_path):
+    states = turns()
+    hands = states[0]["hands"]
+    dealing = [{"hands": hands[:n] + [[]] * (3 - n), "deck": None, "trash": []} for n in range(3)]
+    assert "outside play" in told(tmp_path, [*dealing, *states, *dealing, *states])
+
+
+def test_hands_alone_are_checked_for_doubles_and_say_so(tmp_path):
+    states = [{"hands": state["hands"]} for state in turns()]
+    assert "lost cards are not looked for" in told(tmp_path, states)
+    states[3]["hands"][0][0] = states[3]["hands"][1][0]
+    assert lines(tmp_path, states) == [4]
+
+
+def chain(cards):
+    return {"card": cards[0], "next": chain(cards[1:])} if cards else None
+
+
+CONTAINERS = {
+    "text": " ".join,
+    "a list as text": lambda cards: f"[{', '.join(cards)}]",
+    "JSON as text": json.dumps,
+    "slots": lambda cards: dict(enumerate(cards)),
+    "a set": lambda cards: dict.fromkeys(cards, True),
+    "a linked list": lambda cards: {"head": chain(cards)},
+    "wrapped cards": lambda cards: [{"card": card, "faceUp": False} for card in cards],
+    "blank slots": lambda cards: [*cards, "", "--"],
+}
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_a_pile_may_be_kept_in_any_container(container, tmp_path):
+    def written(state):
+        keep = CONTAINERS[container]
+        players = [{"hand": keep(hand)} for hand in state["hands"]]
+        return {"players": players, "deck": keep(state["deck"]), "trash": keep(state["trash"])}
+
+    states = turns(30)[::3]
+    assert lines(tmp_path, [*map(written, states)]) == []
+    states[6]["trash"].append(states[6]["hands"][0][0])
+    assert lines(tmp_path, [*map(written, states)]) == [7]
+
+
+Suit = Enum("Suit", "CLUBS DIAMONDS HEARTS SPADES")
+
+
+@dataclass
+class Card:
+    rank: str
+    suit: Suit
+
+
+@dataclass
+class Game:
+    hands: list
+    deck: deque
+    trash: list = field(default_factory=list)
+
+
+class Named(str):
+    def __repr__(self):
+        return f"{self[0]} of {Suit('CDHS'.index(self[1]) + 1).name.title()}"
+
+
+def game_of(state, card):
+    hands = [[*map(card, hand)] for hand in state["hands"]]
+    return Game(hands, deque(map(card, state["deck"])), [*map(card, state["trash"])])
+
+
+def structured(name):
+    return Card(name[0], Suit("CDHS".index(name[1]) + 1))
+
+
+def without_quotes(value):
+    return json.dumps(value).replace('"', "")
+
+
+PRINTS = {
+    "a dataclass": lambda s: repr(game_of(s, structured)),
+    "its vars": lambda s: f"DEBUG:root:{vars(game_of(s, structured))}",
+    "own reprs": lambda s: repr(vars(game_of(s, Named))),
+    "a bare list": lambda s: repr([*s["hands"], s["deck"], s["trash"]]),
+    "a list of piles": lambda s: json.dumps(
+        [{"cards": pile} for pile in (*s["hands"], s["deck"], s["trash"])]
+    ),
+    "JavaScript": lambda s: json.dumps(s, indent=2).replace('":', ":").replace('\n  "', "\n  "),
+    "Java": lambda s: "Game" + without_quotes(s).replace(": ", "="),
+    "a logger's message": lambda s: json.dumps({"level": 30, "msg": json.dumps(s)}),
+}
+
+
+@pytest.mark.parametrize("form", PRINTS)
+def test_one_print_of_the_game_is_enough(form, tmp_path):
+    states = turns(18)[::3]
+    assert lines(tmp_path, "\n".join(map(PRINTS[form], states))) == []
+    lost = states[4]["deck"].pop(0)
+    [fault] = faults(tmp_path, "\n".join(map(PRINTS[form], states)))
+    assert fault.endswith(f"{lost} is nowhere")
+
+
+def test_objects_that_print_no_contents_are_named_as_the_cause(tmp_path):
+    state = {"players": [object(), object()], "deck": [object() for _ in range(44)]}
+    with pytest.raises(BadFile, match=r"players\[\d\] is printed as|deck\[\d+\] is printed as"):
+        audited(tmp_path, f"{state}\n" * 2)
+
+
+def test_tables_are_told_apart_by_a_key_and_else_get_the_hint(tmp_path):
+    one, two = turns(6), turns(6, seed=1)
+    for state in one[2:]:
+        state["deck"].pop(0)
+    mixed = [s | {"roomId": n} for pair in zip(one, two, strict=True) for n, s in enumerate(pair)]
+    assert lines(tmp_path, mixed, game_key="roomId") == [5]
+    assert "--game-key roomId" in audited(tmp_path, mixed)[1].warnings[0]
+
+
+def test_a_server_may_print_all_its_tables_at_once(tmp_path):
+    one, two = turns(6), turns(6, seed=1)
+    rooms = [
+        {"rooms": {"a": a} | ({"b": b} if n > 1 else {})}
+        for n, (a, b) in enumerate(zip(one, two, strict=True))
+    ]
+    assert lines(tmp_path, rooms) == []
+    card = rooms[4]["rooms"]["b"]["deck"].pop(0)
+    rooms[4]["rooms"]["a"]["deck"].append(card)
+    assert lines(tmp_path, rooms) == [5, 5]
+
+
+def race(*steps, count="spoonsLeft", players=4, seed=0):
+    """States of play, each with a count of spoons and how many players hold one."""
+    return [
+        state | {count: number, "hasSpoon": [seat < held for seat in range(players)]}
+        for state, (number, held) in zip(turns(99, players=players, seed=seed), steps, strict=False)
+    ]
+
+
+ROUND = [(3, 0), (3, 0), (2, 1), (1, 2), (0, 3)]
+
+
+@pytest.mark.parametrize(
+    ("states", "wrong"),
+    [
+        (race(*ROUND) + race((2, 0), (2, 0), (1, 1), players=3, seed=1), []),
+        (race((3, 0), (3, 1), (3, 2), (3, 3), (2, 3)), []),
+        (race(*ROUND, (0, 0), (3, 0)), []),
+        (race(*ROUND[:4], (3, 3)) + race(*ROUND, seed=1), []),
+        (race((3, 0), (2, 1), (1, 1), (0, 2)), [3]),
+        (race((3, 0), (3, 1), (3, 2), count="spoons_on_table"), [2]),
+        (race(*ROUND, (0, 4)), [6]),
+        (race(*ROUND, (-1, 3)), [6]),
+        (race((4, 0), (4, 0), (3, 1)), [1]),
+        (race(*ROUND) + race((0, 0), (0, 0), (0, 0), seed=1), [6]),
+        (race(*ROUND) + race((3, 0), (3, 0), (2, 1), players=3, seed=1), [6]),
+        (race(*ROUND) + race((3, 3), (3, 3), (3, 3), seed=1), [6]),
+    ],
+    ids=[
+        *("on the table", "in the game", "put back in steps", "put back at once"),
+        *("one vanishes", "none leaves the table", "two get the last", "fewer than none"),
+        *("one too many", "not put back", "never removed", "still held"),
+    ],
+)
+def test_the_spoons_are_checked_under_either_convention(states, wrong, tmp_path):
+    assert lines(tmp_path, states) == wrong
+
+
+HOLDERS = {
+    "names": lambda left, held: {"spoons": left, "spoonHolders": ["a", "b", "c", "d"][:held]},
+    "a map": lambda left, held: {"spoons": left, "grabbed": dict.fromkeys("abcd"[:held], True)},
+    "a number": lambda left, held: {"spoons": left, "spoonsTaken": held},
+    "a setting too": lambda left, held: {"totalSpoons": 3, "spoons": left, "spoons_taken": held},
+    "one object": lambda left, held: {"spoons": {"remaining": left, "takenBy": [*range(held)]}},
+    "objects": lambda left, held: {"spoons": [{"taken": n < held} for n in range(left + held)]},
+}
+
+
+@pytest.mark.parametrize("form", HOLDERS)
+def test_who_holds_a_spoon_may_be_said_in_many_ways(form, tmp_path):
+    def written(steps):
+        states = zip(turns(players=4), steps, strict=False)
+        return [state | HOLDERS[form](*step) for state, step in states]
+
+    assert lines(tmp_path, written(ROUND)) == []
+    assert lines(tmp_path, written([*ROUND[:3], (1, 1), (0, 2)])) == [4]
+
+
+def test_spoons_that_are_a_score_are_not_taken_for_held_ones(tmp_path):
+    def written(state, won):
+        players = [{"hand": hand, "spoons": won} for hand in state.pop("hands")]
+        return state | {"players": players, "numSpoons": 2}
+
+    states = [written(state, won) for won in range(3) for state in turns(4, seed=won)]
+    assert "no key names who holds one" in told(tmp_path, states)
+
+
+def test_a_logs_text_stays_text(tmp_path):
+    states = [{"\x1b[2J<b>\n": state} for state in turns()]
+    states[5]["\x1b[2J<b>\n"]["deck"].append("\x1b[31m\ud800")
+    text = "".join(json.dumps(state) + "\n" for state in states)
+    result = in_process("audit", saved(tmp_path, text), "--junit", tmp_path / "junit.xml")
+    assert (result.returncode, "\x1b" in result.stdout + result.stderr) == (1, False)
+    assert "<b>" not in (tmp_path / "junit.xml").read_text()
+    assert reported(tmp_path, text)[1]["failures"][0]["line"] == 6
+
+
+@pytest.mark.slow
+def test_memory_does_not_grow_with_the_log(tmp_path):
+    def peak(times):
+        name = saved(
+            tmp_path, as_lines([state | {"pad": "." * 40_000} for state in turns(30)]) * times
+        )
+        tracemalloc.start()
+        assert in_process("audit", name).returncode == 0
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(1) + 1_000_000 > peak(5)  # The longer file has 5 MB more.
+
+
+KEYS = ["hand", "deck", "players", "seats", "state", "rank", "suit", "next", "spoons", "hasSpoon"]
+KEYS += ["rules", "format", "top", "deckSize", "out", "card1", "rooms", ""]
+junk = st.recursive(
+    st.sampled_from(
+        [None, True, -1, 0, 1, 2, 60, 2**70, 1.5, "", "7H", "H", "7", "?", "Joker", "²"]
+    )
+    | st.sampled_from([list(DECK), [*range(52)], list(DECK[:4]), "7H 2C", "[1, 2]"]),
+    lambda inner: (
+        st.lists(inner, max_size=5) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4)
+    ),
+    max_leaves=10,
+)
+
+
+@pytest.mark.slow
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(
+    st.lists(st.dictionaries(st.sampled_from(KEYS), junk, max_size=4), min_size=1, max_size=4),
+    st.booleans(),
+)
+def test_any_records_get_a_verdict_or_a_cause(tmp_path_factory, records, among_states):
+    if among_states:
+        records = [state | record for record in records for state in turns(3)]
+    result = in_process("audit", saved(tmp_path_factory.mktemp("junk"), records))
+    assert result.returncode in (0, 1) or "log.jsonl" in result.stderr
