@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from spoons import Reshuffle
+from spoons import Deal, Draw, Pass, Reshuffle
 from spoons_verify.conformance.marking import Played
 from spoons_verify.play.manners import Kind
 from spoons_verify.protocol.exchange import Exchange, answer
@@ -13,6 +13,10 @@ from spoons_verify.referee.stakes import rules_exercised
 # Each compared reply tests these; and only a port with the feature can be tested on these.
 _BY_ANY_REPLY = {"protocol.lines", "protocol.replies", "protocol.hello", "protocol.types"}
 _NEEDS_FEATURE = {"refusal.order": "errors", "stock.exhausted": "events"}
+
+# Looking for rules that are out of reach is slow, so a long run looks at only some of its routine
+# steps. That can only leave a rule untested, and every step is still compared.
+_ROUTINE, _IN_FULL, _STRIDE = (Draw, Pass), 15_000, 7
 
 
 def rules_for(greeting: Greeting | None) -> list[str]:
@@ -29,7 +33,7 @@ class Tally:
         self._shuffles, self._keeps_kinds = greeting.offers("shuffles"), keeps_kinds
         self._beyond = {rule for rule, f in _NEEDS_FEATURE.items() if not greeting.offers(f)}
         self._beyond.add("view.secrets")  # No reply about the game can test it.
-        self._unseen = {*rules_for(greeting)} - _BY_ANY_REPLY - self._beyond
+        self._unseen = frozenset(rules_for(greeting)) - _BY_ANY_REPLY - self._beyond
         self._kinds: set[Kind] = set()
 
     def add(self, played: Played) -> None:
@@ -38,20 +42,26 @@ class Tally:
         compared = played.game[: played.compared]
         if self._keeps_kinds:
             self._kinds.update(exchange.kind for exchange in compared)
+        sampling = self.steps > _IN_FULL
         for index, exchange in enumerate(compared if self._unseen else ()):
-            if index not in played.wrong:
+            routine = isinstance(exchange.request, _ROUTINE) and not exchange.error
+            if index not in played.wrong and not (sampling and routine and index % _STRIDE):
                 self._credit(exchange)
 
     def _credit(self, exchange: Exchange) -> None:
-        self._unseen.difference_update(rules_exercised(exchange, self._unseen))
+        rules = rules_exercised(exchange, self._unseen)
+        if self._shuffles and isinstance(exchange.request, Deal):
+            rules.append("deal.deck")  # Its own deck was the 52 cards, and it is sent no other.
         if self._shuffles and exchange.error == "stock_empty" and exchange.before:
             # By refusing the draw, such a port also shows that it holds back its reshuffle.
             held_back = answer(exchange.before, Reshuffle(exchange.before.discard))
-            self._unseen.difference_update(rules_exercised(held_back)[:1] * bool(held_back.error))
+            rules += rules_exercised(held_back)[:1] if held_back.error else []
+        if rules:
+            self._unseen = self._unseen.difference(rules)
 
     @property
     def untested(self) -> set[str]:
-        return self._unseen | self._beyond | (set() if self.steps else _BY_ANY_REPLY)
+        return self._beyond | self._unseen | (set() if self.steps else _BY_ANY_REPLY)
 
     def never_reached(self, planned: Iterable[Exchange]) -> Collection[str]:
         """The rule most at stake in each kind of planned step that was never compared."""

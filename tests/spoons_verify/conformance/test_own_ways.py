@@ -105,7 +105,9 @@ def test_avoided_moves_may_be_left_out_of_legal_but_no_others():
 @pytest.mark.parametrize(("deals", "reshuffles"), STYLES)
 def test_a_port_may_shuffle_at_any_moment_that_the_rules_allow(deals, reshuffles):
     report = run_kit(deals=deals, reshuffles=reshuffles, steps=6000)
-    assert (report["passed"], report["untested"], report["warnings"]) == (True, [], [])
+    assert (report["passed"], report["warnings"]) == (True, [])
+    # A port that deals unasked is never between rounds, and is never sent a deal.
+    assert report["untested"] == ["round.phases"] * (deals == "unasked")
 
 
 @pytest.mark.slow
