@@ -12,9 +12,9 @@ from spoons_verify.protocol import codec
 from spoons_verify.text import counted, show
 from spoons_verify.traces.literals import read_literal
 from spoons_verify.traces.parsing import TOO_LONG, Record, json_value, printed_value, whole_line
-from spoons_verify.traces.source import UNDECODABLE, BadFile, Window, as_text, opened, place
+from spoons_verify.traces.source import UNDECODABLE, BadFile, Window, as_text, opened
 
-__all__ = ["BadFile", "Record", "Skipped", "as_text", "place", "read_records"]
+__all__ = ["BadFile", "Record", "Skipped", "as_text", "read_records"]
 
 
 LIST = ""

@@ -12,6 +12,7 @@ from typing import Any, TextIO
 
 from spoons_verify.files import CannotRun
 from spoons_verify.protocol import codec
+from spoons_verify.text import place
 
 
 class BadFile(CannotRun):
@@ -20,10 +21,6 @@ class BadFile(CannotRun):
     def __init__(self, name: str, line: int | None, cause: str) -> None:
         super().__init__(f"{place(name, line)}: {cause}")
         self.name, self.line, self.cause = name, line, cause
-
-
-def place(name: str, line: int | None = None) -> str:
-    return ("standard input" if name == "-" else name) + (f", line {line}" if line else "")
 
 
 _GZIP = b"\x1f\x8b"

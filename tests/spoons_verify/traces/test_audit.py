@@ -119,6 +119,13 @@ def test_a_program_without_queues_can_say_so_and_is_then_held_to_52_cards(tmp_pa
     assert (found, account.caveat) == ([], "")
 
 
+def test_a_card_that_never_comes_back_from_a_pile_left_out_is_a_warning(tmp_path):
+    whole = without(codec.as_json(wire.table_of(table())), "drawn")
+    short = whole | {"stock": whole["stock"][1:]}
+    assert "until line 2" in audited(tmp_path, [whole, short, short])[1].warnings[0]
+    assert audited(tmp_path, [whole, short, whole, short])[1].warnings == []
+
+
 def doubled(card="7H"):
     state = good()
     state["discard"].append(card)
@@ -156,6 +163,15 @@ def test_a_trace_is_strict_although_its_first_state_has_no_cards(tmp_path):
     assert faults(tmp_path, records)[0].startswith("2 player.out")
 
 
+def test_a_fault_in_the_cards_or_the_seats_is_found_among_states_that_are_otherwise_alike(tmp_path):
+    spelt = good()
+    spelt["seats"][1]["letters"] = 2
+    records = [header(), good(), doubled(), good(), spelt, good(), spelt, header(word="YES"), spelt]
+    assert [each.partition(":")[0] for each in faults(tmp_path, records)] == [
+        *("3 cards.conserved", "5 player.out", "7 player.out")
+    ]
+
+
 def header(**rules):
     return {"format": 2, "rules": {"players": 4, "word": "NO", **rules}}
 
@@ -167,6 +183,7 @@ def test_a_resumed_state_is_checked_and_a_message_is_no_state(tmp_path):
 
 
 def test_discards_that_go_under_the_stock_are_not_supposed_in_a_pile_left_out(tmp_path):
+    assert faults(tmp_path, [header(discards="stock"), good()])[0].startswith("2 pass.under_stock")
     records = [header(discards="stock"), without(good(), "discard")]
     assert faults(tmp_path, records) == ["2 cards.conserved: AD is nowhere"]
 

@@ -8,7 +8,7 @@ from spoons_verify.text import show
 from spoons_verify.traces.audit.ledger import Account, Fault, Ledger
 from spoons_verify.traces.audit.mixing import MixedTables
 from spoons_verify.traces.audit.settings import Settings
-from spoons_verify.traces.audit.shapes import Shape, holds_a_table, shape_of
+from spoons_verify.traces.audit.shapes import Shape, holds_a_table, shape_of, wire_states
 from spoons_verify.traces.audit.strict import StrictAudit
 from spoons_verify.traces.finder.tape import Tape
 from spoons_verify.traces.records import BadFile, Record, Skipped, read_records
@@ -58,7 +58,8 @@ class Audit:
         shapes = {Shape.OWN} if self._settings.any_shape else set()
         for record in records:
             read.append(record)
-            if Shape.OWN not in shapes:
+            undecided = Shape.PERHAPS_OWN not in shapes or wire_states(record[1])
+            if Shape.OWN not in shapes and undecided:
                 shapes.add(shape_of(record[1], self._settings.ignored))
             if Shape.WIRE in shapes:
                 break

@@ -3,18 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
-
-from msgspec import Struct
 
 import spoons
-from spoons import Rules
-from spoons_verify.invariants import INVARIANTS, Invariant, everything_in
+from spoons import DECK, Rules
+from spoons_verify.claims.invariants import INVARIANTS, Invariant, everything_in
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.options import OPTIONS, additions_in
 from spoons_verify.text import counted, show
 from spoons_verify.traces.audit.partial import PILES
 from spoons_verify.traces.audit.shapes import WIRE_FIELDS, unread_piles
+from spoons_verify.traces.audit.watching import watch
 
 _FROM_A_HEADER = {"players": "--players", "word": "--word"}
 _MOST_KEYS = 8
@@ -29,6 +27,8 @@ class Gaps:
         self._ignored: list[str] = []
         self._piles: set[str] = set()
         self._looks = _MOST_LOOKS
+        self._was_whole = self._came_back = False
+        self._short_since: int | None = None
 
     def count(self, made_up: frozenset[str], rules: Rules) -> None:
         self._gaps[made_up] += 1
@@ -42,6 +42,14 @@ class Gaps:
         if self._ignored and self._looks and not made_up.isdisjoint(PILES):
             self._looks -= 1
             self._piles.update(unread_piles(fields))
+
+    def follow_cards(self, line: int, shown: int) -> None:
+        """Take in how many cards a state of play shows."""
+        if shown == len(DECK):
+            self._came_back = self._came_back or self._short_since is not None
+            self._was_whole, self._short_since = True, None
+        elif self._was_whole and self._short_since is None:
+            self._short_since = line
 
     def _at_stake(self) -> Iterator[Invariant]:
         """An invariant about a house rule that no game has is no check of anything."""
@@ -70,7 +78,12 @@ class Gaps:
         if any(gaps.intersection(PILES) for gaps in self._gaps):
             yield "lost cards may be in a pile that is left out; if there is none, add --all-piles"
 
-    def warnings(self) -> Iterator[str]:
+    def warnings(self, found_faults: bool) -> Iterator[str]:
+        if self._short_since and not (self._came_back or self._piles or found_faults):
+            yield (
+                f"all {len(DECK)} cards are shown until line {self._short_since}, and never from "
+                "there on; if no pile is left out, they are lost, as --all-piles will show"
+            )
         if self._piles:
             keys = ", ".join(show(key, 30) for key in sorted(self._piles)[:_MOST_KEYS])
             yield f"the cards under {keys} were not read; --any-shape reads them"
@@ -78,21 +91,6 @@ class Gaps:
 
 @cache
 def _reads(invariant: Invariant) -> frozenset[str]:
-    """The fields that an invariant depends on, found by watching it read a good state."""
-    fields: set[str] = set()
-
-    class Watched:
-        def __init__(self, record: Struct) -> None:
-            self._record = record
-
-        def __getattr__(self, field: str) -> Any:
-            fields.add(field)
-            value = getattr(self._record, field)
-            if field == "seats":
-                return tuple(map(Watched, value))
-            return Watched(value) if field == "rules" else value
-
+    """The fields that an invariant depends on, by what it reads of a good state."""
     state = spoons.step(spoons.new_game(Rules(3)), spoons.Deal(spoons.DECK)).state
-    watched: Any = Watched(state)
-    invariant.holds(watched, everything_in(state))
-    return frozenset(fields)
+    return watch(invariant, state, everything_in(state))[1]

@@ -7,7 +7,7 @@ from msgspec.structs import asdict, astuple, replace
 
 from spoons import DECK, BadRules, Rules, State
 from spoons.state import Table
-from spoons_verify.invariants import broken_invariants
+from spoons_verify.claims.invariants import broken_invariants
 from spoons_verify.protocol import codec
 from spoons_verify.text import counted
 from spoons_verify.traces.audit.gaps import Gaps
@@ -25,7 +25,7 @@ from spoons_verify.traces.audit.strict_faults import (
     piles_of,
     symptoms_of,
 )
-from spoons_verify.traces.causes import cause
+from spoons_verify.traces.audit.watching import QuickCheck
 from spoons_verify.traces.reading import explained, is_header, read_header
 from spoons_verify.traces.records import BadFile, Record, Skipped
 from spoons_verify.traces.spelling import respell
@@ -46,7 +46,7 @@ class StrictAudit:
         self._name, self._settings, self._account, self._ledger = name, settings, account, ledger
         known = Known(settings.players, settings.word, settings.all_piles)
         self._games = Tables(lambda: _Game(known, ledger.track()))
-        self._gaps, self._found = Gaps(), False
+        self._gaps, self._quick, self._found = Gaps(), QuickCheck(), False
 
     def faults(self, records: Iterable[Record], skipped: Skipped) -> Iterator[Fault]:
         key, ledger = self._settings.game_key, self._ledger
@@ -101,12 +101,18 @@ class StrictAudit:
 
     def _check(self, line: int, fields: codec.Json, game: _Game) -> None:
         state, made_up = _whole(fields, game.known), frozenset[str]()
-        if state is None or next(broken_invariants(state), None):
+        if state is None or not self._quick.all_hold(state):
             respell(fields)
             state, made_up = complete(fields, game.known)
             self._gaps.look_for_unread(fields, made_up)
-            self._judge((line, state, made_up), game)
-            self._account.cards += sum(map(len, piles_of(state, made_up).values()))
+            if self._quick.all_hold(state):
+                game.track.update(line, ())
+            else:
+                self._judge((line, state, made_up), game)
+            shown = sum(map(len, piles_of(state, made_up).values()))
+            self._account.cards += shown
+            if shown and not self._settings.all_piles:
+                self._gaps.follow_cards(line, shown)
         else:
             game.track.update(line, ())
             self._account.cards += len(DECK) * (state.phase == "play")
@@ -118,7 +124,7 @@ class StrictAudit:
         line, state, made_up = reading
         causes: dict[str, str] = {}
         for invariant in broken_invariants(state):
-            causes.setdefault(invariant.rule, cause(invariant, state))
+            causes.setdefault(invariant.rule, invariant.explain(state))
         symptoms = {rule: symptoms_of(rule, words, state) for rule, words in causes.items()}
         game.track.update(line, set().union(*symptoms.values()))
         for rule, words in causes.items():
@@ -137,7 +143,7 @@ class StrictAudit:
             account.notes.append("Read strictly, as states in the wire's shape.")
         account.limits += [*unchecked, *self._gaps.hints()]
         account.limits.append("each state is checked alone; `spoons replay` checks the moves")
-        account.warnings += self._gaps.warnings()
+        account.warnings += self._gaps.warnings(self._found)
         if unchecked:
             account.caveat = f"{counted(len(unchecked), 'invariant')} not fully checked"
 

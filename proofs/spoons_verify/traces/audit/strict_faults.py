@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from itertools import chain
 
 from spoons import DECK, State
-from spoons_verify.invariants import looked_at
+from spoons_verify.claims.invariants import looked_at
 from spoons_verify.text import show
 from spoons_verify.traces.audit.changes import changes_since
 from spoons_verify.traces.audit.partial import PILES

@@ -54,7 +54,7 @@ class Sighting(Struct):
 
     @property
     def size(self) -> int:
-        return sum(len(pile.cards) - pile.strangers for pile in self.piles if not pile.alone)
+        return sum([len(pile.cards) - pile.strangers for pile in self.piles if not pile.alone])
 
 
 class Finder:
@@ -189,10 +189,10 @@ class Finder:
     def _list(self, items: list[Any], column: Column, path: Path) -> None:
         self._count(column)
         self._lists += not (self._notation.rank and 1 < len(items) < 4 and None not in items)
-        found = list(map(self._notation.card, items))
+        found: list[Any] = list(map(self._notation.card, items))
         if None not in found:
             if found:
-                self._seen.piles.append(Pile(column, path, tuple(filter(None, found))))
+                self._seen.piles.append(Pile(column, path, tuple(found)))
             return
         of_players = name_of(column) & keys.PLAYERS and not name_of(column) & keys.PILE
         cards: list[Card] = []
@@ -228,7 +228,7 @@ class Finder:
             cards = list(map(self._notation.card, separator.split(text.strip(" ,;|\n"))))
             if len(cards) > 1 and None not in cards:
                 return tuple(filter(None, cards))
-        if name_of(column) & (keys.PILE | keys.PLAYERS):
+        if name_of(column) & (keys.PILE | keys.PLAYERS) and not name_of(column) & keys.NAMES:
             found = Counter(mention.card for mention in named_cards({"cards": text}))
             return tuple((name[0], name[1]) for name in found.elements())
         return ()

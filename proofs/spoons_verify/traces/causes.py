@@ -1,3 +1,0 @@
-from spoons_verify.claims.invariants import Invariant
-
-cause = Invariant.explain
