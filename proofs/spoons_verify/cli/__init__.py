@@ -84,21 +84,19 @@ def _internal_error(error: Exception) -> int:
         raise error
     if where := _place_in_engine(error):
         cause = error.msg if isinstance(error, SyntaxError) else error
-        return _complain(f"the engine cannot be imported: {where}: {type(error).__name__}: {cause}")
+        return _complain(f"the engine cannot be loaded: {where}: {type(error).__name__}: {cause}")
     return _complain(f"internal error: {error!r}; PYTHONDEVMODE=1 shows where")
 
 
 def _place_in_engine(error: Exception) -> str | None:
-    """The engine's line that raised the error, if that was while it was being imported."""
-    frames = [
-        (frame.f_code, line)
-        for frame, line in walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__", "").partition(".")[0] == "spoons"
-    ]
+    """The engine's line that raised the error, if that was while it or a tool was being imported."""
     if isinstance(error, SyntaxError) and "spoons" not in sys.modules:
         return place(str(error.filename), error.lineno)
-    if any(code.co_name == "<module>" for code, _ in frames):
-        return place(frames[-1][0].co_filename, frames[-1][1])
+    frames = [*walk_tb(error.__traceback__)]
+    importing = any(frame.f_code.co_name == "<module>" for frame, _ in frames)
+    for frame, line in reversed(frames if importing else []):
+        if frame.f_globals.get("__name__", "").partition(".")[0] == "spoons":
+            return place(frame.f_code.co_filename, line)
     return None
 
 

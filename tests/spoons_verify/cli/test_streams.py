@@ -135,4 +135,4 @@ def test_an_engine_that_cannot_be_imported_is_named_by_file_and_line(tmp_path, s
     module.write_text(f"\n{slip}\n")
     result = spoons("verify", engine=tmp_path)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
-    assert f"the engine cannot be imported: {module}, line 2: {kind}" in result.stderr
+    assert f"the engine cannot be loaded: {module}, line 2: {kind}" in result.stderr
