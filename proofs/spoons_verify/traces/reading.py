@@ -5,7 +5,7 @@ from typing import get_args
 import msgspec
 from msgspec import Struct
 
-from spoons import Action, Leave
+from spoons import Action, Draw, Leave, Pass
 from spoons.state import Table
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Ask, Request
@@ -43,10 +43,25 @@ class Entry(Struct, gc=False):
     resume: Table | None = None
 
 
+class CardMove(wire.Outcome):
+    """Nearly every line of a full trace: a draw or a pass, its state, its events, and no more."""
+
+    action: Draw | Pass
+
+
+def card_move_in(record: codec.Json) -> CardMove | None:
+    if len(record) != 3:
+        return None
+    try:
+        move = msgspec.convert(record, CardMove)
+    except ValueError:
+        return None
+    plain = len(record["action"]) == len(move.action.__struct_fields__) + 1  # With its type.
+    return move if plain and move.state and move.events else None
+
+
 def entry_of(line: int, record: codec.Json, version: Format | None) -> Entry | None:
     """A header, an action or a question in a game of that format. None is about other things."""
-    if version and "format" not in record and "legal" not in record and _means_an_action(record):
-        return _action(line, record, version)  # As below, but sooner, for nearly every line.
     if is_header(record):
         return _header(line, record) if _means_a_header(record) else None
     if "action" in record and "legal" in record:

@@ -19,7 +19,7 @@ from spoons_verify.referee.shuffles import Steps, asked_in
 from spoons_verify.text import counted
 from spoons_verify.traces.judging import SCOPE, hints_for, plainly, rules_of, with_shuffles
 from spoons_verify.traces.messages import Secrecy
-from spoons_verify.traces.reading import Entry
+from spoons_verify.traces.reading import CardMove, Entry
 from spoons_verify.traces.restoring import flaw_in, with_rules
 from spoons_verify.traces.rounds import Rounds
 
@@ -79,6 +79,17 @@ class RecordedGame:
             return f"player {self.state.seats[0].player} wins after {length}"
         return f"unfinished after {length}"
 
+    def pass_quickly(self, line: int, move: CardMove) -> Ruling | None:
+        """A quick yes, which changes nothing if it is a no. `rule_on` has the last word."""
+        if self.stopped or self.state is None:
+            return None
+        step = answer(self.state, move.action)
+        if not plainly_agrees(step, move, SCOPE):
+            return None
+        self.moves, self.last_line = self.moves + 1, line
+        self._follow(line, step)
+        return Ruling(self.number, line, (step,))
+
     def rule_on(self, entry: Entry) -> Ruling:
         """Judge a header, an action or a question, and go on from the right answer."""
         if entry.resume and (rules := rules_of(entry)):
@@ -92,12 +103,8 @@ class RecordedGame:
             ruling.hints = hints_for(entry, self.state, self.version, self._earlier)
         self.moves += not isinstance(entry.request, (Proposal, Ask))
         for step in ruling.steps:
-            self.state = step.after
-            if step.events and step.before:
-                self._earlier.append((entry.line, step.before))
-                self._rounds.follow(step)
-            if self.version > 1 and not step.starts_game:
-                self.secrecy.follow(step)
+            self._follow(entry.line, step)
+            self._rounds.follow(step)
         self.stopped, self.last_line = ruling.finding is not None, entry.line
         return ruling
 
@@ -107,6 +114,13 @@ class RecordedGame:
         finding, hints = self.secrecy.judge(self.state, player, sent)
         self.stopped, self.last_line = finding is not None, line
         return Ruling(self.number, line, (), finding, f"a message to player {player}", hints)
+
+    def _follow(self, line: int, step: Exchange) -> None:
+        self.state = step.after
+        if step.events and step.before:
+            self._earlier.append((line, step.before))
+            if self.version > 1:
+                self.secrecy.follow(step)
 
     def _ruling(self, entry: Entry) -> Ruling:
         state, request = self.state, entry.request

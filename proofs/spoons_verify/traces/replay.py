@@ -12,7 +12,7 @@ from spoons_verify.text import show
 from spoons_verify.traces.judging import rules_of
 from spoons_verify.traces.mentions import named_cards
 from spoons_verify.traces.mixing import Mixing
-from spoons_verify.traces.reading import NO_HEADER, Entry, entry_of, explained
+from spoons_verify.traces.reading import NO_HEADER, Entry, card_move_in, entry_of, explained
 from spoons_verify.traces.recorded_game import RecordedGame, Ruling
 from spoons_verify.traces.records import BadFile, Skipped, read_records
 from spoons_verify.traces.tables import table_of
@@ -36,7 +36,15 @@ class Replay:
         self._won: OrderedDict[str | None, None] = OrderedDict()
 
     def __iter__(self) -> Iterator[Ruling | RecordedGame]:
+        counts = self.counts
         for line, record in read_records(self.name, self.skipped):
+            game = None if self.game_key else self.open_games.get(None)
+            move = game and card_move_in(record)
+            if game and move and (ruling := game.pass_quickly(line, move)):
+                for kind in ("actions", "states", "event_lists"):
+                    counts[kind] += 1
+                yield ruling
+                continue
             try:
                 yield from self._line(line, record)
             except NoGame:
