@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
-from spoons import FalseGrab, Grab, SpoonTaken
+from spoons import FalseGrab, Grab, LetterGiven, SpoonTaken
 from spoons.refusals import GROUNDS
 from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.marking import Mistake
@@ -64,6 +64,10 @@ def _rules_broken(mistake: Mistake) -> Iterator[str]:
         yield _RULE_OF_REFUSAL[exchange.error]
     if FalseGrab in map(type, exchange.events or ()) and finding.rule.startswith("grab."):
         yield "grab.false"
+    # Without events, the wrong loser of a scramble looks just like a good grab that was punished.
+    scramble = [*map(type, exchange.events or ())][:2] == [SpoonTaken, LetterGiven]
+    if scramble and not mistake.scope.events and finding.rule.startswith("grab."):
+        yield "round.loser"
 
 
 def _echoed(mistake: Mistake) -> Iterator[Exchange]:

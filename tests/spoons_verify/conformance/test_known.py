@@ -42,6 +42,11 @@ def test_a_known_failure_hides_no_other_fault(listed, other):
     assert rules_of(report["known_failures"]) == [FAULTS[listed].rule]
 
 
+def test_the_wrong_loser_is_excused_also_where_no_events_tell_it_from_a_false_grab():
+    assert run_kit("letter_to_wrong_player", known=["round.loser"], features=(), **HURRY)["passed"]
+
+
+@pytest.mark.slow
 def test_a_wrong_deal_is_steered_round_by_playing_on_from_it():
     report = run_kit("dealt_in_blocks", known=["deal.order"], steps=10_000, **HURRY)
     assert report["passed"]
