@@ -176,13 +176,14 @@ class Program:
         start = rng.choice([n for n in inside if _same_round(tables[n - 1], tables[n])])
         if fault == "spoon":
             racing = [n for n in inside if tables[n]["play"] and _holders(tables[n])]
-            start = rng.choice(racing or [n for n in inside if _moved(tables[n - 1], tables[n])])
+            moves = [n for n in inside if _moved(tables[n - 1], tables[n])]
+            start = rng.choice(racing or moves or [start])
         one, other = rng.sample(list(tables[start]["seats"]), 2)
         victim = rng.choice(tables[start]["seats"][one]["hand"])
         hand = tables[start]["seats"][other]["hand"]
         twin = next((card for card in hand if card[0] != victim[0]), None) or "stranger"
         if self.deck == "count" and fault in ("double", "replace"):
-            return self._spoil_a_rank(tables, start, one, twin)
+            return self._double_once(tables, start, one, twin)
         lasting = rng.random() < 0.7
         for number in range(start, len(tables) if lasting else start + 1):
             table = tables[number]
@@ -203,7 +204,7 @@ class Program:
                 seats[one][key] = [*seats[one][key], card]
         return start
 
-    def _spoil_a_rank(self, tables, start, player, twin):
+    def _double_once(self, tables, start, player, twin):
         """Where most cards are only counted, one more of them in one state is all that shows."""
         table = tables[start]
         seat = table["seats"][player] | {"queue": [*table["seats"][player]["queue"], twin]}
@@ -211,6 +212,8 @@ class Program:
         return start
 
     def can_show(self, fault):
+        if self.deck == "count" and self.spelling.startswith("rank") and fault != "lose":
+            return False  # With no suits and most cards unseen, a second 7 is nothing odd.
         if fault == "invent":
             return self.spelling in (*BY_NAME, "numeric", "number", "rank number", "with id")
         return fault != "spoon" or self.spoons is not None
@@ -286,4 +289,6 @@ def _same_round(before, table):
 
 
 def _moved(before, table):
-    return _same_round(before, table) and before["seats"] != table["seats"]
+    """One move apart, so that the state cannot be taken for a new deal."""
+    changed = [p for p, seat in table["seats"].items() if seat != before["seats"].get(p)]
+    return _same_round(before, table) and len(changed) == 1

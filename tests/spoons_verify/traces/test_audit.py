@@ -203,7 +203,7 @@ def test_a_fault_is_kept_when_the_file_is_cut_off_further_down(tmp_path):
 
 
 def test_skipped_lines_fail_only_under_strict(tmp_path):
-    text = "ready\n" + as_lines([{"level": "info", "format": "png"}, good()])
+    text = "ready\n" + as_lines([{"event": "join", "seats": 3, "format": "png"}, good()])
     status, report = reported(tmp_path, text)
     assert (status, report["failures"]) == (0, [])
     assert (

@@ -62,7 +62,14 @@ def test_the_report_says_how_the_file_was_read(tmp_path):
 
 @pytest.mark.parametrize(
     ("pack", "size"),
-    [(DECK[:32], 32), (DECK[20:], 32), (DECK * 2, 104), ([*DECK, "Red Joker", "Black Joker"], 54)],
+    [
+        (DECK[:32], 32),
+        (DECK[20:], 32),
+        (DECK * 2, 104),
+        ([*DECK, "Red Joker", "Black Joker"], 54),
+        ([*DECK, "RJ", "BJ"], 54),
+        ([*range(54)], 54),
+    ],
     ids=lambda value: len(str(value)),
 )
 def test_another_pack_is_whole_too_and_still_checked(pack, size, tmp_path):
@@ -90,6 +97,22 @@ def test_another_pack_is_whole_too_and_still_checked(pack, size, tmp_path):
 def test_a_first_state_that_is_no_whole_pack_is_reported_once(pack, tmp_path):
     [fault] = faults(tmp_path, turns(pack=pack))
     assert fault.startswith("1 cards.conserved: the first state is no whole pack")
+
+
+@pytest.mark.parametrize(
+    ("pack", "zero"),
+    [
+        ([*range(1, 53)], 0),
+        ([*range(1, 14)] * 4, 0),
+        ([{"Rank": r, "Suit": s} for r in range(1, 14) for s in range(4)], {"Rank": 0, "Suit": 0}),
+    ],
+    ids=range(3),
+)
+def test_a_zero_in_an_array_of_fixed_size_is_an_empty_slot(pack, zero, tmp_path):
+    states = [s | {"hands": [[*hand, zero] for hand in s["hands"]]} for s in turns(pack=pack)]
+    assert "empty slot" in told(tmp_path, states)
+    states[6]["hands"][0][0] = zero
+    assert lines(tmp_path, states) == [7]
 
 
 def test_a_pack_without_one_rank_is_a_warning(tmp_path):
@@ -337,6 +360,7 @@ def test_tables_are_told_apart_by_a_key_and_else_get_the_hint(tmp_path):
     mixed = [s | {"roomId": n} for pair in zip(one, two, strict=True) for n, s in enumerate(pair)]
     assert lines(tmp_path, mixed, game_key="roomId") == [5]
     assert "--game-key roomId" in audited(tmp_path, mixed)[1].warnings[0]
+    assert 'no line has the key "room"' in told(tmp_path, two, game_key="room")
 
 
 def test_a_server_may_print_all_its_tables_at_once(tmp_path):
@@ -406,6 +430,12 @@ def test_who_holds_a_spoon_may_be_said_in_many_ways(form, tmp_path):
 
     assert lines(tmp_path, written(ROUND)) == []
     assert lines(tmp_path, written([*ROUND[:3], (1, 1), (0, 2)])) == [4]
+
+
+def test_spoons_that_are_laid_out_after_the_deal_are_still_counted(tmp_path):
+    states = race((0, 0), (3, 0), (2, 1), (1, 1), count="spoons")
+    states.insert(1, states[0] | {"spoons": 3})
+    assert lines(tmp_path, states) == [5]
 
 
 def test_spoons_that_are_a_score_are_not_taken_for_held_ones(tmp_path):

@@ -12,6 +12,7 @@ from spoons_verify.traces.audit.shapes import Shape, holds_a_table, shape_of, wi
 from spoons_verify.traces.audit.strict import StrictAudit
 from spoons_verify.traces.finder.tape import Tape
 from spoons_verify.traces.records import BadFile, Record, Skipped, read_records
+from spoons_verify.traces.tables import table_of
 
 EXAMPLE = '{"players":[{"hand":["7H","2C","KD","AS"]},…],"deck":["3C","9D",…],"discard":[]}'
 
@@ -23,6 +24,7 @@ class Audit:
         self._name, self._settings = name, settings
         self._skipped, self._ledger, self._mixing = Skipped(), Ledger(), MixedTables()
         self._broken: BadFile | None = None
+        self._keyed = False
         self.account = Account()
 
     def faults(self) -> Iterator[Fault]:
@@ -37,6 +39,8 @@ class Audit:
         for fault in self._ledger.close(whole=not self._broken):
             found = True
             yield fault
+        if (key := self._settings.game_key) and not self._keyed:
+            self.account.warnings.append(f"no line has the key {show(key, 40)} of --game-key")
         if found and self._mixing.hint:
             self.account.warnings.append(self._mixing.hint)
         if self.account.states and (warning := self._skipped.warning()):
@@ -47,8 +51,10 @@ class Audit:
     def _records(self) -> Iterator[Record]:
         try:
             for line, record in read_records(self._name, self._skipped, is_state=holds_a_table):
-                if not self._settings.game_key:
+                if not (key := self._settings.game_key):
                     self._mixing.follow(record)
+                elif not self._keyed:
+                    self._keyed = table_of(record, key) is not None
                 yield line, record
         except BadFile as error:
             self._broken = error

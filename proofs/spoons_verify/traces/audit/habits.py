@@ -21,7 +21,8 @@ class _Table:
 
 
 class Habits:
-    def __init__(self) -> None:
+    def __init__(self, *, counted: bool) -> None:
+        self._counted = counted
         self._tables = Tables(_Table)
         self._moves = self._departures = self._returns = self._longest = 0
         self._shown: Counter[Column] = Counter()
@@ -41,7 +42,10 @@ class Habits:
             if table.loose.get(pile.column) != pile.cards:
                 table.loose[pile.column] = pile.cards
                 self._shown[pile.column] += 1
-                self._needed[pile.column] += any(placed[c] < pack.get(c, 1) for c in pile.cards)
+                if not self._counted:
+                    self._needed[pile.column] += any(placed[c] < pack[c] for c in pile.cards)
+                elif self._shown[pile.column] <= _HABIT:  # Later, a loss would need it too.
+                    self._needed[pile.column] += now.spare <= 0 or not _is_named(pile.column)
 
     def _follow_absences(self, now: Moment, table: _Table) -> None:
         away = {(card, n): 0 for card, many in now.lost.items() for n in range(min(many, 200))}
@@ -62,6 +66,10 @@ class Habits:
     def pointers(self) -> Iterable[Column]:
         """Fields that repeat a card so regularly that one more card in them is no excuse."""
         for column, shown in self._shown.items():
-            named = any(keys.is_of_a_copy(key) for key in column)
-            if self._needed[column] <= 1 and shown > (_HABIT if named else _LONG_HABIT):
+            regular = shown > (_HABIT if _is_named(column) else _LONG_HABIT)
+            if self._needed[column] <= regular and (regular or self._counted):
                 yield column
+
+
+def _is_named(column: Column) -> bool:
+    return any(map(keys.is_of_a_copy, column))

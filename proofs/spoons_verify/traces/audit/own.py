@@ -79,14 +79,14 @@ class OwnAudit:
 
     def _learn_habits(self) -> None:
         survey = self._survey
-        habits, spoons = Habits(), SpoonSurvey(survey.layout)
+        habits, spoons = Habits(counted=bool(survey.hidden)), SpoonSurvey(survey.layout)
         for now in self._moments():
             habits.see(now)
             spoons.see(now)
         self._spoons = spoons.keys()
         self._tally.patience = 0 if self._settings.all_piles else habits.patience
         self._tally.copies = survey.hidden.copies if survey.hidden else None
-        if not (survey.hidden or habits.patience):
+        if not habits.patience:
             survey.without_pointers(list(habits.pointers()))
 
     def _notes(self, tables: int) -> Iterator[str]:
@@ -101,6 +101,8 @@ class OwnAudit:
         if cursor := layout.cursor:
             number, pile = _listed([cursor.number]), _listed([cursor.pile])
             yield f"{number} says which cards are still in {pile}."
+        if layout.blank:
+            yield "A card of all zeros is an empty slot."
         if hidden and hidden.counts:
             yield f"Counts of cards that are not shown: {_listed(list(hidden.counts))}."
         if spoons := self._spoons.describe():

@@ -38,6 +38,8 @@ class Moment(Struct):
     moved: bool = False
     """Whether cards have moved, in play, since the state before."""
     dealing: bool = False
+    spare: int = 0
+    """Where piles are only counted, how many loose cards the total can do without."""
     new_deck: bool = False
     """Whether one pile has about as many cards as the pack."""
     before: "tuple[int, Placing] | None" = None
@@ -56,6 +58,7 @@ class Rounds:
     def __init__(self, layout: Layout, pack: Pack, hidden: Hidden | None) -> None:
         self._layout, self._pack, self._hidden = layout, pack, hidden
         self._last: Moment | None = None
+        self._stale: list[Hand] = []
         self._players = 0
         """How many hands were dealt from the present pack."""
 
@@ -93,7 +96,7 @@ class Rounds:
             # A card that is already lost is not found again by a field that only names its like.
             still = missing & self._last.lost if self._last and not now.dealt_anew else Counter()
             now.lost = (missing - loose) | still
-        if self._last and self._last.extra and loose and not now.dealt_anew:
+        if self._last and self._last.extra and loose:
             copies = Counter(dict.fromkeys(loose, self._hidden.copies)) if self._hidden else None
             now.extra |= (placed + loose - (copies or now.pack.cards)) & self._last.extra & loose
         if now.pack.unnamed and not self._hidden:
@@ -104,22 +107,20 @@ class Rounds:
 
     def _set_aside_stale_hands(self, now: Moment) -> None:
         """A player who is out may go on showing a hand from a deck that has since been rebuilt."""
-        placing, spare = now.placing, now.extra
+        placing, spare, last = now.placing, now.extra, self._last
+        in_round = last is not None and last.in_play and not now.dealt_anew
+        old = self._stale if in_round else [pile.cards for pile in (last or now).seen.piles]
+        self._stale = []
         for pile in [pile for pile in placing.piles if pile.column in self._layout.hands]:
             cards = Counter(pile.cards)
-            if (
-                len(pile.cards) >= HAND_SIZE - 1
-                and cards <= spare
-                and self._stood_still(pile.cards)
-            ):
+            stale = len(pile.cards) >= HAND_SIZE - 1 and pile.cards in old and cards <= spare
+            if stale and len(self._stale) < max(now.out):
                 spare = spare - cards
                 placing.piles.remove(pile)
                 now.hands.remove(pile.cards)
+                self._stale.append(pile.cards)
         placing.placed = cards_in(placing.piles)
         self._count(now)
-
-    def _stood_still(self, hand: Hand) -> bool:
-        return not self._last or any(pile.cards == hand for pile in self._last.seen.piles)
 
     def _allow_for_another_pack(self, now: Moment) -> None:
         """A table of another size may have another pack. One that only doubles has a fault."""
@@ -201,5 +202,6 @@ def _against_counts(now: Moment, hidden: Hidden) -> tuple[Cards, Cards]:
         return Counter(), extra
     least = placing.placed.total() + hidden.counted(now.seen) - extra.total()
     most = least + (placing.loose if hidden.copies > 1 else placing.loose - placing.placed).total()
+    now.spare = most - hidden.size
     extra += Counter({ANY_CARD: least - hidden.size})
     return +Counter({ANY_CARD: hidden.size - most}), extra

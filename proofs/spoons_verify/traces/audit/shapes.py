@@ -31,7 +31,9 @@ class Shape(Enum):
 def wire_states(record: codec.Json) -> list[codec.Json]:
     """The record if it is a bare state, or else the states in a trace's line or a port's reply."""
     if "seats" in record:
-        return [record]
+        seats = record["seats"]
+        counts_players = not isinstance(seats, list) or any(type(s) is str for s in seats[:1])
+        return [] if counts_players and "stock" not in record else [record]
     keys = ("resume", "state") if record.get("format") == 2 else ("state",)
     return [each for key in keys if isinstance(each := record.get(key), dict) and "seats" in each]
 

@@ -49,6 +49,7 @@ class SpoonSurvey:
 
     def __init__(self, layout: Layout) -> None:
         self._copies = layout.copied_objects()
+        self._at_first_move: dict[Column, int] | None = None
         owners = prefixes(layout.hands)
         self._shared = prefixes(layout.columns(Role.PLACE)) - owners if owners else {()}
         self._shared |= {()} | {c for c in owners if all(h[: len(c)] == c for h in layout.hands)}
@@ -60,6 +61,8 @@ class SpoonSurvey:
         if now.in_play and marks.of_spoons and len(self._said) < _MOST_STATES:
             said = marks, max(spoons_due(now), default=0)
             self._said.setdefault(repr(said), said)
+            if now.moved and self._at_first_move is None:
+                self._at_first_move = marks.spoons
 
     def keys(self) -> SpoonKeys:
         counts: dict[Column, list[int]] = defaultdict(list)
@@ -69,8 +72,10 @@ class SpoonSurvey:
                 counts[column].append(number)
             holders.update(marks.holders, filter(self._is_a_players, marks.flags))
         # A number that starts at zero counts the spoons that were taken, or is not kept up at all.
-        holders.update(column for column in counts if not counts[column][0])
-        counts = {column: numbers for column, numbers in counts.items() if numbers[0]}
+        for column in list(counts):
+            if not (counts[column][0] or (self._at_first_move or {}).get(column)):
+                holders.add(column)
+                del counts[column]
         live: list[Column | None] = [c for c in counts if len({*counts[c]}) > 1]
         live = live or [c for c in counts if not any(words_of(k) & _A_SETTING for k in c)] or [None]
         groups: dict[str, tuple[Column, ...]] = defaultdict(tuple)

@@ -24,7 +24,8 @@ class SpoonCheck:
             self._over, self._suspect = True, None
             return
         if now.dealt_anew:
-            self._over, self._stake, self._stale = False, None, bool(held and self._before)
+            self._over, self._stake = False, None
+            self._stale = self._before is not None and 0 < held <= self._before[2]
         elif self._before and held != self._before[2]:
             self._stale = False
         self._judge(now, count, held)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons_verify.traces.finder.keys import Column, prefixes
+from spoons_verify.traces.finder.notation import Card
 from spoons_verify.traces.finder.packs import Cards, closest_pack
 from spoons_verify.traces.finder.sighting import Pile, Sighting
 
@@ -64,6 +65,8 @@ class Layout(Struct, frozen=True):
     hands: frozenset[Column] = frozenset()
     alone: frozenset[Column] = frozenset()
     """The columns that hold one card rather than a list."""
+    blank: Card | None = None
+    """The zero with which a program fills its empty slots, if that is no card."""
 
     def with_role(self, column: Column, role: Role) -> "Layout":
         return replace(self, roles=self.roles | {column: role})
@@ -80,10 +83,14 @@ class Layout(Struct, frozen=True):
         piles, mirrors, loose = [], [], []
         for pile in sighting.piles:
             role = self.roles.get(pile.column)
+            if self.cursor:
+                pile = self.cursor.cut(pile, sighting)
+            if self.blank and self.blank in pile.cards:
+                pile = replace(pile, cards=tuple([c for c in pile.cards if c != self.blank]))
             if role is Role.PLACE:
-                piles.append(self.cursor.cut(pile, sighting) if self.cursor else pile)
+                piles.append(pile)
             elif role is Role.MIRROR:
-                mirrors.append(self.cursor.cut(pile, sighting) if self.cursor else pile)
+                mirrors.append(pile)
             elif role is Role.LOOSE:
                 loose.append(pile)
         for pile in sorted(mirrors, key=lambda each: len(each.path)):

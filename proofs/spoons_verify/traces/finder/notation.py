@@ -18,6 +18,7 @@ Card = tuple[str, str]
 Field = tuple[str | int, ...]
 
 JOKER: Card = (JOKER_NAME, "")
+ZEROS: tuple[Card, ...] = (("0", ""), ("0", "suit 0"))
 SUIT_WORDS = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
 
 _HOLE = re.compile(r"\W*+(?:empty|none|null|nil|blank|nocard|no card|undefined)?\W*+", re.I)

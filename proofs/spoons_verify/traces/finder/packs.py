@@ -113,7 +113,7 @@ def _with_unnamed_jokers(pack: Pack, seen: Cards) -> Pack:
 def _with_suits(seen: Cards, packs: int) -> Iterator[Pack]:
     named = sum(suit in _SUITS for _, suit in seen) * 2 > len(seen)
     if named:
-        yield _usual(packs)
+        yield _with_unnamed_jokers(_usual(packs), seen) if len(seen) > len(DECK) else _usual(packs)
     common = Counter(suit for _, suit in seen if suit).most_common(len(SUITS))
     suits = list(SUITS) if named else [suit for suit, _ in common]
     ranks = Counter(rank for rank, suit in seen if suit in suits).most_common(len(RANKS))

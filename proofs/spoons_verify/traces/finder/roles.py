@@ -4,7 +4,7 @@ A wrong guess must not hide a fault. So a key is taken for a copy only if the st
 without it from the first, and a key that is plainly a pile's only if it mirrors another.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from statistics import median
 
@@ -13,9 +13,10 @@ from msgspec.structs import replace
 from spoons import DECK
 from spoons.cards import HAND_SIZE
 from spoons_verify.traces.finder import keys
+from spoons_verify.traces.finder.cursors import likeliest_cursor
 from spoons_verify.traces.finder.keys import Column, name_of
-from spoons_verify.traces.finder.layout import FROM_THE_END, Cursor, Layout, Role, is_mirror
-from spoons_verify.traces.finder.notation import Notation
+from spoons_verify.traces.finder.layout import Layout, Role, is_mirror
+from spoons_verify.traces.finder.notation import ZEROS, Notation
 from spoons_verify.traces.finder.packs import NEAR
 from spoons_verify.traces.finder.sighting import Pile, Sighting
 
@@ -53,8 +54,19 @@ class _Learner:
         for column in proposed.columns(Role.PLACE)[:_MOST_TRIED]:
             if self._mirrors(column, proposed):
                 proposed = proposed.with_role(column, Role.MIRROR)
+        shown = {
+            card
+            for column in proposed.columns(Role.PLACE)
+            for p in self._all(column)
+            for card in p.cards
+        }
+        for zero in shown.intersection(ZEROS):
+            if self._misfit(blanked := replace(proposed, blank=zero)) < min(
+                self._misfit(proposed), 2.5
+            ):
+                proposed = blanked
         layout = self._settled(proposed)
-        if cursor := self._cursor(proposed):
+        if self._misfit(proposed) >= 1 and (cursor := likeliest_cursor(self._states, proposed)):
             other = self._settled(replace(proposed, cursor=cursor))
             if self._misfit(other) <= min(self._misfit(layout), NEAR + 1):
                 layout = other
@@ -119,7 +131,8 @@ class _Learner:
         return median(self._off(layout, state) for state in self._states)
 
     def _off(self, layout: Layout, state: Sighting) -> float:
-        key = id(state), layout.cursor, *(layout.roles.get(pile.column) for pile in state.piles)
+        roles = (layout.roles.get(pile.column) for pile in state.piles)
+        key = id(state), layout.cursor, layout.blank, *roles
         if key not in self._misfits:
             self._misfits[key] = layout.placing(state).misfit()
         return self._misfits[key]
@@ -187,35 +200,6 @@ class _Learner:
                 gaps += 1
                 filled += [piles[0].cards] * (self._off(loose, state) < misfit)
         return len({*filled}) >= _ENOUGH and len(filled) * 2 > gaps
-
-    def _cursor(self, layout: Layout) -> Cursor | None:
-        arrays = [c for c in layout.columns(Role.PLACE) if keys.EACH not in c]
-        arrays = [c for c in arrays if min(len(p.cards) for p in self._all(c)) > 2 * HAND_SIZE]
-        column = max(arrays, key=self._size.__getitem__, default=None)
-        if column is None or len(self._piles[column]) < 2:
-            return None
-        lengths = Counter(len(piles[0].cards) for _, piles in self._piles[column])
-        if lengths.most_common(1)[0][1] * 3 < lengths.total() or self._misfit(layout) < 1:
-            return None
-        states = [state for state, _ in self._piles[column]]
-        states = [state for state in states if len(state.piles) > 1] or states
-        states = states[:: max(len(states) // 6, 1)]
-
-        def misfit(cursor: Cursor | None) -> float:
-            return sum(replace(layout, cursor=cursor).placing(state).misfit() for state in states)
-
-        numbers = [c for c in states[-1].numbers if keys.EACH not in c][:_MOST_TRIED]
-        numbers = [c for c in numbers if len({s.numbers.get(c) for s in self._states}) > 1] or [
-            c for c in numbers if not name_of(c) & (keys.HAND | keys.PLAYERS | keys.NO_CARDS)
-        ]
-        cursors = [
-            Cursor(column, number, offset, keeps_end)
-            for number in numbers
-            for offset in (0, 1, FROM_THE_END)
-            for keeps_end in (True, False)
-        ]
-        best = min(cursors, key=misfit, default=None)
-        return best if best and misfit(best) + len(states) <= misfit(None) / 2 else None
 
     def _hands(self, layout: Layout) -> frozenset[Column]:
         places = layout.columns(Role.PLACE) + layout.columns(Role.MIRROR)

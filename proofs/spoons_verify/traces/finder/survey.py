@@ -102,7 +102,8 @@ class Survey:
         named = any(name_of(column) & keys.PILE for column in places)
         suited = not self.notation.is_doubtful and any(suit for _, suit in placings[0][1].placed)
         several = any(len(each.piles) > 1 for _, each in placings)
-        return named or suited or (several and not self.hidden and min(off) <= len(DECK) // 3)
+        fits = self.hidden.size if self.hidden else min(off) <= len(DECK) // 3
+        return named or suited or bool(several and fits)
 
     def _sample(self) -> list[Sighting]:
         """States from all over the log, with the first few contents of every column."""
