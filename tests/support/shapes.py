@@ -214,6 +214,8 @@ class Program:
     def can_show(self, fault):
         if self.deck == "count" and self.spelling.startswith("rank") and fault != "lose":
             return False  # With no suits and most cards unseen, a second 7 is nothing odd.
+        if fault == "invent" and self.deck == "count":
+            return self.spelling in BY_NAME  # Nothing says which numbers the unseen cards have.
         if fault == "invent":
             return self.spelling in (*BY_NAME, "numeric", "number", "rank number", "with id")
         return fault != "spoon" or self.spoons is not None

@@ -10,7 +10,7 @@ from typing import Any
 
 from spoons_verify.protocol import codec
 from spoons_verify.text import counted, show
-from spoons_verify.traces.literals import read_literal
+from spoons_verify.traces.literals import TOO_DEEP, read_literal
 from spoons_verify.traces.parsing import TOO_LONG, Record, json_value, printed_value, whole_line
 from spoons_verify.traces.source import UNDECODABLE, BadFile, Window, as_text, opened
 
@@ -92,7 +92,7 @@ class _Scanner:
         self._window, self._skipped, self._is_state = window, skipped, is_state
         self._habit = ""
         """How the last state in another notation began."""
-        self._tries = 0
+        self._tries = self._pause = 0
 
     def records(self) -> Iterator[Record]:
         window = self._window
@@ -214,12 +214,18 @@ class _Scanner:
         start = _FIRST_KEY.match(window.text, window.at)
         if not (start or window.text[window.at] == "[") or not self._tries:
             return None
+        if line < self._pause and not (
+            self._habit and window.text.startswith(self._habit, window.at)
+        ):
+            return None
         self._tries -= 1
         try:
             value, end = printed_value(window) if start else read_literal(window.text, window.at)
         except ValueError as error:
             if self._habit and window.text.startswith(self._habit, window.at) and not array:
                 raise window.error(str(error)) from None
+            if str(error) in (TOO_DEEP, TOO_LONG):  # Or each of its lines would be read again.
+                self._pause = line + codec.MAX_DEPTH
             return None
         if not is_state(value):
             return None

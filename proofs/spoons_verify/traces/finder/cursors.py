@@ -22,7 +22,9 @@ def likeliest_cursor(states: list[Sighting], layout: Layout) -> Cursor | None:
     tried = tried[:: max(len(tried) // _STATES_TRIED, 1)]
 
     def misfit(cursor: Cursor | None) -> float:
-        return sum(replace(layout, cursor=cursor).placing(state).misfit() for state in tried)
+        """Without the worst third, which may lie between rounds."""
+        each = sorted(replace(layout, cursor=cursor).placing(state).misfit() for state in tried)
+        return sum(each[: len(each) - len(each) // 3])
 
     numbers = [c for c in states[-1].numbers if keys.EACH not in c][:_MOST_NUMBERS]
     moving = [c for c in numbers if len({state.numbers.get(c) for state in states}) > 1]
@@ -34,7 +36,7 @@ def likeliest_cursor(states: list[Sighting], layout: Layout) -> Cursor | None:
         for keeps_end in (True, False)
     ]
     best = min(cursors, key=misfit, default=None)
-    return best if tried and misfit(best) + len(tried) <= misfit(None) / 2 else None
+    return best if tried and misfit(best) + 1 <= misfit(None) / 2 else None
 
 
 def _array(states: list[Sighting], layout: Layout) -> Column | None:
