@@ -38,7 +38,7 @@ def is_judged(step: Grabbing) -> Truth:
 
 
 def is_first(step: Grabbing) -> Truth:
-    return step.before.phase == "play" and step.position >= 0 and no(spoon_is_gone(step.before))
+    return step.before.phase == "play" and step.position >= 0 and not spoon_is_gone(step.before)
 
 
 def follows(step: Grabbing) -> Truth:
@@ -46,12 +46,11 @@ def follows(step: Grabbing) -> Truth:
 
 
 def with_own_four(step: Grabbing) -> Truth:
-    return step.position >= 0 and both(is_first(step), has_four(step.seat))
+    return is_first(step) and has_four(step.seat)
 
 
 def with_anothers_four(step: Grabbing, option: str) -> Truth:
-    return step.position >= 0 and both(
-        is_first(step),
+    return is_first(step) and both(
         step.before.rules.false_grab == option,
         no(has_four(step.seat)),
         someone_has_four(step.before),
@@ -67,11 +66,13 @@ def nearly_four(seat: Seat) -> Truth:
 
 def with_a_near_miss(step: Grabbing) -> Truth:
     state = step.before
-    return both(is_first(step), no(someone_has_four(state)), any_of(map(nearly_four, state.seats)))
+    return is_first(step) and both(
+        no(someone_has_four(state)), any_of(map(nearly_four, state.seats))
+    )
 
 
 def with_four_and_a_drawn_card(step: Grabbing) -> Truth:
-    return step.position >= 0 and both(with_own_four(step), truth(step.seat.drawn))
+    return is_first(step) and both(with_own_four(step), truth(step.seat.drawn))
 
 
 def a_spoon_is_taken(step: Grabbing) -> Truth:
@@ -96,9 +97,7 @@ refused_only_on_its_ground("too_early")
 
 
 def is_false(step: Grabbing) -> Truth:
-    return step.position >= 0 and both(
-        comes_first(step, None), no(entitled(step.before, step.seat))
-    )
+    return is_first(step) and both(comes_first(step, None), no(entitled(step.before, step.seat)))
 
 
 @grab_is_judged.on(Grab, "grab.false", when=is_false, outcome="any")

@@ -27,7 +27,6 @@ from spoons_verify.logic import (
     either,
     implies,
     is_a,
-    no,
     same,
     same_except,
     size,
@@ -85,17 +84,18 @@ def look_alike(twins: Twins) -> Truth:
 def tells_of_four(twins: Twins) -> Truth:
     rules = twins.states[0].rules
     if twins.question == "moves":
-        return both(rules.false_grab == "any_hand", rules.early_grab == "refused")
+        return rules.early_grab == "refused" and rules.false_grab == "any_hand"
     return twins.question == "reshuffle" and rules.reshuffle == "when_no_four"
 
 
 def alike_in_four_too(twins: Twins) -> Truth:
     one, other = twins.states
-    agree = someone_has_four(one) == someone_has_four(other)
-    return both(tells_of_four(twins), look_alike(twins), agree)
+    if not tells_of_four(twins):
+        return False
+    return both(look_alike(twins), someone_has_four(one) == someone_has_four(other))
 
 
-@no_leaks.about(Twins, RULE, when=lambda twins: both(no(tells_of_four(twins)), look_alike(twins)))
+@no_leaks.about(Twins, RULE, when=lambda twins: not tells_of_four(twins) and look_alike(twins))
 @only_four_is_told.about(Twins, RULE, when=alike_in_four_too)
 def the_answers_are_the_same(twins: Twins) -> Truth:
     return same(*twins.answers)

@@ -1,6 +1,5 @@
 """The arguments that `replay` and `audit` share."""
 
-
 import click
 
 from spoons_verify.cli.terminal import FILE

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from spoons_verify.claims import Clause
+from spoons_verify.claims import Clause, trials
 from spoons_verify.files import write_file
 from spoons_verify.logic.terms import Unmodelled
 from spoons_verify.smt.cases import Case
-from spoons_verify.smt.guards import COVERED, REACHED, guards_met, outcomes_reached
+from spoons_verify.smt.guards import COVERED, REACHED, guards_met, is_possible, outcomes_reached
 from spoons_verify.smt.inputs import LeftConcrete
 from spoons_verify.smt.obligations import TOTAL, Exploration
 from spoons_verify.smt.obstacles import ENDLESS, obstacle_for
@@ -99,8 +99,12 @@ class Checker:
         known = self._reached.setdefault(case.seats, set())
         result.reached = list(outcomes_reached(exploration, known))
         known.update(result.reached)
-        if not result.reached and not exploration.solver.check():
+        # All cases at a table assume the same of its state, and the rest is the same at any table.
+        small = case.seats <= SMALL_TABLE
+        if (small or case.trial is trials.snapshot) and not (
+            result.reached or is_possible(exploration)
+        ):
             raise Undecided("the assumptions contradict each other")
-        if case.seats <= SMALL_TABLE or self._task.guards_everywhere:
+        if small or self._task.guards_everywhere:
             for clause in list(guards_met(exploration, set(self._keys))):
                 result.met += self._keys.pop(clause)

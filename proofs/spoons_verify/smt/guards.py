@@ -4,8 +4,15 @@ from collections.abc import Iterator
 
 from spoons_verify.claims import Clause, Theorem, trials
 from spoons_verify.claims.experiments import Transition
-from spoons_verify.claims.values import EVENTS, OPTIONS, PLAYER_COUNTS, RULE_OF_REFUSAL
-from spoons_verify.logic import all_of
+from spoons_verify.claims.values import (
+    DECK,
+    EVENTS,
+    HAND_SIZE,
+    OPTIONS,
+    PLAYER_COUNTS,
+    RULE_OF_REFUSAL,
+)
+from spoons_verify.logic import Truth, all_of, same
 from spoons_verify.logic.terms import truth_text
 from spoons_verify.smt.obligations import Exploration, Path
 
@@ -26,6 +33,17 @@ REACHED = Theorem(
 )
 
 
+def is_possible(exploration: Exploration, formula: str = "true") -> bool:
+    """z3 is far quicker to find an example if it is told most of one."""
+    every = exploration.inputs.every
+    hints: list[Truth] = [every.cards[0] == DECK[0], every.players[0] == 0]
+    for state in exploration.inputs.states:
+        for place, seat in enumerate(state.seats):
+            hints += [seat.player == place, *map(same, seat.hand, DECK[HAND_SIZE * place :])]
+    solver, hint = exploration.solver, truth_text(all_of(hints))
+    return solver.possible(f"(and {hint} {formula})") or solver.possible(formula)
+
+
 def _outcomes(path: Path) -> list[str]:
     if not isinstance(step := path.experiment, Transition):
         return []
@@ -41,7 +59,7 @@ def outcomes_reached(exploration: Exploration, known: set[str]) -> Iterator[str]
     found = set(known)
     for outcome, candidates in paths.items():
         for path in () if outcome in found else candidates:
-            if exploration.solver.possible(path.condition):
+            if is_possible(exploration, path.condition):
                 found.update(_outcomes(path))
                 break
     yield from found - known
@@ -50,7 +68,7 @@ def outcomes_reached(exploration: Exploration, known: set[str]) -> Iterator[str]
         for turn in range(max(map(len, OPTIONS.values()))):
             chosen = {name: values[turn % len(values)] for name, values in OPTIONS.items()}
             formula = all_of(getattr(rules, name, None) == value for name, value in chosen.items())
-            if exploration.solver.possible(truth_text(formula)):
+            if is_possible(exploration, truth_text(formula)):
                 yield from (f"{name} {value}" for name, value in chosen.items())
 
 

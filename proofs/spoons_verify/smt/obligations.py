@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection
 from functools import partial
 from inspect import unwrap
-from itertools import combinations
 from typing import Any
 
 from msgspec import Struct
@@ -12,7 +11,7 @@ from spoons_verify.claims import Clause, Theorem
 from spoons_verify.claims.experiments import Transition
 from spoons_verify.claims.foundations import step_is_total
 from spoons_verify.logic import Every, all_of, both, no
-from spoons_verify.logic.terms import DECIDE, truth_text
+from spoons_verify.logic.terms import DECIDE, Bool, number_text, truth_text
 from spoons_verify.smt.cases import Case
 from spoons_verify.smt.decisions import Formula, Tree
 from spoons_verify.smt.explorer import (
@@ -32,7 +31,7 @@ from spoons_verify.smt.solver import LOGIC, Solver
 TOTAL = step_is_total.name
 MOST_PATHS, MOST_PATHS_IN_A_CLAIM = 50_000, 600
 
-_TOO_COSTLY_FOR_PRUNING = ("each_card_once", "seated_or_out", "seats_in_order")
+_TOO_COSTLY_FOR_PRUNING = ("each_card_once", "seated_or_out", "seats_in_order", "cards_add_up")
 
 
 class Path(Struct):
@@ -92,7 +91,11 @@ class Exploration:
         cheap = [t for t in self._assumed if t.foundation and t.name not in _TOO_COSTLY_FOR_PRUNING]
         facts = []
         for state in inputs.states:
-            distinct = [one.player != other.player for one, other in combinations(state.seats, 2)]
+            # A number for each player keeps them apart far more cheaply than inequations do.
+            distinct: list[Any] = [
+                Bool(f"(= (differ {number_text(seat.player)}) {place})")
+                for place, seat in enumerate(state.seats)
+            ]
             known = (_at_once(t.invariant, state, inputs.every) for t in cheap if t.invariant)
             facts.append(asserted("Guide", [*distinct, *known]))
         more = asserted("Ranges", inputs.ranges) + "".join(facts[1:])

@@ -102,13 +102,13 @@ def is_library(module: str) -> bool:
     return package == "msgspec" or (package in sys.stdlib_module_names and installed)
 
 
-_watching: set[int] = set()
-
-
+@cache
 def _start_watching() -> None:
-    if os.getpid() not in _watching:
-        _watching.add(os.getpid())
-        threading.Thread(target=_watch, daemon=True).start()
+    threading.Thread(target=_watch, daemon=True).start()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_start_watching.cache_clear)
 
 
 def _watch() -> None:

@@ -27,6 +27,8 @@ class Solver:
         self._solver = z3.SimpleSolver(ctx=_THREAD.context)
         # Otherwise z3 takes Ctrl-C for itself, and only answers "unknown".
         self._solver.set(ctrl_c=False, rlimit=EFFORT)
+        # The older simplex, with every atom in play, is about twice as quick on these formulas.
+        self._solver.set("arith.solver", 2, "relevancy", 0)
         self._preamble = preamble
         self._parser: z3.ParserContext | None = None
         self.run(preamble)
