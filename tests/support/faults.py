@@ -78,7 +78,7 @@ FAULTS = {
         "scoring", "empty_handed(seat.player, seat.letters)",
         "replace(seat, hand=(), drawn=None, waiting=())", "spoon_on_table", "round.end"),
     "grab_not_checked": Fault(
-        "grabbing", "if may_take_spoon(state, seat):", "if True:", "grab_is_judged", "grab.false"),
+        "grabbing", " and may_take_spoon(state, seat):\n        return take", ":\n        return take", "grab_is_judged", "grab.false"),
     "four_of_a_suit": Fault(
         "cards", "in hand)", "in hand) or all(card[1] == hand[0][1] for card in hand)",
         "grab_is_judged", "grab.false"),
@@ -96,7 +96,7 @@ FAULTS = {
     "dealt_in_blocks": Fault(
         "dealing", "lap * seated + turn", "turn * HAND_SIZE + lap", "deal_order", "deal.order"),
     "deal_in_mid_round": Fault(
-        "machine", 'state.phase != "deal"', 'state.phase == "over"', "refusals", "round.phases"),
+        "machine", 'state.phase == "deal" and', 'state.phase != "over" and', "refusals", "round.phases"),
     "letter_to_wrong_player": Fault(
         "grabbing", "give_letter(after, loser, events)", "give_letter(after, position, events)",
         "one_letter", "round.loser"),
@@ -120,7 +120,7 @@ FAULTS = {
         "passing", "    if state.stock:\n", "    if state.stock and state.discard:\n",
         "refusals", "refusal.order"),
     "legal_omits_the_drawn_card": Fault(
-        "machine", "in passable(seat):", "in passable(seat)[1:]:", "legal_moves", "moves.legal"),
+        "machine", "repeat(player), cards)", "repeat(player), cards[1:])", "legal_moves", "moves.legal"),
     "thirteen_players": Fault(
         "rules", "range(2, 13)", "range(2, 14)", None, "table.players"),
     "view_shows_who_took_a_spoon": Fault(
