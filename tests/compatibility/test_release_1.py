@@ -41,7 +41,9 @@ def report_on(port, *options):
 
 
 def test_a_format_1_trace_opens_whole():
-    replayed, audited = (in_process(check, HERE / "format_1.jsonl") for check in ("replay", "audit"))
+    replayed, audited = (
+        in_process(check, HERE / "format_1.jsonl") for check in ("replay", "audit")
+    )
     assert (replayed.returncode, audited.returncode) == (0, 0)
     assert "game 1: player 11 wins after 11 rounds and 64 moves" in replayed.stdout
     assert "game 2: unfinished after 0 rounds and 1 move" in replayed.stdout

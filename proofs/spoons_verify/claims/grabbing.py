@@ -29,6 +29,7 @@ Grabbing = Transition[Grab]
 grab_is_judged = theorem(
     "grab_is_judged",
     "The first spoon needs four of a kind, in the grabber's hand or under `any_hand` in any.",
+    foundation=True,  # Other theorems go by the first event to tell a good grab from a false one.
 )
 
 

@@ -37,6 +37,7 @@ def has_ground(step: Transition[Any]) -> Truth:
 refusals = theorem(
     "refusals",
     "An action is refused exactly when the rules give a ground, and with the first such code.",
+    foundation=True,  # Other theorems say "is accepted" by saying that there is no ground.
 )
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from spoons import Action, Deal, Draw, Grab, Pass, Reshuffle, SpoonTaken, State
+from spoons import Action, Deal, Draw, Grab, Pass, Reshuffle, State
 from spoons_verify.claims.experiments import Race, Snapshot, Start, Transition
-from spoons_verify.claims.facts import attempt, has_four, on_table, spoon_is_gone
+from spoons_verify.claims.facts import entitled, on_table, spoon_is_gone
 from spoons_verify.claims.grounds import allowed
 from spoons_verify.claims.refusals import reshuffle_of
 from spoons_verify.claims.theorem import theorem
@@ -14,8 +14,10 @@ from spoons_verify.logic import (
     Number,
     Truth,
     all_of,
+    any_of,
     both,
     choose,
+    either,
     implies,
     no,
     same,
@@ -42,23 +44,14 @@ def card_moves(state: State) -> Iterator[Action]:
     yield reshuffle_of(state)
 
 
-def takes_a_spoon(state: State, player: int) -> bool:
-    result = attempt(state, Grab(player))
-    return result is not None and isinstance(result.events[0], SpoonTaken)
-
-
 @no_deadlock.about(Snapshot, "table.players", when=lambda shot: shot.state.phase == "play")
 def something_can_be_done(snapshot: Snapshot) -> Truth:
     state = snapshot.state
-    for action in card_moves(state):
-        if attempt(state, action):
-            return True
-    if state.rules.reshuffle != "when_no_four":
-        return False
-    # Whoever has four of a kind may grab; and if a spoon is gone, so may whoever has none.
-    gone = spoon_is_gone(state)
-    grabber = next((s for s in state.seats if (no(s.spoon) if gone else has_four(s))), None)
-    return grabber is not None and takes_a_spoon(state, grabber.player)
+    good = (both(allowed(state, Grab(seat.player)), entitled(state, seat)) for seat in state.seats)
+    return either(
+        any_of(allowed(state, action) for action in card_moves(state)),
+        both(state.rules.reshuffle == "when_no_four", any_of(good)),
+    )
 
 
 spoons_stay_taken = theorem(

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import cast, get_args
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import asdict, fields
 
 from spoons import rules as engine
@@ -28,10 +28,12 @@ class Option(Struct, frozen=True):
         return self.name not in FIRST_FIELDS
 
 
+def _about(annotation: object) -> str:
+    return next((each.description or "" for each in get_args(annotation) if type(each) is Meta), "")
+
+
 OPTIONS = {
-    field.name: Option(
-        field.name, engine.OPTIONS[field.name], field.default, get_args(field.type)[1].description
-    )
+    field.name: Option(field.name, engine.OPTIONS[field.name], field.default, _about(field.type))
     for field in fields(Proposal)
     if field.name in engine.OPTIONS
 }

@@ -71,7 +71,7 @@ def _as_answered(exchange: Exchange, said: wire.Outcome, scope: Scope) -> Exchan
     error = said.error or None
     if error and exchange.error and not scope.codes:
         error = exchange.error
-    after = exchange.after
+    after = exchange.before if error else exchange.after
     if after and said.state and exchange.error != BadRules.code:
         after = replace(after, **asdict(_in_our_order(said.state, after)))
     events = exchange.events

@@ -5,6 +5,7 @@ from contextlib import closing
 from functools import lru_cache, partial
 
 from spoons_verify.claims import THEOREMS, trials
+from spoons_verify.claims.definitions import definitions
 from spoons_verify.claims.theorem import is_built_in
 from spoons_verify.smt.cases import Case
 from spoons_verify.smt.checking import SMALL_TABLE, CaseResult, Checker, Task
@@ -48,9 +49,10 @@ def _batches(cases: list[Case]) -> list[list[Case]]:
     batches: dict[tuple[int, int], list[Case]] = {}
     for case in cases:
         family = {trials.transition: 0, trials.race: 2}.get(case.trial, 1)
-        batches.setdefault((case.seats, family), []).append(case)
+        late = case.trial not in (definitions, trials.making_of_cards) and not case.seats
+        batches.setdefault((SMALL_TABLE, 3) if late else (case.seats, family), []).append(case)
     # Small tables go first, to fail fast; then the largest, so that the cores finish together.
-    order = sorted(batches, key=lambda key: (key[0] > SMALL_TABLE, -key[0], key[1]))
+    order = sorted(batches, key=lambda k: (k[0] if k[0] <= SMALL_TABLE else 100 - k[0], k[1]))
     return [batches[key] for key in order]
 
 

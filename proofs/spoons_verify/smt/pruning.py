@@ -20,6 +20,10 @@ def _answers(facts: str) -> dict[object, tuple[bool, ...]]:
     return {}
 
 
+_FREE: dict[object, tuple[bool, ...]] = {}
+"""The questions that could go both ways at some table."""
+
+
 class Pruner:
     """Asks only about the forks that share an unknown with the condition, so that answers recur."""
 
@@ -35,7 +39,12 @@ class Pruner:
         related = _related(forks, condition)
         key = condition, *related.items()
         if key not in self._answers:
-            self._answers[key] = self._ask(related, condition)
+            # Only the spoons tie a question to the size of the table. "Both" prunes nothing.
+            general = not any(".spoon" in each for each in (condition, *related))
+            ways = _FREE.get(key) or self._ask(related, condition)
+            self._answers[key] = ways
+            if general and len(ways) > 1:
+                _FREE[key] = ways
         return self._answers[key]
 
     def _ask(self, forks: Choices, condition: str) -> tuple[bool, ...]:

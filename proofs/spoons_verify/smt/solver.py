@@ -8,8 +8,14 @@ import z3
 
 LOGIC = "(set-logic QF_UFLIA)\n"
 
-EFFORT = 200_000_000
-"""The work after which z3 gives a query up, in its own units: unlike time, the same anywhere."""
+SETTINGS = {
+    "timeout": 120_000,
+    # Otherwise z3 takes Ctrl-C for itself, and only answers "unknown".
+    "ctrl_c": False,
+    # The older simplex, with every atom in play, is about twice as quick on these formulas.
+    "arith.solver": 2,
+    "relevancy": 0,
+}
 
 _THREAD = threading.local()
 
@@ -25,10 +31,7 @@ class Solver:
         if not hasattr(_THREAD, "context"):
             _THREAD.context = z3.Context()
         self._solver = z3.SimpleSolver(ctx=_THREAD.context)
-        # Otherwise z3 takes Ctrl-C for itself, and only answers "unknown".
-        self._solver.set(ctrl_c=False, rlimit=EFFORT)
-        # The older simplex, with every atom in play, is about twice as quick on these formulas.
-        self._solver.set("arith.solver", 2, "relevancy", 0)
+        self._solver.set(**SETTINGS)
         self._preamble = preamble
         self._parser: z3.ParserContext | None = None
         self.run(preamble)

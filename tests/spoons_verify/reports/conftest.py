@@ -1,6 +1,5 @@
 """A tab of headless Chromium for the tests of the page."""
 
-
 import pytest
 from playwright.sync_api import sync_playwright
 

@@ -1,6 +1,5 @@
 """The page as a report, and the way through its games."""
 
-
 import pytest
 
 from spoons import DECK, Deal, Draw, Grab, Leave, Rules

@@ -14,18 +14,24 @@ Writer = Callable[[Script], None]
 
 
 class Scenario(Struct, frozen=True):
-    """`vector` is the rules of its vector. `option` is the one option that changes how it goes.
+    """`players` and `word` are for its vector. `option` is the one option that changes how it goes.
 
     It is about the option values `under`, the `feature` and the avoidable `situation`, where it
     has them, and is not played without.
     """
 
     write: Writer
-    vector: Rules
+    players: int
+    word: str
     option: str | None
     under: Mapping[str, str]
     feature: str | None
     situation: str | None
+
+    @property
+    def vector(self) -> Rules:
+        """Made when it is asked for, so that a faulty engine does not fail at import."""
+        return Rules(self.players, self.word)
 
     @property
     def name(self) -> str:
@@ -57,7 +63,7 @@ class Scenarios(list[Scenario]):
         **under: str,
     ) -> Callable[[Writer], Writer]:
         def register(write: Writer) -> Writer:
-            self.append(Scenario(write, Rules(players, word), option, under, feature, situation))
+            self.append(Scenario(write, players, word, option, under, feature, situation))
             return write
 
         return register
