@@ -89,7 +89,7 @@ def _internal_error(error: Exception) -> int:
 
 
 def _place_in_engine(error: Exception) -> str | None:
-    """The engine's line that raised the error, if that was while it or a tool was being imported."""
+    """The engine's line that raised the error, if that was during an import."""
     if isinstance(error, SyntaxError) and "spoons" not in sys.modules:
         return place(str(error.filename), error.lineno)
     frames = [*walk_tb(error.__traceback__)]
