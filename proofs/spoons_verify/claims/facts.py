@@ -1,6 +1,7 @@
 """What the rules make of a state, in the claims' own words and not by asking the engine."""
 
-from itertools import pairwise
+from itertools import pairwise, starmap
+from operator import eq
 
 import spoons
 from spoons import Action, IllegalAction, Leave, Seat, State, Step
@@ -28,8 +29,7 @@ def position_of(state: State, player: int) -> int:
 
 
 def has_four(seat: Seat) -> Truth:
-    ranks = [rank(card) for card in seat.hand]
-    return bool(ranks) and all_of(one == other for one, other in pairwise(ranks))
+    return len(seat.hand) > 0 and all_of(starmap(eq, pairwise(map(rank, seat.hand))))
 
 
 def someone_has_four(state: State) -> Truth:

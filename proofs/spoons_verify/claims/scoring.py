@@ -1,23 +1,19 @@
 """The end of a round: who gets a letter, who goes out, who deals next, and who has won."""
 
-from spoons import Eliminated, GameWon, Grab, LetterGiven, Seat, SpoonRemoved, State
+from spoons import Eliminated, GameWon, Grab, LetterGiven, Seat, SpoonRemoved
 from spoons_verify.claims.facts import entitled, is_cleared, players
 from spoons_verify.claims.grabbing import Grabbing, ends_the_round
 from spoons_verify.claims.theorem import theorem
 from spoons_verify.claims.values import DEALER
 from spoons_verify.logic import (
-    Number,
     Truth,
     all_of,
     any_of,
     both,
-    choose,
     either,
-    implies,
     is_a,
     same,
     size,
-    total,
 )
 
 
@@ -40,12 +36,13 @@ def ends_the_game(step: Grabbing) -> Truth:
     return step.goes_out and len(step.before.seats) == 2
 
 
-def is_seated(state: State, player: int) -> Truth:
-    return any_of(seat.player == player for seat in state.seats)
-
-
-def letters_of(state: State, player: int) -> Number:
-    return total(choose(seat.player == player, seat.letters, 0) for seat in state.seats)
+def has_letters(step: Grabbing, position: int, more: int) -> Truth:
+    """Whether the player who sat there still has a seat, and that many letters more."""
+    old, seats = step.before.seats[position], step.after.seats
+    letters = old.letters + more if more else old.letters
+    # A seat moves up by two places at most, so the search starts there.
+    nearest_first = seats[position - 2 :] + seats[: position - 2]
+    return any_of(both(new.player == old.player, new.letters == letters) for new in nearest_first)
 
 
 one_letter = theorem(
@@ -55,14 +52,8 @@ one_letter = theorem(
 
 
 def nobody_else_is_punished(step: Grabbing) -> Truth:
-    before, after = step.before, step.after
-    return all_of(
-        implies(
-            both(is_seated(before, player), player != loser(step).player),
-            both(is_seated(after, player), letters_of(after, player) == letters_of(before, player)),
-        )
-        for player in step.every.players
-    )
+    others = (place for place in range(len(step.before.seats)) if place != step.loser)
+    return all_of(has_letters(step, place, more=0) for place in others)
 
 
 def is_lost_by_being_slow(step: Grabbing) -> Truth:
@@ -74,10 +65,9 @@ one_letter.on(Grab, "round.loser", when=is_lost_by_being_slow)(nobody_else_is_pu
 
 @one_letter.on(Grab, "letter.next", when=ends_the_round)
 def the_loser_gets_one_letter(step: Grabbing) -> Truth:
-    seat, after = loser(step), step.after
-    one_more = letters_of(after, seat.player) == seat.letters + 1
-    others = not step.judged_false or nobody_else_is_punished(step)
-    return both(implies(is_seated(after, seat.player), one_more), others)
+    one_more = has_letters(step, step.loser, more=1)
+    gone = all_of(seat.player != loser(step).player for seat in step.after.seats)
+    return both(either(one_more, gone), not step.judged_false or nobody_else_is_punished(step))
 
 
 def is_a_race(step: Grabbing) -> Truth:
@@ -87,8 +77,7 @@ def is_a_race(step: Grabbing) -> Truth:
 
 @one_letter.on(Grab, "play.sequence", when=is_a_race)
 def the_earlier_grab_wins(step: Grabbing) -> Truth:
-    player = step.seat.player
-    return both(is_seated(step.after, player), letters_of(step.after, player) == step.seat.letters)
+    return has_letters(step, step.position, more=0)
 
 
 elimination = theorem(

@@ -4,7 +4,7 @@ To a type checker a term is the `bool` or `int` that it stands for, so claims ar
 plain Python that they also are.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import cast
 
 from spoons_verify.logic.terms import Bool, Int, denial, joined, number_text, truth_text
@@ -14,6 +14,9 @@ Truth = bool
 
 Number = int
 """An `int`, or a term that stands for one."""
+
+
+_truth = cast(Callable[[str], Truth], Bool)
 
 
 def no(value: Truth) -> Truth:
@@ -27,7 +30,7 @@ def all_of(truths: Iterable[Truth]) -> Truth:
             return False
         if part is not True:
             parts.append(truth_text(part))
-    return cast(Truth, Bool(joined("and", parts))) if parts else True
+    return _truth(joined("and", parts)) if parts else True
 
 
 def any_of(truths: Iterable[Truth]) -> Truth:
@@ -37,7 +40,7 @@ def any_of(truths: Iterable[Truth]) -> Truth:
             return True
         if part is not False:
             parts.append(truth_text(part))
-    return cast(Truth, Bool(joined("or", parts))) if parts else False
+    return _truth(joined("or", parts)) if parts else False
 
 
 def both(*truths: Truth) -> Truth:

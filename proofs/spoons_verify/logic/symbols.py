@@ -41,7 +41,7 @@ class Symbol(Term):
             if not (other in self.values if self.values else len(other) == 1):
                 return False
             other = symbol_for(other, self.values)
-        if other.values == self.values:
+        if other.values is self.values or other.values == self.values:
             equal = equation(self.text, other.text)
         elif self.values and other.values and set(self.values).isdisjoint(other.values):
             equal = False

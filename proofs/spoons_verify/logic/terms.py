@@ -88,7 +88,7 @@ class Term(Proxy):
 
 def _operator(symbol: str, *, truth: bool = False, flipped: bool = False) -> Callable[..., Any]:
     def operation(self: Term, other: object) -> Any:
-        if not isinstance(other, Numeric | int):
+        if not isinstance(other, _NUMBERS):
             return NotImplemented
         one, two = (other, self) if flipped else (self, other)
         text = f"({symbol} {number_text(one)} {number_text(two)})"
@@ -124,9 +124,9 @@ class Numeric(Term):
         return Int(f"(- {number_text(self)})")
 
     def __eq__(self, other: object) -> Any:
-        if other is None:
-            return False
-        return equation(number_text(self), number_text(other))
+        if type(self) is Int and type(other) is Int:
+            return equation(self.text, other.text)
+        return False if other is None else equation(number_text(self), number_text(other))
 
     def __index__(self) -> int:  # type: ignore[override]
         for value in TRIED_VALUES:
@@ -154,6 +154,9 @@ class Bool(Numeric):
     def __bool__(self) -> bool:  # type: ignore[override]
         text = self.text
         return not DECIDE.get()(text[5:-1]) if text.startswith("(not ") else DECIDE.get()(text)
+
+
+_NUMBERS = (Numeric, int)
 
 
 def equation(one: str, other: str) -> Any:

@@ -1,5 +1,6 @@
 """Shares the cases out among processes."""
 
+import gc
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from functools import lru_cache, partial
@@ -75,5 +76,6 @@ def _check_batch(task: Task, cases: list[Case]) -> list[CaseResult]:
 
 @lru_cache(maxsize=1)
 def _checker_for(task: Task) -> Checker:
+    gc.set_threshold(100_000)  # Terms are made by the million, and form no cycles.
     own = read_properties(task.properties) if task.properties else []
     return Checker(Setting([*THEOREMS.values(), *own]), task)

@@ -35,8 +35,8 @@ def explore(
 
     def decide(condition: str) -> bool:
         nonlocal forks
-        way = choices.get(condition, given.get(condition))
-        if way is None:
+        way = choices.get(condition)
+        if way is None and (way := given.get(condition)) is None:
             way, *others = ways(forks, condition)
             if others:
                 pending.append((choices | {condition: not way}, forks | {condition: not way}))

@@ -10,7 +10,8 @@ from msgspec import Struct
 from spoons_verify.claims import Clause, Theorem
 from spoons_verify.claims.experiments import Transition
 from spoons_verify.claims.foundations import step_is_total
-from spoons_verify.logic import Every, all_of, both, no
+from spoons_verify.claims.theorem import always
+from spoons_verify.logic import Every, both, no
 from spoons_verify.logic.terms import DECIDE, Bool, number_text, truth_text
 from spoons_verify.smt.cases import Case
 from spoons_verify.smt.decisions import Formula, Tree
@@ -70,6 +71,7 @@ class Exploration:
         ]
         self.arguments = case.arguments(self.inputs)
         self.paths: list[Path] = []
+        self._applying: dict[bool, list[tuple[str, Clause]]] = {}
         with setting.stand_ins():
             self._pruner = self._make_pruner()
             self.premises = self._premises()
@@ -141,9 +143,7 @@ class Exploration:
 
         token = DECIDE.set(recall)
         try:
-            for name, clause in self._clauses:
-                if type(experiment) is Transition and not clause.applies_to(experiment):
-                    continue
+            for name, clause in self._clauses_for(experiment):
                 try:
                     outcomes = [("", _stated(clause, experiment))]
                 except Unsettled:
@@ -151,6 +151,12 @@ class Exploration:
                 _note(path, name, clause, outcomes)
         finally:
             DECIDE.reset(token)
+
+    def _clauses_for(self, experiment: object) -> list[tuple[str, Clause]]:
+        refused = isinstance(experiment, Transition) and experiment.refusal is not None
+        if refused not in self._applying:
+            self._applying[refused] = [(n, c) for n, c in self._clauses if c.applies_to(experiment)]
+        return self._applying[refused]
 
     def _explored(
         self, clause: Clause, experiment: object, given: Choices, forks: Choices
@@ -194,7 +200,7 @@ Stated = tuple[str, str, Obstacle | None]
 
 
 def _stated(clause: Clause, experiment: object) -> Stated:
-    guard, error = guarded(lambda: all_of([clause.guard(experiment)]))
+    guard, error = (True, None) if clause.guard is always else guarded(_guard, clause, experiment)
     if error:
         return "true", "true", error
     if guard is False:
@@ -203,6 +209,10 @@ def _stated(clause: Clause, experiment: object) -> Stated:
     if failure is None and not error:
         return "false", "false", None
     return truth_text(guard), failure or truth_text(guard), error
+
+
+def _guard(clause: Clause, experiment: object) -> bool:
+    return both(clause.guard(experiment))
 
 
 def _failure(clause: Clause, experiment: object, guard: bool) -> str | None:
