@@ -74,6 +74,8 @@ class _Learner:
             for column in proposed.columns(Role.COPY):
                 if not name_of(column) & keys.HAND or self._mirrors(column, proposed):
                     layout = layout.with_role(column, Role.COPY)
+            for column in self._hands(proposed):
+                layout = layout.with_role(column, proposed.roles[column])
         for column in layout.columns(Role.LOOSE):
             if column[:-1] in layout.copied_objects():
                 layout = layout.with_role(column, Role.COPY)
@@ -81,6 +83,8 @@ class _Learner:
 
     def _proposed(self, column: Column) -> Role | None:
         words = name_of(column)
+        if self._bare and words & {"spoon", "spoons"} and not words & keys.PILE:
+            return None
         if column in self._alone:
             if words & keys.NAMES and not words & keys.ONE_CARD:
                 return None  # A player may be called JD.
