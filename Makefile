@@ -1,23 +1,30 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify test deep spec bench mutants
+.PHONY: verify lint quick test deep spec bench mutants
 
 # The main job: prove the theorems.
 verify: .venv/with-base
 	$(BIN)/spoons verify
 
-test: .venv/with-test
+lint: .venv/with-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 proofs/spoons_verify/conformance/port
 	$(BIN)/lint-imports --no-logo
+
+# The inner loop.
+quick: lint
+	$(BIN)/pytest -q -n auto --dist loadgroup -m "not slow"
+
+test: lint
 	$(BIN)/pytest -q -n auto --dist loadgroup --cov
 
-# Every theorem, the slow ones too, and then cvc5's opinion of every obligation.
+# The theorems, and then cvc5's opinion of every obligation.
 deep: .venv/with-test
 	rm -rf build/smtlib
-	$(BIN)/spoons verify --deep --smtlib build/smtlib
+	$(BIN)/spoons verify --smtlib build/smtlib
 	$(BIN)/python -m tests.second_opinion build/smtlib
 
 # Write the schemas, the vectors and the tables in docs/proofs.md anew.

@@ -8,6 +8,7 @@ from collections import defaultdict
 from spoons_verify.claims import THEOREMS
 from spoons_verify.protocol.rulebook import SPEC, rulebook
 from spoons_verify.smt.guards import COVERED, REACHED
+from spoons_verify.smt.prover import in_report_order
 from tests.support.commands import ROOT
 
 PAGE = ROOT / "docs/proofs.md"
@@ -19,7 +20,7 @@ def theorems_by_rule():
 
 def vectors_by_rule():
     """The vectors that cover each rule, the shortest first."""
-    files = sorted(SPEC.glob("vectors/*.jsonl"), key=lambda path: (path.stat().st_size, path))
+    files = sorted(SPEC.glob("vectors/**/*.jsonl"), key=lambda path: (path.stat().st_size, path))
     headers = [json.loads(path.read_bytes().partition(b"\n")[0]) for path in files]
     return _by_rule((header["name"], header["covers"]) for header in headers)
 
@@ -46,12 +47,11 @@ def _by_rule(claims):
 def theorem_table():
     yield from ("| Theorem | Statement | Experiments |", "|---|---|---|")
     group = None
-    for theorem in (*THEOREMS.values(), COVERED, REACHED):
+    for theorem in (*in_report_order(), COVERED, REACHED):
         if theorem.group != group:
             yield f"| **{(group := theorem.group)}** | | |"
-        experiments = ", ".join(kind.__name__ for kind in theorem.claims) or "all"
-        name = f"`{theorem.name}`" + " (`--deep`)" * theorem.deep
-        yield f"| {name} | {theorem.statement} | {experiments} |"
+        experiments = ", ".join(dict.fromkeys(c.about.__name__ for c in theorem.clauses)) or "all"
+        yield f"| `{theorem.name}` | {theorem.statement} | {experiments} |"
 
 
 def rule_table():

@@ -10,12 +10,12 @@ from jsonschema import Draft202012Validator
 
 import spoons
 from spoons.refusals import GROUNDS, Refusal
+from spoons_verify.claims.grounds import grounds
 from spoons_verify.conformance.plan import vectors
 from spoons_verify.conformance.reference import ReferencePort
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import message_for
 from spoons_verify.protocol.rulebook import SPEC, rulebook, wire_rules
-from spoons_verify.referee.stakes import refusals_that_apply
 from spoons_verify.traces.replay import replay
 from tests import evidence
 from tests.spec_files import generated_files
@@ -76,6 +76,12 @@ def test_the_generated_files_are_fresh():
     assert [n for n in on_disk | fresh if on_disk.get(n) != fresh.get(n)] == [], "run `make spec`"
     assert evidence.current_page() == evidence.PAGE.read_text("utf-8"), "run `make spec`"
     assert sum(map(len, on_disk.values())) < 2_000_000
+
+
+def refusals_that_apply(exchange):
+    if exchange.error == "bad_rules":
+        return []
+    return [code for code, applies in grounds(exchange.before, exchange.request) if applies]
 
 
 def test_the_vectors_have_every_event_refusal_and_precedence():

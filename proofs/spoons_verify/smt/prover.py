@@ -37,7 +37,7 @@ def prove(
     if max_players not in PLAYER_COUNTS:
         raise ValueError(f"max_players must be from 2 to 12, not {max_players}")
     own = read_properties(properties) if properties else []
-    theorems = sorted(THEOREMS.values(), key=_place_in_report)
+    theorems = in_report_order()
     setting = Setting(theorems)
     verdicts = {each.name: Verdict(each) for each in (*theorems, COVERED, REACHED)}
     if setting.blind_spot:
@@ -77,9 +77,9 @@ def prove(
     return Proof(players, sum(result.paths for result in results), [*verdicts.values()])
 
 
-def _place_in_report(theorem: Theorem) -> int:
+def in_report_order() -> list[Theorem]:
     groups = ("Invariants", "Helper invariants", *(each.group for each in THEOREMS.values()))
-    return groups.index(theorem.group)
+    return sorted(THEOREMS.values(), key=lambda theorem: groups.index(theorem.group))
 
 
 def _check_outcomes(reached: Verdict, results: list[CaseResult], players: list[int]) -> None:
