@@ -8,6 +8,7 @@ import pytest
 
 import spoons
 from spoons_verify.cli import spoons as command_line
+from spoons_verify.smt.prover import prove
 from tests.support.commands import ROOT
 from tests.support.faults import FAULTS, planted, port_on
 from tests.support.kit import conform
@@ -23,6 +24,7 @@ EXAMPLES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_a_python_example_runs_and_prints_what_it_says(name, tmp_path):
     (tmp_path / "test_example.py").write_text(EXAMPLES[name], "utf-8")
@@ -34,6 +36,23 @@ def test_a_python_example_runs_and_prints_what_it_says(name, tmp_path):
         assert promised in output.splitlines()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("code", "answers"),
+    [
+        (EXAMPLES["docs/properties.md-0"], ["proved", "refuted", "proved"]),
+        (EXAMPLES["docs/properties.md-1"], ["proved", "proved"]),
+        (EXAMPLES["docs/properties.md-1"].rpartition("@invariant")[0], ["not inductive"]),
+    ],
+    ids=["three answers", "with the helper", "without it"],
+)
+def test_the_example_properties_get_the_answers_that_the_manual_gives(code, answers, tmp_path):
+    (tmp_path / "questions.py").write_text(code, "utf-8")
+    own = prove(3, jobs=1, properties=str(tmp_path / "questions.py")).verdicts[-len(answers) :]
+    assert [(each.reason or each.status).partition(":")[0] for each in own] == answers
+
+
+@pytest.mark.slow
 def test_the_failure_report_in_the_readme_is_a_real_one(tmp_path):
     result, _ = conform(port_on(planted(FAULTS["last_in_first_out"], tmp_path)))
     report = re.search(r"^FAIL queue.order\n.*?(?=  Rerun)", PAGES["README.md"], re.M | re.S)[0]

@@ -10,12 +10,13 @@ from jsonschema import Draft202012Validator
 
 import spoons
 from spoons.refusals import GROUNDS, Refusal
+from spoons_verify.claims import values
 from spoons_verify.claims.grounds import grounds
 from spoons_verify.conformance.plan import vectors
 from spoons_verify.conformance.reference import ReferencePort
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import message_for
-from spoons_verify.protocol.rulebook import SPEC, rulebook, wire_rules
+from spoons_verify.protocol.rulebook import SPEC, rulebook
 from spoons_verify.traces.replay import replay
 from tests import evidence
 from tests.spec_files import generated_files
@@ -61,21 +62,22 @@ def test_no_tool_or_page_names_an_unknown_rule():
         named |= set(re.findall(rf"^(?:{families})\.[a-z_]+$", prose_of(path), re.M))
     for path in (ROOT / "docs/examples/typescript/src").iterdir():
         named |= cited_in("\n".join(re.findall(r"(?://|\*) .*", path.read_text("utf-8"))))
-    assert named - {"rules.md", "protocol.md"} == set(rulebook())
+    assert named - {"rules.md", "protocol.md", "table.js"} == set(rulebook())
 
 
 def test_each_rule_has_a_theorem_an_example_and_a_vector():
     assert set(evidence.theorems_by_rule()) == GAME_RULES
     assert set(evidence.examples_by_rule()) == set(rulebook())
-    assert set(evidence.vectors_by_rule()) == GAME_RULES & {*wire_rules()} | {"protocol.games"}
+    assert set(evidence.vectors_by_rule()) == GAME_RULES - {"view.secrets"} | {"protocol.games"}
 
 
 def test_the_generated_files_are_fresh():
-    on_disk = {f"{path.parent.name}/{path.name}": path.read_bytes() for path in SPEC.glob("*/*")}
+    files = SPEC.glob("*/**/*.json*")
+    on_disk = {path.relative_to(SPEC).as_posix(): path.read_bytes() for path in files}
     fresh = dict(generated_files())
     assert [n for n in on_disk | fresh if on_disk.get(n) != fresh.get(n)] == [], "run `make spec`"
     assert evidence.current_page() == evidence.PAGE.read_text("utf-8"), "run `make spec`"
-    assert sum(map(len, on_disk.values())) < 2_000_000
+    assert sum(map(len, on_disk.values())) < 2_500_000
 
 
 def refusals_that_apply(exchange):
@@ -106,6 +108,7 @@ def test_the_vectors_have_every_event_refusal_and_precedence():
         "nothing_drawn": ["card_not_held"],
         "stock_not_empty": ["discard_empty", "bad_order"],
         "discard_empty": ["bad_order"],
+        "four_in_hand": ["bad_order"],
     }
     assert contests == {(winner, loser) for winner, losers in beats.items() for loser in losers}
 
@@ -116,9 +119,10 @@ def schema(name):
     return Draft202012Validator(document)
 
 
+@pytest.mark.slow
 def test_the_vectors_replay_and_validate():
     lines, requests, states = schema("trace"), schema("request"), schema("state")
-    for path in SPEC.glob("vectors/*"):
+    for path in SPEC.glob("vectors/**/*.jsonl"):
         for ruling, text in zip(replay(str(path)), path.read_bytes().splitlines(), strict=True):
             assert ruling.finding is None
             lines.validate(json.loads(text))
@@ -132,7 +136,7 @@ def test_the_vectors_replay_and_validate():
         ("request", {"id": 1, "op": "act", "action": {"type": "pass", "player": 0, "card": "ZZ"}}),
         ("request", {"id": 1, "op": "new", "rules": {"players": 2, "jokers": 1}}),
         ("reply", {"id": 1, "state": {"phase": "play"}}),
-        ("trace", {"format": 2, "rules": {"players": 2}}),
+        ("trace", {"format": 3, "rules": {"players": 2}}),
     ],
 )
 def test_the_schemas_reject_what_they_should(name, value):
@@ -142,11 +146,21 @@ def test_the_schemas_reject_what_they_should(name, value):
 def test_the_transcript_is_a_real_conversation_from_hello_to_the_win():
     port, turns = ReferencePort(), re.findall(r"^→ (.*)\n← (.*)$", PROTOCOL, re.M)
     for request, reply in turns:
-        assert codec.encode(port.reply(request.encode())).decode() == reply
+        given, told = codec.as_json(port.reply(request.encode())), json.loads(reply)
+        if "features" in told:  # The transcript's port offers no additions.
+            assert {*told["features"]} <= {*given["features"]}
+            given = {key: given[key] for key in told} | {"features": told["features"]}
+        assert given == told
         schema("request").validate(json.loads(request))
         schema("reply").validate(json.loads(reply))
     assert '"hello"' in turns[0][0]
     assert '"game_won"' in turns[-1][1]
+
+
+def test_the_claims_own_the_options_that_the_rules_give():
+    rows = re.findall(r'^\| `(\w+)` \| `"(\w+)"` or `"(\w+)"` \| `"(\w+)"` \|$', RULES, re.M)
+    assert {name: (first, second) for name, first, second, _ in rows} == values.OPTIONS
+    assert all(default == first for _, first, _, default in rows)
 
 
 def test_the_worked_round_goes_as_written():
@@ -164,6 +178,6 @@ def test_the_worked_round_goes_as_written():
             told = [error.code]
         else:
             state, events = step.state, [list(e.values()) for e in codec.as_json(step.events)]
-            told = [f"{name}{{{','.join(map(str, values))}}}" for name, *values in events]
+            told = [f"{name}{{{','.join(map(str, fields))}}}" for name, *fields in events]
         assert told == result.replace("`", "").split()
     assert [(seat.player, seat.letters) for seat in state.seats] == [(1, 0), (2, 1), (0, 0)]

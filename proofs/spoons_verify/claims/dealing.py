@@ -13,6 +13,7 @@ from spoons_verify.logic import Number, Truth, all_of, both, either, is_a, no, s
 new_game = theorem(
     "new_game",
     "Just the rules in range make a game, which starts with all seated from 0 up and no letters.",
+    foundation=True,  # The other proofs are about the rules in range.
 )
 
 

@@ -1,8 +1,9 @@
 """The engine's constants and types, beside those that the claims own."""
 
-from types import FunctionType, MemberDescriptorType
+from types import MemberDescriptorType
 from typing import Any, cast, get_args
 
+import msgspec
 from msgspec import NODEFAULT, Struct
 from msgspec.structs import fields
 
@@ -26,6 +27,7 @@ _CONSTANTS = {
     "cards": ("DECK", "RANKS", "SUITS", "HAND_SIZE"),
     "rules": ("PLAYER_COUNTS", "WORD_LENGTHS"),
 }
+_HARMLESS = ("__post_init__", "__str__", "__repr__", "__doc__", "__annotate__", "__annotate_func__")
 EXPECTED: dict[str, object] = {
     **{name: getattr(values, name) for names in _CONSTANTS.values() for name in names},
     "spoons.DECK": DECK,
@@ -33,12 +35,19 @@ EXPECTED: dict[str, object] = {
     **{name: tuple(sorted(members)) for name, members in _UNIONS.items()},
     **{f"the refusal {code}": (code, rule) for code, rule in RULE_OF_REFUSAL.items()},
     "BadRules.code": "bad_rules",
+    "BadRules is a ValueError": True,
+    "unknown fields of the rules are errors": True,
+    "the pattern of a card": f"^[{values.RANKS}][{values.SUITS}]$",
 }
 
 
 def definitions(every: Every) -> Definitions:
     """The engine's side of `EXPECTED`. A constant that it does not have, it cannot get wrong."""
     found: dict[str, object] = {"spoons.DECK": spoons.DECK, "BadRules.code": spoons.BadRules.code}
+    found["BadRules is a ValueError"] = issubclass(spoons.BadRules, ValueError)
+    strict = spoons.Rules.__struct_config__.forbid_unknown_fields
+    found["unknown fields of the rules are errors"] = strict
+    found["the pattern of a card"] = msgspec.json.schema(spoons.Card).get("pattern")
     for module, names in _CONSTANTS.items():
         found |= {n: getattr(getattr(spoons, module, None), n, EXPECTED[n]) for n in names}
     found |= {name: _described(getattr(spoons, name)) for name in _RECORDS}
@@ -71,5 +80,6 @@ def _overrides(record: type[Struct], name: str) -> bool:
     member = getattr(record, name, None)
     if name in record.__struct_fields__:
         return not isinstance(member, MemberDescriptorType)
-    harmless = name in ("__post_init__", "__str__", "__repr__") or not name.startswith("__")
-    return isinstance(member, FunctionType) and not harmless
+    own = any(name in vars(base) for base in record.__mro__[: record.__mro__.index(Struct)])
+    special = name.startswith("__") and (member is None or callable(member))
+    return own and special and name not in _HARMLESS

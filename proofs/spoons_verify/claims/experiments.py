@@ -63,6 +63,8 @@ class Transition(Struct, Generic[A], dict=True):
     after: State
     events: tuple[Event, ...]
     handed_in: State | None = None
+    cited: str | None = None
+    """The rule that the engine's refusal names."""
 
     # What follows is worked out once, since on symbolic values it takes branches.
     position: int = -1

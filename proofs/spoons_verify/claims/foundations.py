@@ -53,8 +53,7 @@ _MADE = kind_of(spoons.Rules | spoons.Action | spoons.Leave)
 def made_as_given(making: Making) -> Truth:
     if making.made is None:
         return making.kind is spoons.Rules  # `new_game` says which rules are turned away.
-    given = {name: tuple(x) if isinstance(x, list) else x for name, x in making.given.items()}
-    kept = all_of(same(getattr(making.made, name), value) for name, value in given.items())
+    kept = all_of(same(getattr(making.made, name), value) for name, value in making.given.items())
     return both(has_kind(making.made, _MADE, DECK), kept)
 
 
@@ -114,8 +113,9 @@ step_is_total = theorem(
 
 
 @step_is_total.on(ANY_ACTION, outcome="refused", role="support")
-def the_code_is_known(step: Transition[Any]) -> Truth:
-    return step.refusal in RULE_OF_REFUSAL
+def the_code_is_known_and_cites_its_rule(step: Transition[Any]) -> Truth:
+    rule = RULE_OF_REFUSAL.get(step.refusal or "")
+    return rule is not None and step.cited in (None, rule)
 
 
 step_is_pure = theorem(

@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any
 
 from spoons import Action, Event, Leave, State
-from spoons_verify.claims.experiments import Transition
+from spoons_verify.claims.experiments import Snapshot, Transition
 from spoons_verify.claims.invariants import by_induction
 from spoons_verify.claims.theorem import Clause, Theorem, always, statement_of
 from spoons_verify.logic import Every, Truth
@@ -24,7 +24,12 @@ def declare_invariant(claim: StateClaim) -> None:
     def holds(state: State, every: Every) -> Truth:
         return _truth(claim(state))
 
-    _declare(claim, by_induction(holds, ""), holds)
+    @wraps(claim)
+    def follows(snapshot: Snapshot) -> Truth:
+        """The other way to prove it: from the built-in invariants, with no induction."""
+        return holds(snapshot.state, snapshot.every)
+
+    _declare(claim, [*by_induction(holds, ""), Clause("", Snapshot, always, follows)], holds)
 
 
 def declare_step_claim(claim: StepClaim) -> None:

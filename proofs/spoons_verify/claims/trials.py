@@ -24,9 +24,8 @@ from spoons_verify.claims.facts import attempt, position_of
 from spoons_verify.logic import Every, refilled
 
 
-def making(every: Every, kind: type[Struct], given: dict[str, Any]) -> Making:
-    # A list is copied, so that the clause sees it as it was given.
-    arguments = {name: [*each] if type(each) is list else each for name, each in given.items()}
+def making(every: Every, kind: type[Struct], given: dict[str, Any], wrap: Any = None) -> Making:
+    arguments = {name: wrap(each) for name, each in given.items()} if wrap else given
     turning_away = BadRules if kind is Rules else ValueError
     try:
         return Making(kind, given, kind(**arguments))
@@ -35,11 +34,11 @@ def making(every: Every, kind: type[Struct], given: dict[str, Any]) -> Making:
 
 
 def making_of_cards(
-    every: Every, kind: type[Struct], container: type, cards: tuple[str, ...], length: int
+    every: Every, kind: type[Struct], container: Any, cards: tuple[str, ...], length: int
 ) -> Making:
     """A deal or a reshuffle, made of the first `length` cards or else of all."""
     end = next((end for end in range(len(cards)) if length == end), len(cards))
-    return making(every, kind, {kind.__struct_fields__[0]: container(cards[:end])})
+    return making(every, kind, {kind.__struct_fields__[0]: cards[:end]}, container)
 
 
 def hand(every: Every, cards: tuple[str, ...]) -> Hand:
@@ -55,11 +54,11 @@ def snapshot(every: Every, state: State) -> Snapshot:
 
 
 def transition(every: Every, state: State, action: Action | Leave) -> Transition[Any]:
-    handed_in = refilled(state, seats=tuple(map(copy, state.seats)), rules=copy(state.rules))
+    handed_in = refilled(state, seats=tuple(map(copy, state.seats)))
     try:
         result = spoons.step(handed_in, copy(action))
     except IllegalAction as error:
-        return Transition(every, state, action, error.code, handed_in, (), handed_in)
+        return Transition(every, state, action, error.code, handed_in, (), handed_in, error.rule)
     if type(result) is not spoons.Step or type(result.events) is not tuple:
         raise TypeError("step gave something other than a Step with a tuple of events")
     return Transition(every, state, action, None, result.state, result.events, handed_in)

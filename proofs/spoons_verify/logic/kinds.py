@@ -4,7 +4,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Literal, Union, get_args, get_origin, get_type_hints
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from spoons import Card
 from spoons_verify.logic.connectives import Truth, all_of
@@ -38,7 +38,7 @@ def kind_of(annotation: object) -> Kind:
         return Kind("card")
     if annotation in (int, bool, str):
         return Kind(getattr(annotation, "__name__", ""))
-    if origin is Annotated:
+    if origin is Annotated and all(map(_only_describes, parts[1:])):
         return kind_of(parts[0])
     if origin is Literal and all(type(part) is str and part for part in parts):
         return Kind("choice", values=parts)
@@ -51,6 +51,11 @@ def kind_of(annotation: object) -> Kind:
     if len(records) == len(members):
         return Kind("record", records=records)
     return Kind("other", values=(str(annotation),))
+
+
+def _only_describes(note: object) -> bool:
+    """A constraint would make the codec turn away values that the proofs allow."""
+    return not isinstance(note, Meta) or note == Meta(description=note.description)
 
 
 @cache

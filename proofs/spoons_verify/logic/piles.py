@@ -88,7 +88,10 @@ class Pile(Proxy):
     def _slice(self, bounds: slice) -> Any:
         parts = bounds.start, bounds.stop, bounds.step
         if self.values == LETTERS or not all(each is None or type(each) is int for each in parts):
-            self._refuse()
+            raise Unmodelled(
+                "slices the word, or a pile at an unknown place",
+                "take single items, or slice a pile between constants, as in `pile[:-1]`",
+            )
         if parts == (None, None, -1):
             return self._reversed()
         start, stop, step = bounds.start or 0, bounds.stop, bounds.step

@@ -54,7 +54,7 @@ class Proxy:
     def __hash__(self) -> int:
         raise Unmodelled(
             "puts an unknown value into a set or a dict",
-            "compare with `==` instead, as in `all(card[0] == hand[0][0] for card in hand)`",
+            "compare values with `==`, as in `all(card[0] == hand[0][0] for card in hand)`",
         )
 
     def __getattr__(self, name: str) -> Any:
@@ -132,7 +132,7 @@ class Numeric(Term):
         for value in TRIED_VALUES:
             if self == value:
                 return value
-        raise Unmodelled("needs the value of a number that may be anything", "compare it instead")
+        raise Unmodelled("needs the value of a number that may be anything", "only compare it")
 
 
 class Int(Numeric):

@@ -30,10 +30,9 @@ def calls_at(exchange: Exchange, random: Random) -> Iterator[Call]:
     if isinstance(request, Ask):
         yield from _questions(state, request.player, random)
         return
-    given = {name: [*x] if isinstance(x, tuple) else x for name, x in asdict(request).items()}
     yield (
         trials.making,
-        (type(request), given if isinstance(request, Deal | Reshuffle) else asdict(request)),
+        (type(request), asdict(request), list if isinstance(request, Deal | Reshuffle) else None),
     )
     yield trials.transition, (before, request)
     if exchange.events:

@@ -50,7 +50,7 @@ def _batches(cases: list[Case]) -> list[list[Case]]:
     batches: dict[tuple[int, int], list[Case]] = {}
     for case in cases:
         family = {trials.transition: 0, trials.race: 2}.get(case.trial, 1)
-        late = case.trial not in (definitions, trials.making_of_cards) and not case.seats
+        late = case.trial is not definitions and not case.seats
         batches.setdefault((SMALL_TABLE, 3) if late else (case.seats, family), []).append(case)
     # Small tables go first, to fail fast; then the largest, so that the cores finish together.
     order = sorted(batches, key=lambda k: (k[0] if k[0] <= SMALL_TABLE else 100 - k[0], k[1]))

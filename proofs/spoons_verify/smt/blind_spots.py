@@ -22,7 +22,6 @@ Function = ast.FunctionDef | ast.Lambda
 STATELESS = "keep everything that changes in the State"
 _OF_PROXIES = {"at", "face", "like", "pile", "present", "python_type", "size", "text"}
 _HARMLESS_DUNDERS = {"__init__", "__name__", "__post_init__", "__struct_fields__"}
-_MUTATORS = {"add", "append", "clear", "extend", "insert", "pop", "remove", "setdefault", "update"}
 _UNSEEN_OPCODES = re.compile("IS_OP|NONE|MATCH|STORE_GLOBAL|STORE_ATTR|IMPORT|EXC|WITH")
 
 
@@ -87,6 +86,8 @@ def _spot(node: ast.AST, nodes: list[ast.AST], name: str, lookup: Lookup) -> tup
             return "changes an object in place", "make a new one with `replace`"
         case ast.Attribute(attr=attribute) if _is_hidden(attribute) and not lookup(node):
             return f"uses `.{attribute}`, which a proxy answers differently", "use `len` or `type`"
+        case ast.Attribute(attr="values") if not _is_called(node, nodes) and not lookup(node):
+            return "uses `.values`, which only a proxy has", "use the tuple itself"
         case ast.Call(func=called, args=[target, *_]) if _named(lookup(called), "force_setattr"):
             if not _is_new(target, name):
                 return "changes a record in place", "make a new one with `replace`"
@@ -104,6 +105,10 @@ def _catches_too_much(caught: ast.expr | None, lookup: Lookup) -> bool:
         not isinstance(kind, type) or any(issubclass(e, kind) for e in (TypeError, AttributeError))
         for kind in kinds
     )
+
+
+def _is_called(node: ast.AST, nodes: list[ast.AST]) -> bool:
+    return any(isinstance(each, ast.Call) and each.func is node for each in nodes)
 
 
 def _is_record(value: object) -> bool:
@@ -126,12 +131,8 @@ def _is_hidden(attribute: str) -> bool:
 
 def _has_effects(values: ast.expr, nodes: list[ast.AST]) -> bool:
     """The stand-ins go through every item, which must make no difference."""
-    for node in ast.walk(values):
-        match node:
-            case ast.NamedExpr() | ast.Name(id="next"):
-                return True
-            case ast.Attribute(attr=method) if method in _MUTATORS:
-                return True
+    if any(isinstance(node, ast.NamedExpr) for node in ast.walk(values)):
+        return True
     return isinstance(values, ast.Name) and any(
         isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr)
         and isinstance(node.value, ast.GeneratorExp)

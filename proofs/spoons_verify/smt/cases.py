@@ -1,5 +1,6 @@
 """The case split of the proof: by experiment, number of seats, phase and kind of action."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import combinations_with_replacement, product
 from typing import Any, get_args, get_origin, get_type_hints
@@ -78,7 +79,7 @@ def cases(max_players: int) -> Iterator[Case]:
     """Every case for tables of up to that many seats. One seat is what the winner is left with."""
     yield Case(definitions)
     yield from (Case(trials.making, details=(kind,)) for kind in (Rules, Draw, Pass, Grab, Leave))
-    for details in product((Deal, Reshuffle), (tuple, list)):
+    for details in product((Deal, Reshuffle), (tuple, list, deque, iter)):
         yield Case(trials.making_of_cards, details=details)
     yield from (Case(trials.hand, details=(length,)) for length in range(LARGEST_HAND + 1))
     # One event at a time is enough, since `view_events` is checked to take each by itself. The

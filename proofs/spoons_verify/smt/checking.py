@@ -29,6 +29,8 @@ class Task(Struct, frozen=True):
     doubted: tuple[str, ...] = ()
     smtlib: Path | None = None
     properties: str | None = None
+    spelt_out: bool = False
+    """Whether to assume the invariants of each card in a hand, which is slow."""
     stop_at_first: bool = False
     guards_everywhere: bool = False
     """Otherwise guards are sought at small tables only, where the built-in ones are all met."""
@@ -64,15 +66,18 @@ class Checker:
         return results
 
     def check(self, case: Case) -> CaseResult:
-        result = CaseResult(case)
+        result, task = CaseResult(case), self._task
         try:
-            exploration = Exploration(self._setting, case, self._task.names, self._task.doubted)
+            exploration = Exploration(
+                self._setting, case, task.names, task.doubted, spelt_out=task.spelt_out
+            )
             result.paths = len(exploration.paths)
             if (last := exploration.paths[-1].obstacle) and last.what == ENDLESS:
                 result.undecided[TOTAL], result.endless = last.told(), True
                 return result
             self._discharge(exploration, result)
-            self._seek(exploration, result)
+            if not task.properties:  # The built-in theorems have been through that.
+                self._seek(exploration, result)
         except (Undecided, LeftConcrete) as error:
             result.undecided[REACHED.name] = f"{error}, in case {case.name}"
         except (Exception, Unmodelled) as error:  # Such as a constructor that takes no arguments.

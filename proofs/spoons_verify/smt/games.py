@@ -68,7 +68,7 @@ def _index_of_breach(theorem: Theorem, game: Game) -> int | None:
 
 
 def _first_breach(theorem: Theorem, game: Sequence[Exchange]) -> Counterexample | None:
-    kinds = {clause.about for clause in theorem.clauses}
+    kinds = {clause.about for clause in theorem.clauses if not theorem.invariant}
     for index, exchange in enumerate(game):
         for arguments, experiment in _experiments(exchange, kinds):
             if clause := false_clause(theorem, experiment):

@@ -3,12 +3,12 @@
 This is trusted code. Every field becomes unknown, unless the case split fixes it.
 """
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Mapping
+from typing import Any, cast
 
 from msgspec import Struct
 
-from spoons import Rules, State
+from spoons import Rules, Seat, State, new_game
 from spoons_verify.claims.values import DECK, HAND_SIZE, PLAYER_COUNTS, WORD_LENGTHS
 from spoons_verify.logic import Every, Truth, both, refilled
 from spoons_verify.logic.bags import ANY_CARD
@@ -41,9 +41,11 @@ class Inputs:
     def __init__(self) -> None:
         self._declarations = {ANY_INDEX.text: "() Int"}
         self._counted: list[Pile] = []
+        self._frames: dict[type[Struct], Struct] = {}
         self.ranges: list[Truth] = []
         self.card_ranges: list[Truth] = []
         self.states: list[State] = []
+        self.words: list[Pile] = []
         self.cards: list[Any] = []
         self.players: list[Any] = []
         self.every = Every((self.card(ANY_CARD),), (self.player("any.player"),))
@@ -94,7 +96,28 @@ class Inputs:
             count, word = fields["players"], fields["word"]
             self.ranges += [count >= PLAYER_COUNTS[0], count <= PLAYER_COUNTS[-1]]
             self.ranges.append(word.size >= WORD_LENGTHS[0])
-        return refilled(sample(Kind("record", records=(record,))), **fields)
+            self.words.append(word)
+        return refilled(self._frame(record), **fields)
+
+    def _frame(self, record: type[Struct]) -> Struct:
+        """Some real record to fill. A state's constructor may well insist on a sensible one."""
+        if record not in self._frames:
+            if record in (State, Seat):
+                state = new_game(cast(Rules, self._frame(Rules)))
+                self._frames |= {State: state, Seat: state.seats[0]}
+            else:
+                self._frames[record] = record(
+                    **{k: _plain(v) for k, v in fields_of(record).items()}
+                )
+        return self._frames[record]
+
+    def spell_out(self, named: Collection[object], *, held: bool) -> None:
+        """Have what is assumed of every card and player spelt out for these, and for those held."""
+        self.cards += [symbol_for(each, DECK) for each in DECK if each in named]
+        self.players += [each for each in range(PLAYER_COUNTS[-1]) if each in named]
+        for seat in (seat for state in self.states if held for seat in state.seats):
+            cards: Any = *seat.hand, seat.drawn
+            self.cards += [Symbol(card.text, DECK) for card in cards]
 
     def card(self, name: str) -> Any:
         """A card, for which whatever is assumed of every card is spelt out."""
@@ -137,7 +160,10 @@ class Inputs:
                 return count(symbol_for(value, values)) if value in values else 0
             if values and (value is None or (type(value) is Symbol and value.values == values)):
                 return Int(f"({name}.count {value.text})") if value else 0
-            raise Unmodelled("searches the word, or a pile for what is no card", "index it instead")
+            raise Unmodelled(
+                "searches the word, or a pile for what is no card",
+                "take single items by their index",
+            )
 
         pile = Pile(values, self.value(f"{name}.size", NUMBER), at, count)
         self.ranges.append(pile.size >= 0)
@@ -156,10 +182,7 @@ class Inputs:
         return _FUNCTIONS + "".join(f"(declare-fun {name} {sort})\n" for name, sort in names)
 
 
-def sample(kind: Kind) -> Any:
-    """Some real value of that kind, as a frame to fill."""
-    if kind.form == "record":
-        return kind.records[0](**{k: sample(v) for k, v in fields_of(kind.records[0]).items()})
+def _plain(kind: Kind) -> Any:
     plain = {"int": PLAYER_COUNTS[0], "bool": False, "str": "X", "card": DECK[0], "tuple": ()}
     return kind.values[0] if kind.form == "choice" else plain.get(kind.form)
 

@@ -11,6 +11,7 @@ from spoons_verify.claims import Clause, Theorem
 from spoons_verify.claims.experiments import Transition
 from spoons_verify.claims.foundations import step_is_total
 from spoons_verify.claims.theorem import always
+from spoons_verify.claims.values import WORD_LENGTHS
 from spoons_verify.logic import Every, both, no
 from spoons_verify.logic.terms import DECIDE, Bool, number_text, truth_text
 from spoons_verify.smt.cases import Case
@@ -59,7 +60,13 @@ class Exploration:
     """
 
     def __init__(
-        self, setting: Setting, case: Case, names: Collection[str], doubted: Collection[str] = ()
+        self,
+        setting: Setting,
+        case: Case,
+        names: Collection[str],
+        doubted: Collection[str] = (),
+        *,
+        spelt_out: bool = False,
     ) -> None:
         self.case, self.inputs = case, Inputs()
         theorems = [setting.theorems[name] for name in names]
@@ -70,6 +77,9 @@ class Exploration:
             t for t in setting.theorems.values() if t.invariant and t.name not in doubted
         ]
         self.arguments = case.arguments(self.inputs)
+        self.inputs.spell_out(setting.named, held=spelt_out)
+        if setting.has_own_claims:  # The built-in theorems hold of longer words too.
+            self.inputs.ranges += [word.size <= WORD_LENGTHS[-1] for word in self.inputs.words]
         self.paths: list[Path] = []
         self._applying: dict[bool, list[tuple[str, Clause]]] = {}
         with setting.stand_ins():

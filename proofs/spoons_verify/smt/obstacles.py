@@ -3,6 +3,7 @@
 import ctypes
 import linecache
 import os
+import re
 import sys
 import sysconfig
 import threading
@@ -21,6 +22,7 @@ from spoons_verify.smt.solver import Undecided
 PATIENCE = 8
 """Seconds of processor time after which one call is taken to be endless. Few take 0.01."""
 
+_PROXY = re.compile(r"\b(Int|Bool|Symbol|Pile|Bag)\b")
 _TOOLS = ("spoons_verify.logic", "spoons_verify.smt", "spoons_verify.claims.trials")
 
 
@@ -86,6 +88,16 @@ def obstacle_for(error: BaseException) -> Obstacle:
     if isinstance(error, Endless):
         return Obstacle(*place, ENDLESS, "let every loop come to an end")
     said = error.args[0] if error.args and type(error.args[0]) is str else ""
+    if (
+        isinstance(error, TypeError)
+        and _PROXY.search(said)
+        and not frames[-1][0].startswith("spoons_verify")
+    ):
+        return Obstacle(
+            *place,
+            "hands an unknown value to something that needs a real one",
+            f"{PLAINLY}, and search a tuple rather than a string",
+        )
     what = f"raises {type(error).__name__}" + f" ({said[:200]})" * bool(said)
     return Obstacle(*place, what, PLAINLY, raised=True)
 

@@ -6,12 +6,14 @@ until what is left is proved from nothing but itself and the built-in invariants
 
 from collections.abc import Callable, Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons_verify.claims import THEOREMS, Theorem
+from spoons_verify.claims.experiments import Snapshot
 from spoons_verify.smt.batches import check_cases
-from spoons_verify.smt.cases import cases
-from spoons_verify.smt.checking import SMALL_TABLE, Task
+from spoons_verify.smt.cases import Case, cases
+from spoons_verify.smt.checking import SMALL_TABLE, CaseResult, Task
 from spoons_verify.smt.games import error_in, games_towards, refutation, steered_games
 from spoons_verify.smt.setting import Setting
 from spoons_verify.smt.verdicts import UNCONFIRMED, Verdict, settle
@@ -49,26 +51,61 @@ def prove_properties(
             verdict.obstruct(setting.blind_claims[name])
         elif max_players is None:
             verdict.doubt("rests on the built-in foundations")
-    for seats in dict.fromkeys((min(max_players, SMALL_TABLE), max_players)) if max_players else ():
-        while hopeful := {name: v for name, v in verdicts.items() if v.status == "proved"}:
-            doubted = tuple(name for name in verdicts if name not in hopeful)
-            results, whole = check_cases(
-                setting,
-                replace(task, names=tuple(hopeful), doubted=doubted),
-                cases(seats),
-                jobs=1 if seats <= SMALL_TABLE else jobs,
-                fatal=lambda result: False,
-                progress=progress,
-            )
-            settle(hopeful, results, setting, doubted)
-            for name, verdict in hopeful.items():
-                verdict.obligations = sum(result.obligations.get(name, 0) for result in results)
-                _look_for_a_game(verdict)
-                if not (whole and verdict.obligations):
-                    verdict.doubt("not every case was checked")
-            if all(verdict.status == "proved" for verdict in hopeful.values()):
-                break
+    if max_players:
+        _Prover(setting, task, verdicts, jobs, progress).prove(max_players)
     return verdicts
+
+
+class _Prover(Struct):
+    setting: Setting
+    task: Task
+    verdicts: dict[str, Verdict]
+    jobs: int | None
+    progress: Callable[[int, int], None]
+    implied: set[str] = set()
+    """Those that follow from the built-in invariants, and so need no induction."""
+
+    def prove(self, max_players: int) -> None:
+        # Most failures show at a small table, where another attempt costs little.
+        for seats in dict.fromkeys((min(max_players, SMALL_TABLE), max_players)):
+            while self._some_fail(seats, max_players):
+                pass
+
+    def _some_fail(self, seats: int, max_players: int) -> bool:
+        doubted = tuple(name for name, v in self.verdicts.items() if v.status != "proved")
+        hopeful = {n: v for n, v in self.verdicts.items() if n not in (*doubted, *self.implied)}
+        task = replace(self.task, names=tuple(hopeful), doubted=doubted)
+        results, whole = self._check(
+            task, [c for c in cases(seats) if c.experiment is not Snapshot]
+        )
+        settle(hopeful, results, self.setting, doubted)
+        for name, verdict in hopeful.items():
+            verdict.obligations = sum(result.obligations.get(name, 0) for result in results)
+            if not (whole and verdict.obligations):
+                verdict.doubt("not every case was checked")
+            if (verdict.reason or "").startswith(UNCONFIRMED) and verdict.theorem.invariant:
+                self._try_as_a_consequence(verdict, max_players)
+            _look_for_a_game(verdict)
+        return any(verdict.status != "proved" for verdict in hopeful.values())
+
+    def _try_as_a_consequence(self, verdict: Verdict, max_players: int) -> None:
+        name = verdict.theorem.name
+        task = replace(self.task, names=(name,), doubted=(*self.verdicts,), spelt_out=True)
+        for seats in dict.fromkeys((min(max_players, SMALL_TABLE), max_players)):
+            results, whole = self._check(
+                task, [c for c in cases(seats) if c.experiment is Snapshot]
+            )
+            if not whole or any(result.failed or result.undecided for result in results):
+                return
+        verdict.status, verdict.reason = "proved", None
+        verdict.obligations = sum(result.obligations[name] for result in results)
+        self.implied.add(name)
+
+    def _check(self, task: Task, work: list[Case]) -> tuple[list[CaseResult], bool]:
+        jobs = self.jobs if any(case.seats > SMALL_TABLE for case in work) else 1
+        return check_cases(
+            self.setting, task, work, jobs=jobs, fatal=lambda _: False, progress=self.progress
+        )
 
 
 def _look_for_a_game(verdict: Verdict) -> None:

@@ -9,6 +9,7 @@ import collections
 import functools
 import typing
 from collections.abc import Iterable, Iterator
+from inspect import unwrap
 from types import (
     BuiltinFunctionType,
     FunctionType,
@@ -26,15 +27,16 @@ from spoons_verify.smt.blind_spots import STATELESS
 from spoons_verify.smt.obstacles import Obstacle, is_library
 
 # These do nothing to a value but through the methods that a proxy controls, or have a stand-in.
-_BUILTINS = """abs all any bool dict divmod enumerate filter format frozenset getattr int isinstance
-len list map max min next object range repr reversed set slice sorted str sum super tuple type
-zip"""
+_BUILTINS = """abs all any bool dict divmod enumerate filter format frozenset getattr int
+len list map max min next object range repr reversed set slice sorted str sum super tuple zip"""
 _HARMLESS = {
     *(getattr(builtins, name) for name in _BUILTINS.split()),
     *(structs.replace, structs.astuple, structs.asdict, structs.force_setattr, Struct),
     *(collections.Counter, collections.deque, functools.reduce, functools.partial),
     *(typing.cast, typing.get_args, typing.assert_never, typing.Any, typing.Generic),
 }
+_BY_NAME_ONLY = ("isinstance", "type")
+"""Under any other name these would escape their stand-ins, and see the proxy."""
 _HARMLESS_MODULES = ("itertools", "collections.abc")
 _CONSTANTS = (NoneType, bool, int, float, str, bytes, range, type(...), Meta, MemberDescriptorType)
 _READERS = {"get", "items", "keys", "values", "index", "count"}
@@ -57,7 +59,7 @@ class Reach:
 
     def obstacle_in(self, roots: Iterable[object]) -> Obstacle | None:
         """The first blind spot that can be reached from these functions and classes."""
-        pending: list[Use | Obstacle] = [(root, "", 0, "") for root in roots]
+        pending: list[Use | Obstacle] = [(root, *_defined_at(root)) for root in roots]
         found, seen = [], set()
         for item in pending:
             if isinstance(item, Obstacle):
@@ -96,8 +98,11 @@ class Reach:
             yield from self._in_function(value)
         elif isinstance(value, type):
             yield from uses((*value.__bases__, *_members(value)))
+        elif is_cache(value):
+            remedy = "cache only a private function at the top of a module, and call it by name"
+            yield Obstacle(file, line, f"has a cache, `{name}`, that cannot be bypassed", remedy)
         else:
-            kind = "a cache" if is_cache(value) else f"a {type(value).__name__}"
+            kind = f"a {type(value).__name__}"
             remedy = f"use constants only, {STATELESS}, and let the caller log the events of a step"
             yield Obstacle(
                 file, line, f"uses `{name}`, {kind} that may change between calls", remedy
@@ -135,9 +140,16 @@ class Reach:
         yield from (Obstacle(file, *s) for s in blind_spots.spots_in(nodes, code.co_name, lookup))
         parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
         for node in nodes:
+            if isinstance(node, ast.Name) and node.id in _BY_NAME_ONLY and node.id not in names:
+                continue
             if isinstance(node, ast.Name | ast.Attribute) and (value := lookup(node)) is not None:
                 parts = _read_through(value, node, parents.get(node))
                 yield from ((part, file, node.lineno, ast.unparse(node)) for part in parts)
+
+
+def _defined_at(root: Any) -> tuple[str, int, str]:
+    code = getattr(unwrap(root), "__code__", None)
+    return (code.co_filename, code.co_firstlineno, code.co_name) if code else ("", 0, "")
 
 
 def _members(kind: type) -> Iterator[object]:

@@ -1,7 +1,8 @@
-"""Stand-ins for two pieces of syntax. This is trusted code, and the shipped engine needs neither.
+"""Stand-ins for some pieces of syntax. This is trusted code, and the shipped engine needs none.
 
 `is` asks no proxy, so it becomes a call. And in a user's claim, each item of `all`, `any` or `sum`
-is explored by itself, or a condition on each of twelve seats would make thousands of paths.
+is explored by itself, or a condition on each of twelve seats would make thousands of paths; and the
+size of a set is counted without making one.
 """
 
 import ast
@@ -12,12 +13,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from spoons_verify.logic import any_of, both, choose, total, truth
-from spoons_verify.logic.terms import Bool, Proxy, Unmodelled
+from spoons_verify.logic import any_of, both, choose, no, same, total, truth
+from spoons_verify.logic.terms import Bool, Proxy, Term, Unmodelled
 from spoons_verify.smt.blind_spots import bodies_of, nested, source_of
 from spoons_verify.smt.explorer import both_ways, conjunction, explore, literals
 
 _MOST_PATHS = 200
+_FIXED = (Struct, Proxy, tuple, frozenset, range, str, int, NoneType, type, FunctionType)
 _FOLDS = {
     "all": "__item__(lambda: not ({test}) or ({item}), True)",
     "any": "__item__(lambda: ({test}) and ({item}), True)",
@@ -31,13 +33,28 @@ def _is(one: Any, other: Any) -> bool:
             if isinstance(value, Proxy) and (constant is None or type(value) is Bool):
                 return not isinstance(constant, type) and bool(value == constant)
             return value is constant
-    if isinstance(one, Struct) and isinstance(other, Struct):
+    records = isinstance(one, Struct) and isinstance(other, Struct)
+    if records and (one is other or same(one, other) is not True):
         return one is other
     raise Unmodelled("uses `is` on values that may be equal copies", "use `==`")
 
 
+def cannot_change(captured: Iterable[object]) -> bool:
+    """Whether code that has captured these values can leave no mark on them."""
+    pending, seen = [*captured], set()
+    for value in pending:
+        if isinstance(value, FunctionType) and value not in seen:
+            seen.add(value)
+            pending += [cell.cell_contents for cell in value.__closure__ or ()]
+        elif not isinstance(value, _FIXED):
+            return False
+    return True
+
+
 def _item(compute: Callable[[], Any], as_truth: bool) -> Any:
     """The item's value as one term. No path is pruned, so the term is exact."""
+    if not cannot_change([compute]):  # Then running it again and again might make a difference.
+        return compute()
     try:
         run = (lambda: truth(compute())) if as_truth else compute
         paths: list[Any] = [
@@ -51,7 +68,19 @@ def _item(compute: Callable[[], Any], as_truth: bool) -> Any:
         return compute()
 
 
-HELPERS: dict[str, Callable[..., Any]] = {"__is__": _is, "__item__": _item}
+def _distinct(items: Iterable[Any]) -> int:
+    """`len(set(items))`, which cannot be had by hashing."""
+    values = [*items]
+    if not any(isinstance(value, Term) for value in values):
+        return len(set(values))
+    return total(no(any_of(new == old for old in values[:at])) for at, new in enumerate(values))
+
+
+HELPERS: dict[str, Callable[..., Any]] = {
+    "__is__": _is,
+    "__item__": _item,
+    "__distinct__": _distinct,
+}
 
 
 def _needs_asking(node: ast.AST) -> bool:
@@ -84,6 +113,11 @@ class _Rewriter(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         match node:
+            case ast.Call(ast.Name("len") as name, [ast.SetComp(item, sources)], []) if self._folds:
+                name.id, node.args = "__distinct__", [ast.GeneratorExp(item, sources)]
+            case ast.Call(ast.Name("len") as name, [ast.Call(ast.Name("set"), [one], [])], []):
+                if self._folds:
+                    name.id, node.args = "__distinct__", [one]
             case ast.Call(ast.Name("len") as name, [ast.ListComp() as kept], []) if self._folds:
                 # The item is still worked out, since that may raise.
                 name.id, kept.elt = "sum", _parsed(f"({ast.unparse(kept.elt)}, 1)[1]", kept)
@@ -116,7 +150,7 @@ def _compiled(source: str, file: str, folds: bool) -> list[CodeType]:
     bound |= {
         getattr(node, key, "") for node in ast.walk(tree) for key in ("name", "asname", "arg")
     }
-    tree = _Rewriter(folds and bound.isdisjoint({*_FOLDS, "len"})).visit(tree)
+    tree = _Rewriter(folds and bound.isdisjoint({*_FOLDS, "len", "set"})).visit(tree)
     return [*nested(compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True))]
 
 

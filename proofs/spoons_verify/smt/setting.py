@@ -7,9 +7,10 @@ from types import CodeType, FunctionType
 
 import spoons
 from spoons_verify.claims import Theorem
+from spoons_verify.claims.own import GROUP as OWN
 from spoons_verify.claims.theorem import is_built_in
 from spoons_verify.logic.terms import Unmodelled
-from spoons_verify.smt.blind_spots import spots_in_view_events
+from spoons_verify.smt.blind_spots import nested, spots_in_view_events
 from spoons_verify.smt.obstacles import Obstacle
 from spoons_verify.smt.reach import Reach
 from spoons_verify.smt.rewriting import rewritten
@@ -22,12 +23,15 @@ class Setting:
     def __init__(self, theorems: Sequence[Theorem]) -> None:
         linecache.checkcache()
         self.theorems = {theorem.name: theorem for theorem in theorems}
+        self.has_own_claims = any(theorem.group == OWN for theorem in theorems)
         self._reach = Reach()
         self._rewritten: dict[FunctionType, CodeType] = {}
         self.blind_spot = self._check([getattr(spoons, name) for name in spoons.__all__])
         for spot in spots_in_view_events(spoons.view_events):
             self.blind_spot = self.blind_spot or Obstacle(spoons.views.__file__, *spot)
         self.blind_claims: dict[str, Obstacle] = {}
+        self.named: set[object] = set()
+        """The constants in users' claims, among which may be cards and players."""
         for theorem in sorted(theorems, key=is_built_in, reverse=True):
             roots = [part for clause in theorem.clauses for part in (clause.guard, clause.claim)]
             if found := self._check(roots, folds=not is_built_in(theorem)):
@@ -37,6 +41,9 @@ class Setting:
         known = len(self._reach.functions)
         found = self._reach.obstacle_in(roots)
         for function in self._reach.functions[known:]:
+            if folds:
+                constants = [each for code in nested(function.__code__) for each in code.co_consts]
+                self.named.update(*(c if type(c) in (tuple, frozenset) else [c] for c in constants))
             try:
                 if code := rewritten(function, folds=folds):
                     self._rewritten[function] = code

@@ -4,11 +4,12 @@ No function of the engine is replaced: only builtins that would not ask a proxy,
 too often. On real values each does what the builtin does.
 """
 
+import sys
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from types import CodeType, FunctionType, NoneType
+from types import CodeType, FunctionType, GeneratorType, NoneType
 from typing import Any
 
 from msgspec import Struct
@@ -28,10 +29,14 @@ _SEQUENCES: tuple[type, ...] = (tuple, list, type(iter(())), type(iter([])), typ
 
 def _at_once(real: Callable[[Any], bool], joined: Callable[[Any], bool]) -> Callable[[Any], bool]:
     def stand_in(values: Any) -> bool:
-        # Going past the first answer would show if the items came from an iterator that is shared.
-        frame = getattr(values, "gi_frame", None) if not isinstance(values, Proxy) else None
-        source = frame.f_locals.get(".0") if frame else values
-        return joined(map(truth, values)) if type(source) in _SEQUENCES else real(values)
+        # Going on past the first answer must not show, through a shared iterator or a list.
+        harmless = type(values) in (tuple, list)
+        if type(values) is GeneratorType and values.gi_frame:
+            captured = dict(values.gi_frame.f_locals)
+            in_place = any(each is values.gi_code for each in sys._getframe(1).f_code.co_consts)
+            fresh = in_place and type(captured.pop(".0", None)) in _SEQUENCES
+            harmless = fresh and rewriting.cannot_change(captured.values())
+        return joined(map(truth, values)) if harmless else real(values)
 
     return stand_in
 
