@@ -30,7 +30,10 @@ def print_proof(
     ]
     shown = [(_WITNESSES, "shown" if g.shown else "failed", g.name, g.statement) for g in games]
     ordered: list[Row] = sorted([*rows, *shown], key=lambda row: row[0] == OWN)
-    _print_table(console, ordered)
+    # Someone who asks a question wants the answer, not a screenful of what was known.
+    asks = any(row[0] == OWN for row in ordered)
+    known = ("proved", "shown") if asks else ()
+    _print_table(console, [row for row in ordered if row[0] == OWN or row[1] not in known])
     for verdict in proof.verdicts:
         _print_fault(console, verdict, save)
     _print_summary(console, proof, ordered, seconds)
@@ -87,10 +90,11 @@ def _print_summary(console: Console, proof: Proof, rows: list[Row], seconds: flo
         more = f", and {len(culprits) - _MOST_NAMED} more" * (len(culprits) > _MOST_NAMED)
         console.print(f"Look above at: {', '.join(culprits[:_MOST_NAMED])}{more}.")
     proved = sum(verdict.status == "proved" for verdict in proof.verdicts)
+    players = " to ".join(dict.fromkeys(map(str, (proof.players[0], proof.players[-1]))))
     obligations = sum(verdict.obligations for verdict in proof.verdicts)
     console.print(
         f"{proved} of {counted(len(proof.verdicts), 'theorem')} proved for games of "
-        f"{proof.players[0]} to {proof.players[-1]} players, every combination of options, every "
+        f"{players} players, every combination of options, every "
         f"word and any length ({obligations:,} obligations on {proof.paths:,} paths, "
         f"{seconds:.0f} s). They are about the engine, not about any port.",
         style="bold red" if culprits else "bold green",

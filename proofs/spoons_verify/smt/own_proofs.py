@@ -43,7 +43,7 @@ def prove_properties(
     verdicts = {theorem.name: Verdict(theorem) for theorem in own}
     games = steered_games(STEPS_SEARCHED)
     for name, verdict in verdicts.items():
-        if error := error_in(verdict.theorem, games):
+        if error := setting.misspelt.get(name) or error_in(verdict.theorem, games):
             verdict.obstruct(error, in_claim=True)
         elif found := refutation(verdict.theorem, games):
             verdict.refute(found)

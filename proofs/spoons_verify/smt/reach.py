@@ -59,17 +59,26 @@ class Reach:
 
     def obstacle_in(self, roots: Iterable[object]) -> Obstacle | None:
         """The first blind spot that can be reached from these functions and classes."""
+        return next((each for each in self._from(roots) if isinstance(each, Obstacle)), None)
+
+    def functions_from(self, roots: Iterable[object]) -> list[FunctionType]:
+        values = {id(each[0]): each[0] for each in self._from(roots) if isinstance(each, tuple)}
+        return [function for function in self.functions if id(function) in values]
+
+    def _from(self, roots: Iterable[object]) -> list[Use | Obstacle]:
         pending: list[Use | Obstacle] = [(root, *_defined_at(root)) for root in roots]
-        found, seen = [], set()
+        seen = set()
         for item in pending:
-            if isinstance(item, Obstacle):
-                found.append(item)
-            elif id(item[0]) not in seen and type(item[0]) not in _CONSTANTS:
+            if (
+                isinstance(item, tuple)
+                and id(item[0]) not in seen
+                and type(item[0]) not in _CONSTANTS
+            ):
                 seen.add(id(item[0]))
                 if id(item[0]) not in self._known:
                     self._known[id(item[0])] = item[0], list(self._parts(*item))
                 pending += self._known[id(item[0])][1]
-        return found[0] if found else None
+        return pending
 
     def _parts(self, value: Any, file: str, line: int, name: str) -> Iterator[Use | Obstacle]:
         def uses(parts: Iterable[object]) -> Iterator[Use]:

@@ -113,8 +113,8 @@ class _Rewriter(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         match node:
-            case ast.Call(ast.Name("len") as name, [ast.SetComp(item, sources)], []) if self._folds:
-                name.id, node.args = "__distinct__", [ast.GeneratorExp(item, sources)]
+            case ast.Call(ast.Name("len") as name, [ast.SetComp(each, sources)], []) if self._folds:
+                name.id, node.args = "__distinct__", [ast.GeneratorExp(each, sources)]
             case ast.Call(ast.Name("len") as name, [ast.Call(ast.Name("set"), [one], [])], []):
                 if self._folds:
                     name.id, node.args = "__distinct__", [one]

@@ -11,6 +11,7 @@ from spoons_verify.claims.own import GROUP as OWN
 from spoons_verify.claims.theorem import is_built_in
 from spoons_verify.logic.terms import Unmodelled
 from spoons_verify.smt.blind_spots import nested, spots_in_view_events
+from spoons_verify.smt.misspellings import misspelling_in
 from spoons_verify.smt.obstacles import Obstacle
 from spoons_verify.smt.reach import Reach
 from spoons_verify.smt.rewriting import rewritten
@@ -30,12 +31,15 @@ class Setting:
         for spot in spots_in_view_events(spoons.view_events):
             self.blind_spot = self.blind_spot or Obstacle(spoons.views.__file__, *spot)
         self.blind_claims: dict[str, Obstacle] = {}
+        self.misspelt: dict[str, Obstacle] = {}
         self.named: set[object] = set()
         """The constants in users' claims, among which may be cards and players."""
         for theorem in sorted(theorems, key=is_built_in, reverse=True):
             roots = [part for clause in theorem.clauses for part in (clause.guard, clause.claim)]
             if found := self._check(roots, folds=not is_built_in(theorem)):
                 self.blind_claims[theorem.name] = found
+            if theorem.group == OWN and (typo := misspelling_in(self._reach.functions_from(roots))):
+                self.misspelt[theorem.name] = typo
 
     def _check(self, roots: Sequence[object], *, folds: bool = False) -> Obstacle | None:
         known = len(self._reach.functions)

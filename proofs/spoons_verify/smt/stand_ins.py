@@ -36,7 +36,19 @@ def _at_once(real: Callable[[Any], bool], joined: Callable[[Any], bool]) -> Call
             in_place = any(each is values.gi_code for each in sys._getframe(1).f_code.co_consts)
             fresh = in_place and type(captured.pop(".0", None)) in _SEQUENCES
             harmless = fresh and rewriting.cannot_change(captured.values())
-        return joined(map(truth, values)) if harmless else real(values)
+        if not harmless:
+            return real(values)
+        truths: list[bool] = []
+        try:
+            for value in values:
+                truths.append(truth(value))
+                if truths[-1] is (real is any):
+                    break
+        except Exception:
+            if real(truths) == (real is any):  # The real one would have stopped before that item.
+                return real is any
+            raise
+        return joined(truths)
 
     return stand_in
 
