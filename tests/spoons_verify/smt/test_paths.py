@@ -3,28 +3,26 @@
 from functools import cache
 from random import Random
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import pytest
 
-from spoons import DECK, Deal, Reshuffle, Rules
-from spoons_verify.claims.experiments import Transition
+from spoons import DECK, Deal, Leave, Reshuffle, Rules
+from spoons_verify.claims import THEOREMS, trials
+from spoons_verify.claims.values import OPTIONS
 from spoons_verify.logic import is_shuffle
 from spoons_verify.logic.terms import truth_text
 from spoons_verify.play.script import Script
 from spoons_verify.play.wander import wander
-from spoons_verify.protocol.exchange import Ask
+from spoons_verify.protocol.exchange import Ask, answer
 from spoons_verify.smt.cases import Case
 from spoons_verify.smt.obligations import Exploration
+from spoons_verify.smt.setting import Setting
 from tests.support.models import pin, value_of
 
-explored = cache(lambda case: Exploration(case, []))
-rules = st.builds(
-    Rules,
-    st.sampled_from([2, 3, 4, 12]),
-    st.sampled_from(["X", "N🥄"]),
-    st.sampled_from(["own_hand", "any_hand"]),
-    st.sampled_from(["left", "same"]),
-)
+pytestmark = pytest.mark.slow
+
+setting = cache(lambda: Setting([*THEOREMS.values()]))
+explored = cache(lambda case: Exploration(setting(), case, []))
+CHANGED = {name: values[-1] for name, values in OPTIONS.items()}
 
 
 def is_a_shuffle(state, action):
@@ -32,25 +30,43 @@ def is_a_shuffle(state, action):
     return is_shuffle(*piles)
 
 
-@settings(max_examples=16)
-@given(rules, st.integers(0, 9999))
-def test_a_real_step_falls_on_exactly_one_path_with_the_same_result(rules, seed):
-    script = Script(rules, Random(seed))
-    wander(script, steps=250)
+def one_step_of_each_kind(rules):
+    script = Script(rules, Random(rules.players))
+    wander(script, steps=400)
     steps = [each for each in script.exchanges[1:] if not isinstance(each.request, Ask)]
-    one_of_each_kind = {e.kind: e for e in steps}
-    for real in one_of_each_kind.values():
+    states = {(len(each.before.seats), each.before.phase): each.before for each in steps}
+    steps += [answer(state, Leave(player)) for state in states.values() for player in (0, 1, 12)]
+    return {each.kind: each for each in reversed(steps)}.values()
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        Rules(2, "N🥄", **CHANGED),
+        Rules(3, "X"),
+        Rules(3, "XY", **CHANGED | {"discards": "pile", "false_grab": "own_hand"}),
+        Rules(12, "XY", false_grab="any_hand"),
+    ],
+    ids=repr,
+)
+def test_a_real_step_falls_on_exactly_one_path_with_the_same_result(rules):
+    steps = one_step_of_each_kind(rules)
+    if rules.players == 12:
+        steps = [each for each in steps if len(each.before.seats) == 12 and not each.error]
+    assert {Deal, Leave} < {type(each.request) for each in steps}
+    for real in steps:
         state, action = real.before, real.request
-        exploration = explored(Case(Transition, len(state.seats), state.phase, (type(action),)))
+        case = Case(trials.transition, len(state.seats), state.phase, (type(action),))
+        exploration = explored(case)
         solver = exploration.solver
         with solver.scope():
-            pin(solver, exploration.inputs, (state, action))
+            pin(solver, exploration.arguments, (state, action))
             if isinstance(action, Deal | Reshuffle):
-                answer = is_a_shuffle(*exploration.inputs)
-                solver.assume(truth_text(answer == is_a_shuffle(state, action)))
+                said = is_a_shuffle(*exploration.arguments)
+                solver.assume(truth_text(said == is_a_shuffle(state, action)))
             assert solver.check(), "the assumptions rule out a real state"
-            (path,) = (path for path in exploration.paths if solver.value(path.name))
+            (path,) = (path for path in exploration.paths if solver.value(path.condition))
             step = path.experiment
             symbolic = value_of(solver, (step.refusal, step.after, step.events))
             assert symbolic == value_of(solver, (real.error, real.after, real.events or ()))
-            assert not solver.possible(f"(not {path.name})")
+            assert not solver.possible(f"(not {path.condition})")

@@ -1,138 +1,178 @@
+"""The proof as a whole, and what keeps it from being empty."""
+
 import json
-import sys
+import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import z3
 
-from spoons import Draw, Grab, grabbing
 from spoons_verify.claims import THEOREMS
-from spoons_verify.claims.experiments import Transition
-from spoons_verify.smt import obligations, prover, solver, unknowns
-from spoons_verify.smt.blind_spots import blind_spots, unseen_branches
-from spoons_verify.smt.cases import Case
-from spoons_verify.smt.counterexample import find_counterexample
-from tests.support.commands import spoons
-from tests.support.faults import FAULTS, Fault, planted
+from tests.support.commands import in_process
+from tests.support.slips import edited, on_engine, report_on
 
+pytestmark = pytest.mark.slow
 
-def verify(engine=None, *options):
-    result = spoons("verify", "--max-players", 3, "--json", "-", *options, engine=engine)
-    return result, {each["name"]: each for each in json.loads(result.stdout)["theorems"]}
+DRAW = "play-transition-draw"
 
 
 def test_every_theorem_is_proved_for_small_tables(tmp_path):
-    result, theorems = verify(None, "--deep", "--save", tmp_path)
-    assert (result.returncode, json.loads(result.stdout)["proved"]) == (0, True)
-    assert theorems.keys() >= THEOREMS.keys()
-    for theorem in theorems.values():
+    options = "--max-players", 3, "--jobs", 1, "--deep", "--save", tmp_path, "--json", "-"
+    result = in_process("verify", *options)
+    report = json.loads(result.stdout)
+    assert (result.returncode, report["proved"]) == (0, True)
+    assert {theorem["name"] for theorem in report["theorems"]} >= THEOREMS.keys()
+    for theorem in report["theorems"]:
         assert (theorem["status"], theorem["players"]) == ("proved", [2, 3])
         assert theorem["obligations"] > 0
     witnesses = sorted(tmp_path.iterdir())
-    assert len(witnesses) == 6
-    assert spoons("replay", *witnesses).returncode == 0
+    assert len(witnesses) >= 6
+    assert in_process("replay", *witnesses).returncode == 0
 
 
-@pytest.mark.parametrize("name", [name for name, fault in FAULTS.items() if fault.theorem])
-def test_a_planted_fault_is_refuted(name, tmp_path):
-    result, theorems = verify(planted(FAULTS[name], tmp_path), "--jobs", 1)
-    assert result.returncode == 1
-    assert theorems[FAULTS[name].theorem]["status"] == "refuted"
-    assert "Counterexample, confirmed on the real engine" in result.stderr
+@pytest.fixture
+def after(tmp_path):
+    """The report on some cases, in a fork where that change has first been made."""
+    engine = edited(tmp_path)
+    return lambda change, *cases: on_engine(engine, lambda: (change(), report_on(*cases))[1])
 
 
-def test_a_counterexample_is_readable_and_takes_the_other_theorems_down(tmp_path):
-    result, theorems = verify(planted(FAULTS["spoon_not_removed"], tmp_path))
-    found = theorems["one_spoon_too_few"]["counterexample"]
-    assert (found["state"]["spoons"], found["actions"][0]["type"]) == (1, "grab")
-    assert "After:  phase over; spoons in the game: 1" in result.stderr
-    assert theorems["no_deadlock"]["status"] == "unknown"
+def test_a_solver_that_gives_up_proves_nothing(after):
+    def tire():
+        from spoons_verify.smt import solver
+
+        solver.SETTINGS["rlimit"] = 1
+
+    told = after(tire, DRAW)
+    assert told.statuses == {"unknown"}
+    assert "z3 gave up" in told.text
 
 
-@pytest.mark.parametrize(
-    ("fault", "reason"),
-    [
-        (FAULTS["letters_in_utf16"], "AttributeError in spoons.scoring"),
-        (
-            Fault("passing", "state.discard + (card,)", "(*state.discard, card)", None, None),
-            "a loop",
-        ),
-        (Fault("views", "bool(seat.drawn)", "seat.drawn is not None", None, None), "uses `is`"),
-    ],
-)
-def test_what_the_proxies_cannot_follow_is_unknown(fault, reason, tmp_path):
-    result, theorems = verify(planted(fault, tmp_path), "--jobs", 1)
-    assert result.returncode == 1
-    assert reason in result.stderr
-    assert "proved" not in {theorem["status"] for theorem in theorems.values()}
+def test_contradictory_assumptions_prove_nothing(after):
+    def contradict():
+        from spoons_verify.smt.inputs import Inputs
+
+        Inputs.counts_fit = lambda self: [False]
+
+    told = after(contradict, DRAW)
+    assert told.statuses == {"unknown"}
+    assert "the assumptions contradict each other" in told.text
 
 
-def test_a_fault_at_the_largest_table_alone_gets_its_counterexample(monkeypatch):
-    real = grabbing.may_take_spoon
+def test_assumptions_that_rule_out_a_transition_prove_nothing(tmp_path):
+    def prove_with_a_long_stock():
+        from spoons_verify.smt.inputs import Inputs
+        from spoons_verify.smt.prover import prove
 
-    def never_at_twelve(state, seat):
-        return len(state.seats) < 12 and real(state, seat)
+        real = Inputs.counts_fit
+        Inputs.counts_fit = lambda self: [
+            *real(self),
+            *(state.stock.size != 1 for state in self.states),
+        ]
+        only("step_is_total", "can_reshuffle")
+        return {(v.status, v.reason) for v in prove(2, jobs=1).verdicts}
 
-    monkeypatch.setattr(grabbing, "may_take_spoon", never_at_twelve)
-    theorem = THEOREMS["grab_is_judged"]
-    exploration = obligations.Exploration(Case(Transition, 12, "play", (Grab,)), [theorem])
-    state, _ = find_counterexample(exploration, theorem).inputs
-    assert len(state.seats) == 12
-
-
-def statuses(proof):
-    return {verdict.status for verdict in proof.verdicts}
-
-
-def test_a_solver_that_gives_up_proves_nothing(monkeypatch):
-    # z3's resource limit makes it give up as at a timeout, but without regard to the clock.
-    monkeypatch.setattr(solver, "LOGIC", solver.LOGIC + "(set-option :rlimit 1)")
-    try:
-        assert statuses(prover.prove(2, jobs=1)) == {"unknown"}
-    finally:
-        solver.z3.reset_params()
+    assert on_engine(edited(tmp_path), prove_with_a_long_stock) == {
+        ("unknown", "with 2 seats, no path reaches StockExhausted"),
+        ("unknown", "rests on all_reached"),
+    }
 
 
-def test_contradictory_assumptions_prove_nothing(monkeypatch):
-    monkeypatch.setattr(unknowns.Unknowns, "assumptions", lambda self: "(assert false)")
-    assert statuses(prover.prove(2, jobs=1)) == {"unknown"}
+def test_a_path_that_the_explorer_misses_is_noticed(after):
+    def prune_too_much():
+        from spoons_verify.smt.pruning import Pruner
 
-
-def test_assumptions_that_rule_out_a_transition_prove_nothing(monkeypatch):
-    real = unknowns.Unknowns.assumptions
-
-    def long_stock(self):
-        return real(self) + "(assert (distinct stock.size 1))" * (
-            "stock.size" in self.declarations()
+        real = Pruner.ways
+        Pruner.ways = lambda self, forks, condition: (
+            (True,) if "stock.size" in condition else real(self, forks, condition)
         )
+        only("step_is_total", invariants=False)
 
-    monkeypatch.setattr(unknowns.Unknowns, "assumptions", long_stock)
-    proof = prover.prove(2, jobs=1)
-    assert statuses(proof) == {"unknown"}
-    assert proof.verdicts[-1].reason == "with 2 seats, no path reaches StockExhausted"
-
-
-def test_a_path_that_the_explorer_misses_is_noticed(monkeypatch):
-    real = obligations.explore
-    monkeypatch.setattr(obligations, "explore", lambda *arguments: list(real(*arguments))[1:])
-    result = prover.check_case(Case(Transition, 2, "play", (Draw,)), list(THEOREMS))
-    assert result.failed == ["paths_cover_all"]
+    told = after(prune_too_much, "play-transition-reshuffle")
+    assert told.statuses == {"unknown"}
+    assert "some input takes none of the paths" in told.text
 
 
-def test_the_engine_has_no_blind_spot_and_keeps_no_stand_in():
-    prover.check_case(Case(Transition, 2, "play", (Draw,)), [])
-    assert blind_spots() == []
-    assert "len" not in vars(sys.modules["spoons.passing"])
+def only(*names, invariants=True):
+    """Drop the other theorems, to save time."""
+    from spoons_verify.claims import THEOREMS
+
+    for name, theorem in [*THEOREMS.items()]:
+        if name not in names and not (invariants and theorem.invariant):
+            del THEOREMS[name]
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        "x is None",
-        "type(x) == int",
-        "isinstance(x, str)",
-        "match x:\n case []: pass",
-        "try: x\nexcept TypeError: pass",
-        "def f():\n global x",
-    ],
-)
-def test_a_branch_that_bypasses_the_proxies_is_found(source):
-    assert len(list(unseen_branches(source))) == 1
+ENOUGH = "start", "deal-transition-deal", "hand"
+"""These meet the guards of the invariants and of `step_is_total`."""
+
+
+def about_hands(guard, claim):
+    def add():
+        from spoons_verify.claims.experiments import Hand
+        from spoons_verify.claims.theorem import theorem
+
+        only("step_is_total")
+        theorem("mine", "Mine.").about(Hand, when=guard)(claim)
+
+    return add
+
+
+def is_four(hand):
+    return hand.is_four
+
+
+def is_four_of_three(hand):
+    return len(hand.cards) == 3 and hand.is_four
+
+
+def has_four_cards(hand):
+    return len(hand.cards) == 4
+
+
+def has_a_typo(hand):
+    return len(hand.crads) == 4
+
+
+def test_a_claim_is_proved_only_if_its_guard_can_be_met(after):
+    assert after(about_hands(is_four, has_four_cards), *ENOUGH).proved
+    told = after(about_hands(is_four_of_three, has_four_cards), *ENOUGH)
+    assert told.statuses == {"unknown"}
+    assert "no input meets the guard of has_four_cards" in told.text
+
+
+@pytest.mark.parametrize("parts", [(is_four, has_a_typo), (has_a_typo, is_four)])
+def test_a_typo_is_an_error_in_the_claim_and_refutes_nothing(after, parts):
+    told = after(about_hands(*parts), *ENOUGH)
+    assert ([*told.causes], told.statuses) == (["mine"], {"proved", "unknown"})
+    assert re.match(r"error in the claim: .*line \d+ .*hand\.crads", told.causes["mine"]["reason"])
+
+
+def nobody_has_two(state, every):
+    """Nobody has two letters."""
+    return sum(seat.letters > 1 for seat in state.seats) == 0
+
+
+def test_an_invariant_that_is_registered_late_gets_a_verdict(after):
+    def register():
+        import spoons_verify.smt.prover  # noqa: F401
+        from spoons_verify.invariants import invariant
+
+        invariant("late", "letter.next")(nobody_has_two)
+
+    told = after(register, "play-transition-grab")
+    assert told.theorems["late"]["status"] == "refuted"
+    assert "proved" not in told.statuses
+
+
+def test_a_proof_runs_in_a_thread_and_leaves_the_settings_of_z3_alone(tmp_path):
+    def settings():
+        return [z3.get_param(name) for name in ("rlimit", "timeout", "ctrl_c", "smt.random_seed")]
+
+    def in_a_thread():
+        z3.set_param("timeout", 123_456)
+        before = settings()
+        only("step_is_total")
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(report_on, *ENOUGH).result().proved, settings() == before
+
+    assert on_engine(edited(tmp_path), in_a_thread) == (True, True)

@@ -1,0 +1,207 @@
+"""Each stand-in, against what it stands in for."""
+
+from collections import Counter
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from spoons import DECK, Pass, arguments, passing
+from spoons_verify.logic.terms import Unmodelled, truth_text
+from spoons_verify.smt.inputs import Inputs
+from spoons_verify.smt.reach import Reach
+from spoons_verify.smt.rewriting import rewritten
+from spoons_verify.smt.setting import Setting
+from spoons_verify.smt.stand_ins import stand_ins
+from tests.support.models import FEW_CARDS, Maybe, agree, deciding, pinned_to, unknown_like
+
+few = settings(max_examples=25)
+numbers, cards = st.integers(-3, 3), st.sampled_from(FEW_CARDS)
+maybes = st.builds(Maybe, st.none() | cards)
+piles = st.lists(cards, max_size=4).map(tuple)
+
+ACES, ALL, SMALL = frozenset(DECK[:4]), frozenset(DECK), frozenset((0, 2))
+
+
+def stood_in(function, *, folds=False):
+    """The function as the prover runs it."""
+    code = rewritten(function, folds=folds)
+
+    def run(*values):
+        with stand_ins([globals()], {function: code} if code else {}):
+            return function(*values)
+
+    return run
+
+
+def stands_in_rightly(function, *reals, folds=False):
+    agree(function, *reals, stand_in=stood_in(function, folds=folds))
+    if not any(isinstance(real, Maybe) for real in reals):
+        assert stood_in(function, folds=folds)(*reals) == function(*reals)
+
+
+@few
+@given(piles, maybes, st.booleans(), numbers)
+def test_len_bool_any_and_all(pile, card, flag, number):
+    def using(p, c, f, n):
+        folds = any((f, n)), any([c, 0]), all([c, f, p]), all(x > 0 for x in (n, f)), any(())
+        return len(p), bool(c), bool(f), bool(n), bool(p), bool(), folds  # noqa: UP018
+
+    stands_in_rightly(using, pile, card, flag, number)
+
+
+@few
+@given(st.booleans(), st.booleans())
+def test_any_takes_no_more_from_a_shared_iterator_than_the_real_one(one, other):
+    def using(p, q):
+        shared = map(lambda x: x, (p, q, True))  # noqa: C417
+        return any(x for x in shared), len([*shared])
+
+    stands_in_rightly(using, one, other)
+
+
+@few
+@given(numbers | st.booleans() | cards | maybes | piles | st.just("word"))
+def test_type_and_isinstance(value):
+    def using(x):
+        kinds = int, bool, str, tuple, list, (str, tuple), (bool, list), str | None, object
+        exact = () if isinstance(x, bool) else (type(x) is int, type(x) is str, type(x) is tuple)
+        return *(isinstance(x, kind) for kind in kinds), exact
+
+    stands_in_rightly(using, value)
+
+
+@few
+@given(numbers, numbers, st.booleans())
+def test_max_and_min(one, other, flag):
+    def using(x, y, f):
+        keyed = max([x, y], key=lambda n: -n), min((), default=x)
+        return max(x, y), min(x, y, 1), max(n for n in (x, 0)), min([x]), max(x, f), keyed
+
+    stands_in_rightly(using, one, other, flag)
+
+
+@few
+@given(piles, st.data())
+def test_sorted_and_counter_allow_the_real_answer_and_tell_sizes_apart(one, data):
+    def using(p, q):
+        return sorted(p) == sorted(q), Counter(p) == Counter(q)
+
+    other = data.draw(piles | st.permutations(one).map(tuple))
+    solver, proxies = pinned_to(one, other)
+    assert stood_in(using)(one, other) == using(one, other)
+    for answer, real in zip(stood_in(using)(*proxies), using(one, other), strict=True):
+        assert solver.possible(truth_text(answer == real))
+        assert len(one) == len(other) or not solver.possible(truth_text(answer))
+
+
+@few
+@given(maybes, numbers)
+def test_a_frozenset_is_searched(card, number):
+    stands_in_rightly(lambda c, n: (c in ACES, c in ALL, c not in ACES, n in SMALL), card, number)
+
+
+@few
+@given(maybes, st.booleans(), numbers, piles)
+def test_is(card, flag, number, pile):
+    def using(c, f, n, p):
+        truths = f is True, f is not False, n is True, n is False
+        return c is None, None is not c, p is None, n is not None, c is None is not f, truths
+
+    stands_in_rightly(using, card, flag, number, pile)
+
+
+def test_is_between_two_values_is_not_followed():
+    def using(x, y):
+        return x is y
+
+    with pytest.raises(Unmodelled, match="equal copies"):
+        stood_in(using)(*pinned_to("AS", "AS")[1])
+
+
+@few
+@given(numbers, numbers, maybes, piles)
+def test_the_items_of_all_any_and_sum(one, other, card, pile):
+    def using(x, y, c, p):
+        return (
+            all(n > 0 or n < -1 for n in (x, y) if n != 2),
+            any(c and n for n in (x, y) if n < 3 if n > -3),
+            sum(n if n > 0 else 1 for n in (x, y) if c),
+            sum([n > m for n in (x, y) for m in (0, y) if m != 1]),
+            len([n for n in (x, y) if not n]),
+            any(p and p[0] == each for each in ("AC", "AD")),
+        )
+
+    stands_in_rightly(using, one, other, card, pile, folds=True)
+
+
+def test_the_items_of_a_fold_take_no_branch():
+    def using(*numbers):
+        return all(n > 0 or n < -1 for n in numbers if n)
+
+    solver, proxies = pinned_to(1, 0, -2)
+    with deciding(lambda condition: pytest.fail(f"branched on {condition}")):
+        assert not solver.possible(f"(not {truth_text(stood_in(using, folds=True)(*proxies))})")
+
+
+@cache
+def doubled(value):
+    return value, value
+
+
+@cache
+def listed(value):
+    return [value]
+
+
+@few
+@given(numbers | cards)
+def test_a_cache_of_immutable_values_is_seen_through(value):
+    stands_in_rightly(lambda x: doubled(x), value)
+
+
+@pytest.mark.parametrize(
+    "call", [lambda: listed(1), lambda: doubled(True), lambda: doubled(iter(()))]
+)
+def test_a_cache_that_could_make_a_difference_is_refused(call):
+    with pytest.raises(Unmodelled, match="cache"):
+        stood_in(call)()
+
+
+def test_the_checks_at_the_door_run_on_proxies_and_no_stand_in_is_kept():
+    player, card = (unknown_like(Inputs(), "x", real) for real in (0, "AS"))
+    setting, cards_before = Setting([]), arguments._CARDS
+    with setting.stand_ins():
+        assert Pass(player, card).card is card
+        with pytest.raises(ValueError, match="not a card"):
+            Pass(player, "ZZ")
+        with pytest.raises(TypeError, match="must be an int"):
+            Pass(card, card)
+    assert (setting.blind_spot, "len" in vars(passing)) == (None, False)
+    assert arguments._CARDS is cards_before
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "match x:\n  case []: pass",
+        "match x:\n  case None: pass",
+        "match x:\n  case str(): pass",
+        "try: x\n except TypeError: pass",
+        "try: x\n finally: return",
+        "global y",
+        "import os",
+        "return x.__class__",
+        "return id(x)",
+        "return hasattr(x, 'upper')",
+        "x.letters = 0",
+        "return any(x.pop() for _ in x)",
+    ],
+)
+def test_a_branch_that_bypasses_the_proxies_is_found(body, tmp_path):
+    source, names = f"def f(x):\n {body}\n", {"__name__": "helper"}
+    (file := tmp_path / "helper.py").write_text(source)
+    exec(compile(source, str(file), "exec"), names)
+    found = Reach().obstacle_in([names["f"]])
+    assert (found.file, found.line in (2, 3), bool(found.remedy)) == (str(file), True, True)
