@@ -115,6 +115,18 @@ def test_a_zero_in_an_array_of_fixed_size_is_an_empty_slot(pack, zero, tmp_path)
     assert lines(tmp_path, states) == [7]
 
 
+@pytest.mark.parametrize("item", ["undefined", None, "", {}], ids=repr)
+def test_a_stray_item_that_is_no_card_is_a_warning(item, tmp_path):
+    states = turns()
+    states[5]["hands"][1].append(item)
+    assert f"`hands[1][4]` on line 6 is {json.dumps(item)}, which" in told(tmp_path, states)
+
+
+def test_a_slot_that_is_regularly_empty_is_no_warning(tmp_path):
+    states = [s | {"hands": [[*hand, None] for hand in s["hands"]]} for s in turns()]
+    assert "which is no card" not in told(tmp_path, states)
+
+
 def test_a_pack_without_one_rank_is_a_warning(tmp_path):
     assert "lacks just one rank" in told(tmp_path, turns(pack=DECK[:48]))
 
@@ -194,6 +206,13 @@ def test_a_card_in_a_local_variable_is_lost_only_if_it_never_comes_back(tmp_path
     for state in states[20:]:
         state["deck"].pop(0)
     assert lines(tmp_path, states) == [21]
+
+
+def test_cards_that_trickle_back_from_a_lost_pile_are_no_habit(tmp_path):
+    states = [state for seed in range(5) for state in turns(30, seed=seed)]
+    for state in states[70:]:
+        state["deck"].clear()
+    assert lines(tmp_path, states)[0] == 71
 
 
 def test_a_field_that_only_ever_repeats_a_card_does_not_hide_its_loss(tmp_path):
@@ -410,6 +429,31 @@ ROUND = [(3, 0), (3, 0), (2, 1), (1, 2), (0, 3)]
 )
 def test_the_spoons_are_checked_under_either_convention(states, wrong, tmp_path):
     assert lines(tmp_path, states) == wrong
+
+
+@pytest.mark.parametrize(
+    ("rounds", "wrong"),
+    [
+        ([(3, 3, 3, 2, 1, 0), (3, 3, 2, 2, 2, 0)], []),
+        ([(3, 3, 3, 0), (0, 0, 0, 3, 3)], []),
+        ([(2, 1, 0), (3, 3, 3), (0,)], []),
+        ([(2, 2, 2, 1, 0), (2, 2, 2, 2)], [1]),
+        ([(3, 3, 3), (2, 2, 2), (1, 1, 1)], [4]),
+        ([(3, 3, 2, 0), (0, 0, 0), (3, 3, 3), (2, 2, 2)], [5, 11]),
+    ],
+    ids=["races", "put back late", "only races", "one short", "shrinking", "twice"],
+)
+def test_without_holders_each_round_must_show_the_full_count(rounds, wrong, tmp_path):
+    states = [
+        state | {"spoons": count}
+        for seed, counts in enumerate(rounds)
+        for state, count in zip(turns(players=4, seed=seed), counts, strict=False)
+    ]
+    assert lines(tmp_path, states) == wrong
+
+
+def test_a_count_that_is_always_zero_is_named_as_such(tmp_path):
+    assert "`spoons` is 0 when play starts" in told(tmp_path, [s | {"spoons": 0} for s in turns()])
 
 
 HOLDERS = {

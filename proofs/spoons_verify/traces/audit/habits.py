@@ -51,7 +51,10 @@ class Habits:
         away = {(card, n): 0 for card, many in now.lost.items() for n in range(min(many, 200))}
         for key in away:
             away[key] = table.away.get(key, 0) + 1
-        returned = [states for key, states in table.away.items() if key not in away]
+        # Cards that left together have been away equally long. They are one occasion, which is
+        # over only when all are back: a few may turn up from a pile that was lost.
+        open_occasions = {table.away.get(key) for key in away}
+        returned = set(table.away.values()) - open_occasions
         self._departures += any(key not in table.away for key in away)
         self._returns += bool(returned)
         self._longest = max(self._longest, *returned, 0)

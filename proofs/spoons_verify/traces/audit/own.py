@@ -7,10 +7,12 @@ from spoons_verify.text import counted, show
 from spoons_verify.traces.audit.cards import CardCheck, Tally
 from spoons_verify.traces.audit.changes import some
 from spoons_verify.traces.audit.habits import Habits
+from spoons_verify.traces.audit.holes import Holes
 from spoons_verify.traces.audit.ledger import Account, Fault, Ledger, Tables
 from spoons_verify.traces.audit.rounds import Moment, Rounds
 from spoons_verify.traces.audit.settings import Settings
 from spoons_verify.traces.audit.shapes import is_line_of_a_trace
+from spoons_verify.traces.audit.short_rounds import ShortRoundCheck
 from spoons_verify.traces.audit.spoon_keys import SpoonKeys, SpoonSurvey
 from spoons_verify.traces.audit.spoons import SpoonCheck
 from spoons_verify.traces.finder.keys import Column, column_text
@@ -32,6 +34,7 @@ class OwnAudit:
         self._survey = Survey(records, settings.ignored, settings.game_key)
         self.elided = self._survey.elided
         self._idle, self._sizes = 0, set[int]()
+        self._zeros: list[Column] = []
 
     def has_cards(self) -> bool:
         return self._survey.study(self._settings.all_piles)
@@ -40,19 +43,26 @@ class OwnAudit:
         self._learn_habits()
         ledger, tally, account = self._ledger, self._tally, self._account
 
-        def finish(checks: tuple[CardCheck, SpoonCheck]) -> None:
+        def finish(checks: tuple[CardCheck, SpoonCheck, ShortRoundCheck]) -> None:
             for check in checks:
                 check.finish()
 
         tables = Tables(
-            lambda: (CardCheck(ledger.track(), tally), SpoonCheck(self._spoons, ledger.track())),
+            lambda: (
+                CardCheck(ledger.track(), tally),
+                SpoonCheck(self._spoons, ledger.track()),
+                ShortRoundCheck(self._spoons, ledger.track()),
+            ),
             finish,
         )
+        holes = Holes(self._survey.layout)
         for now in self._moments(skipped):
-            cards, spoons = tables[now.seen.table]
+            holes.see(now.seen)
+            cards, spoons, short_rounds = tables[now.seen.table]
             cards.see(now)
             if self._spoons.count or self._spoons.holders:
                 spoons.see(now)
+                short_rounds.see(now)
             account.states += bool(shown := now.placing.placed.total())
             account.cards += shown
             self._idle += not shown
@@ -62,7 +72,7 @@ class OwnAudit:
         account.shape = "own"
         account.notes += self._notes(tables.count)
         account.limits += self._limits()
-        account.warnings += self._warnings()
+        account.warnings += [*self._warnings(), *holes.warnings()]
 
     def _moments(self, skipped: Skipped | None = None) -> Iterator[Moment]:
         survey = self._survey
@@ -83,7 +93,7 @@ class OwnAudit:
         for now in self._moments():
             habits.see(now)
             spoons.see(now)
-        self._spoons = spoons.keys()
+        self._spoons, self._zeros = spoons.keys(), spoons.zeros()
         self._tally.patience = 0 if self._settings.all_piles else habits.patience
         self._tally.copies = survey.hidden.copies if survey.hidden else None
         if not habits.patience:
@@ -138,7 +148,11 @@ class OwnAudit:
         if not (self._spoons.count and self._spoons.holders):
             lacks = "who holds one" if self._spoons.count else "a count of them"
             how = "fully " * bool(self._spoons.count or self._spoons.holders)
-            yield f"the spoons were not {how}checked: no key names {lacks}"
+            why = f"no key names {lacks}"
+            if self._zeros and not self._spoons.count:
+                zeros = _listed(self._zeros)
+                why = f"{zeros} is 0 when play starts, so it was not taken for their count"
+            yield f"the spoons were not {how}checked: {why}"
         yield "the size of hands, letters, seating and the moves are not checked in this shape"
 
     def _warnings(self) -> Iterator[str]:

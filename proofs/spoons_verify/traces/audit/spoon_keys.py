@@ -64,6 +64,13 @@ class SpoonSurvey:
             if now.moved and self._at_first_move is None:
                 self._at_first_move = marks.spoons
 
+    def zeros(self) -> list[Column]:
+        """A number that starts at zero counts the spoons that were taken, or is not kept up."""
+        first: dict[Column, int] = {}
+        for marks, _ in self._said.values():
+            first = marks.spoons | first
+        return [c for c in sorted(first) if not (first[c] or (self._at_first_move or {}).get(c))]
+
     def keys(self) -> SpoonKeys:
         counts: dict[Column, list[int]] = defaultdict(list)
         holders: set[Column] = set()
@@ -71,11 +78,9 @@ class SpoonSurvey:
             for column, number in marks.spoons.items():
                 counts[column].append(number)
             holders.update(marks.holders, filter(self._is_a_players, marks.flags))
-        # A number that starts at zero counts the spoons that were taken, or is not kept up at all.
-        for column in list(counts):
-            if not (counts[column][0] or (self._at_first_move or {}).get(column)):
-                holders.add(column)
-                del counts[column]
+        for column in self.zeros():
+            holders.add(column)
+            del counts[column]
         live: list[Column | None] = [c for c in counts if len({*counts[c]}) > 1]
         live = live or [c for c in counts if not any(words_of(k) & _A_SETTING for k in c)] or [None]
         groups: dict[str, tuple[Column, ...]] = defaultdict(tuple)

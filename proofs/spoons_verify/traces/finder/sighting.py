@@ -22,6 +22,9 @@ from spoons_verify.traces.finder.notation import (
 from spoons_verify.traces.mentions import Path, named_cards, path_text
 from spoons_verify.traces.names import words_of
 
+UNDEFINED = "undefined"
+"""What JavaScript gives for a card from an empty pile. No program means it as a blank."""
+
 _MOST_STRANGERS = 8
 _MOST_COLUMNS = 300
 _DEEPEST = 150
@@ -38,12 +41,22 @@ class Pile(Struct, gc=False):
     strangers: int = 0
 
 
+class Hole(Struct, gc=False):
+    """An item of a list of cards that stands for no card. `length` is that of the list."""
+
+    column: Column
+    path: Path
+    shown: str
+    length: int
+
+
 class Sighting(Struct):
     line: int
     table: str | None = None
     source: int = 0
     """Where the record itself is kept."""
     piles: list[Pile] = []
+    holes: list[Hole] = []
     lists: dict[Column, int] = {}
     """How many lists, or nulls, each column has, with or without cards."""
     numbers: dict[Column, int] = {}
@@ -197,6 +210,7 @@ class Finder:
         of_players = name_of(column) & keys.PLAYERS and not name_of(column) & keys.PILE
         cards: list[Card] = []
         strangers: list[Card] = []
+        holes: list[int] = []
         for index, (item, card) in enumerate(zip(items, found, strict=True)):
             if card := card or (None if of_players else self._wrapped(item)):
                 cards.append(card)
@@ -205,8 +219,15 @@ class Finder:
             else:
                 before = len(self._seen.piles), self._lists
                 self._value(item, (*column, EACH), (*path, index))
-                if (len(self._seen.piles), self._lists) == before and not is_hole(item):
+                if (len(self._seen.piles), self._lists) != before:
+                    continue
+                if is_hole(item):
+                    holes.append(index)
+                else:
                     strangers.append((show(item, 40), ""))
+        if holes:
+            at = next((at for at in holes if items[at] == UNDEFINED), holes[0])
+            self._seen.holes.append(Hole(column, (*path, at), show(items[at], 40), len(items)))
         if cards or 0 < len(strangers) <= _MOST_STRANGERS:
             self._seen.piles.append(Pile(column, path, (*cards, *strangers), False, len(strangers)))
 

@@ -1,0 +1,54 @@
+"""Too few spoons, where no key says who holds one."""
+
+from collections import Counter
+
+from spoons.cards import HAND_SIZE
+from spoons_verify.text import counted
+from spoons_verify.traces.audit.ledger import Fault, Track
+from spoons_verify.traces.audit.rounds import Moment
+from spoons_verify.traces.audit.spoon_keys import SpoonKeys, spoons_due
+
+_LEAST_MOVES = 2
+
+
+class ShortRoundCheck:
+    """For one table. A low count may be a race, but each round must show the full one at times."""
+
+    def __init__(self, keys: SpoonKeys, track: Track) -> None:
+        self._keys, self._track = keys, track
+        self._suspect: Fault | None = None
+        self._excused = False
+        self._opening = self._moves = 0
+        """The round's first count, and how often cards have moved while it stood."""
+
+    def see(self, now: Moment) -> None:
+        if self._keys.holders:
+            return
+        if now.dealt_anew:
+            self.finish()
+        count, due = self._keys.read(now.seen.marks)[0], spoons_due(now)
+        if self._excused or count is None or not (now.in_play and due):
+            return
+        if not 0 <= count < min(due) or (not self._suspect and _may_be_racing(now)):
+            self._excused, self._suspect = True, None
+            self._track.update(now.line, ())
+            return
+        if not self._suspect:
+            message = f"{counted(count, 'spoon')} for {counted(min(due) + 1, 'player')} still in"
+            hint = f"The count does not reach {min(due)} in any state of this round."
+            self._suspect = Fault(now.line, "spoons.count", message, [hint], states=0)
+            self._opening = count
+        self._suspect.states, self._suspect.last_line = self._suspect.states + 1, now.line
+        self._moves += now.moved and count == self._opening
+        self._track.update(now.line, {"short"})
+
+    def finish(self) -> None:
+        """Ends the round."""
+        if self._suspect and self._moves >= _LEAST_MOVES and not self._track.lasting:
+            self._track.start(self._suspect, ["short"])
+        self._suspect, self._excused, self._moves = None, False, 0
+
+
+def _may_be_racing(now: Moment) -> bool:
+    """A round may first be printed when somebody has four of a kind, and spoons have gone."""
+    return any(max(Counter(rank for rank, _ in hand).values()) >= HAND_SIZE for hand in now.hands)
