@@ -1,10 +1,8 @@
 """Small trace files for tests to read and to spoil."""
 
 import json
-from random import Random
 
 from spoons import DECK, Deal, Draw, Grab, Pass, Rules
-from spoons_verify.play.script import Script
 from spoons_verify.protocol.exchange import Ask, answer_all
 from spoons_verify.protocol.trace_format import trace_lines
 from tests.support.commands import in_process
@@ -43,19 +41,6 @@ def saved(folder, content, name="log.jsonl"):
     content = as_lines(content) if isinstance(content, list) else content
     (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return str(folder / name)
-
-
-def long_game():
-    """The records of one round of over 20,000 moves."""
-    script, records = Script(Rules(4), Random(0)), []
-    script.deal()
-    while len(records) <= 20_000:
-        for position in script.positions:
-            script.drain(position)
-        script.reshuffle()
-        records += records_of(script.exchanges)
-        script.exchanges.clear()
-    return records
 
 
 def replayed(folder, content, *flags):
