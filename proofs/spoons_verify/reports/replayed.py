@@ -139,6 +139,9 @@ class FileReport:
         if counts["unfinished_games"] and not self._require_finished:
             games = counted(counts["unfinished_games"], "game")
             yield f"a table that hangs fails only under --require-finished: {games} had no winner"
+        if unsure := counts["refusals_in_unknown_round"]:
+            why = 'the round was unknown after a "resume" without "round"'
+            yield f"{why}, so {counted(unsure, 'refusal')} passed as late, unchecked"
         yield from _secrecy(counts)
         yield "shuffling is not tested: any deck and any order of the right cards will do"
         late = ", and no move gives its round" * (not counts["actions_with_round"])
@@ -164,6 +167,9 @@ def _secrecy(counts: Counter[str]) -> Iterator[str]:
     else:
         messages = counted(counts["messages_checked"], "message")
         yield f"secrecy is tested only for cards that are named, in {messages} during rounds"
+    if shifted := counts["messages_shifted"]:
+        reading = "ranks that are numbers were taken to count from 0 or from the two"
+        yield f"{reading}; at face value they would be a leak: {counted(shifted, 'message')}"
     if doubts := counts["messages_doubt"]:
         cards = "cards that the player may have passed on before the game was resumed"
         yield f"{cards} are allowed: {counted(doubts, 'message')}"

@@ -55,6 +55,9 @@ _OTHER_WORDS = vocabulary(
     "country mode version time timer timeout delay elapsed duration uptime clock ttl age ago "
     "remaining left latency ping interval deadline"
 )
+_PEOPLE = vocabulary("player players winner loser host")
+_MAYBE_PLACES = _PEOPLE | vocabulary("dealer remaining left table")
+"""Those of the other words under which a card may also lie, if it is spelt just as on the wire."""
 _RANK_KEYS = ("rank", "face", "value", "val", "number", "num", "r", "v")
 
 _SUIT_WORD = "(?:club|diamond|heart|spade)"
@@ -94,11 +97,24 @@ def named_cards(value: Any) -> list[Mention]:
         words = _key_words(mention.path)
         if _column(mention.path) in piles:
             return True
+        if words & _OTHER_WORDS and words & PILE_WORDS:
+            return not words & {"time", "timer", "timeout", "delay"}
         if words & _OTHER_WORDS:
-            return bool(words & PILE_WORDS) and not words & {"time", "timer", "timeout", "delay"}
+            return (
+                not _is_a_label(mention) and mention.typed in _CARDS and mention.typed not in labels
+            )
         return habit or bool(words & PILE_WORDS) or mention.typed in _CARDS
 
+    labels = {mention.typed for mention, plain in found if not plain and _is_a_label(mention)}
     return [mention for mention, plain in found if plain or counts(mention)]
+
+
+def _is_a_label(mention: Mention) -> bool:
+    """Whether its key makes a short spelling something else, such as initials or a room's code."""
+    words = _key_words(mention.path) & _OTHER_WORDS
+    if words - _MAYBE_PLACES or (words == {"table"} and isinstance(mention.path[-1], str)):
+        return True
+    return bool(words & _PEOPLE) and str(mention.typed).isalpha()
 
 
 def _column(path: Path) -> Path:

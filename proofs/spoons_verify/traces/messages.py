@@ -3,14 +3,22 @@
 from collections import Counter
 
 from spoons import Dealt, State
+from spoons.state import DEALER
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.findings import Finding
 from spoons_verify.traces import secrets
 from spoons_verify.traces.mentions import path_text
 
+_EXPECTED = "no card that the player has not held in this round"
+_ORDER = "If this message tells of the next action, log that action first, and then its messages."
+_SHIFT = (
+    "Ranks that are numbers were read as counting from 0 or from the two, since an earlier message "
+    "fits no other reading. If they do not, that message is the leak."
+)
+
 
 class Secrecy:
-    """`tally` counts messages that were `checked`, that `named` a card, and that left a `doubt`."""
+    """`tally` counts messages `checked`: that `named` cards, `shifted` ranks or left a `doubt`."""
 
     def __init__(self) -> None:
         self.tally: Counter[str] = Counter()
@@ -33,7 +41,9 @@ class Secrecy:
             return None, []
         named = secrets.cards_in(sent, state.rules.word)
         self.tally.update(checked=1, named=bool(named))
-        unseen = secrets.unseen_cards(named, self._holdings.of(player))
+        unseen = self._holdings.unseen(named, player, learn=not self._resumed)
+        shifted = 0 not in self._holdings.shifts and any(map(secrets.has_a_number, named))
+        self.tally.update(shifted=shifted)
         if unseen and self._resumed:
             cards = [mention.card for mention in unseen]
             excused = secrets.perhaps_passed_on(self._resumed, player, cards)
@@ -41,8 +51,19 @@ class Secrecy:
             self.tally.update(doubt=not unseen)
         if not unseen:
             return None, []
-        first, message = unseen[0], secrets.leak_in_words(unseen, player, state)
-        finding = Finding("view.secrets", message, path_text(first.path, "sent"), None, first.typed)
-        next_card = (state.stock[:1], *(seat.waiting[:1] for seat in state.seats))
-        early = len(unseen) == 1 and (first.card,) in next_card
-        return finding, ["If it tells of a draw, it belongs after the draw's line."] * early
+        path = path_text(unseen[0].path, "sent")
+        message = f"{secrets.leak_in_words(unseen, player, state)}, at {path}"
+        hints = [_ORDER] * _may_be_early({mention.card for mention in unseen}, player, state)
+        hints += [_SHIFT] * shifted
+        return Finding("view.secrets", message, path, _EXPECTED, unseen[0].typed), hints
+
+
+def _may_be_early(cards: set[str], player: int, state: State) -> bool:
+    """Whether the next action could allow these cards: the player's draw, or the last grab."""
+    if sum(seat.spoon for seat in state.seats) == state.spoons - 1 > 0:
+        return True
+    if player == state.seats[DEALER].player:
+        drawable = state.stock[:1] or state.discard
+    else:
+        drawable = next((seat.waiting[:1] for seat in state.seats if seat.player == player), ())
+    return len(cards) == 1 and cards <= set(drawable)

@@ -40,6 +40,8 @@ class Ruling(Struct, gc=False):
     words: str | None = None
     hints: Sequence[str] = ()
     late: bool = False
+    unsure: bool = False
+    """Whether it passes as late only because the round is not known."""
     resumed_in: int | None = None
     """For a header with `resume`: the round, as far as it is known."""
 
@@ -97,6 +99,7 @@ class RecordedGame:
         elif entry.round is not None and self.state and self._rounds.is_other(entry, self.state):
             exchange, finding = self._rounds.judge(entry, self.state)
             ruling = Ruling(self.number, entry.line, (exchange,), finding, late=True)
+            ruling.unsure = not finding and self._rounds.cannot_tell(entry, self.state)
         else:
             ruling = self._ruling(entry)
         if ruling.finding:

@@ -119,6 +119,7 @@ class Replay:
             if entry.round is not None:
                 counts["actions_with_round"] += 1
                 counts["late_moves"] += ruling.late
+                counts["refusals_in_unknown_round"] += ruling.unsure
         for step in ruling.steps:
             if step.events and (len(step.events) > 1 or type(step.request) is Reshuffle):
                 counts["reshuffles"] += type(step.request) is Reshuffle

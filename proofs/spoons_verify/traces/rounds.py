@@ -46,6 +46,10 @@ class Rounds:
             self.number, self.known = made, True
         return refused
 
+    def cannot_tell(self, entry: Entry, state: State) -> bool:
+        """Whether a move that is judged as late may as well be of the round in play."""
+        return not self.known and state.phase == "play" and (entry.round or 0) >= self.number
+
     def judge(self, entry: Entry, state: State) -> tuple[Exchange, Finding | None]:
         """The right answer to such a line, and what is wrong with the file's."""
         request, said = filled_in(entry.request, state, None), entry.said

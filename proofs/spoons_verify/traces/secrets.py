@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
+from msgspec.structs import replace
+
 from spoons import DECK, Dealt, Drew, State
 from spoons.cards import HAND_SIZE, RANKS
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.wrong_piles import places_of
 from spoons_verify.traces.mentions import PILE_WORDS, Mention, named_cards
-from spoons_verify.traces.names import words_of
+from spoons_verify.traces.names import rank_named, words_of
 
 
 class Holdings:
@@ -17,9 +19,24 @@ class Holdings:
 
     def __init__(self) -> None:
         self._held: defaultdict[int, set[str]] = defaultdict(set)
+        self.shifts = [0, 1, 2]
+        """What may have to be added to a rank that is a number, by all that has been shown.
 
-    def of(self, player: int) -> Collection[str]:
-        return self._held.get(player, ())
+        A program may count its ranks from 0 or 1, and from the ace or the two, but in one way.
+        """
+
+    def unseen(self, named: list[Mention], player: int, *, learn: bool = True) -> list[Mention]:
+        """Those of the `named` cards that the player has not held."""
+        held = self._held.get(player, ())
+        if not any(map(has_a_number, named)):
+            return [mention for mention in named if mention.card not in held]
+        readings = {
+            shift: [each for one in named if (each := _shifted(one, shift)).card not in held]
+            for shift in self.shifts
+        }
+        if learn:
+            self.shifts = [shift for shift in self.shifts if not readings[shift]] or self.shifts
+        return min(readings.values(), key=len)
 
     def follow(self, exchange: Exchange) -> None:
         """Give it every exchange, with a step for each shuffle."""
@@ -41,16 +58,6 @@ def cards_in(value: Any, word: str = "") -> list[Mention]:
         for mention in named_cards(value)
         if not word.startswith(str(mention.typed)) or _under_a_pile(mention)
     ]
-
-
-def unseen_cards(named: list[Mention], held: Collection[str]) -> list[Mention]:
-    """Those of the `named` cards that are not among the `held`."""
-    numbered = [mention for mention in named if _has_a_number(mention)]
-    # A program may count its ranks from 0 or 1, and from the ace or the two.
-    shifts = (0, 1, 2) if numbered else ()
-    if any(all(_shifted(each.card, shift) in held for each in numbered) for shift in shifts):
-        named = [mention for mention in named if not _has_a_number(mention)]
-    return [mention for mention in named if mention.card not in held]
 
 
 def leak_in_words(unseen: list[Mention], player: int, state: State) -> str:
@@ -82,11 +89,16 @@ def _under_a_pile(mention: Mention) -> bool:
     return bool(keys and words_of(keys[-1]) & PILE_WORDS)
 
 
-def _has_a_number(mention: Mention) -> bool:
-    typed = mention.typed
+def has_a_number(mention: Mention) -> bool:
+    """Whether the card's rank is given as a number, and not by its name too."""
+    if isinstance(typed := mention.typed, str):
+        return False
     parts = typed.values() if isinstance(typed, dict) else typed
-    return not isinstance(typed, str) and any(type(part) is int for part in parts)
+    return {type(part) for part in parts if rank_named(part) == mention.card[0]} == {int}
 
 
-def _shifted(card: str, shift: int) -> str:
-    return RANKS[(RANKS.index(card[0]) + shift) % len(RANKS)] + card[1]
+def _shifted(mention: Mention, shift: int) -> Mention:
+    if not (shift and has_a_number(mention)):
+        return mention
+    rank, suit = mention.card[0], mention.card[1]
+    return replace(mention, card=RANKS[(RANKS.index(rank) + shift) % len(RANKS)] + suit)

@@ -39,7 +39,9 @@ class UnreadKeys:
         if not known.issuperset(record):
             for key in record:
                 if key not in known and key != self._game_key:
-                    self._add(line, key, record[key], version)
+                    # A header that deals may tell of it, which is no sign of a misnamed key.
+                    told = key == "events" and version > 1 and form in (Header, Resumption)
+                    self._add(line, key, None if told else record[key], version)
         if type(action := record.get("action")) is dict and not _ACTION_KEYS.issuperset(action):
             for key in action:
                 if key not in _ACTION_KEYS:
@@ -86,8 +88,7 @@ def _known(form: type[Struct], version: int) -> frozenset[str]:
     keys = frozenset(form.__struct_fields__)
     if version == 1:
         return keys
-    # A header that deals may tell of it, and any line may carry a message.
-    return keys | {"to", "sent"} | ({"events"} if form in (Header, Resumption) else set())
+    return keys | {"to", "sent"}  # Any line may carry a message.
 
 
 def _has_a_state(value: Any, depth: int = 3) -> bool:

@@ -205,6 +205,35 @@ def test_a_message_names_no_card_that_its_reader_has_not_held(case, tmp_path):
         assert failure["path"].startswith("sent")
 
 
+def test_ranks_that_are_numbers_are_read_one_way_all_game(tmp_path):
+    own, peek = ({"to": 2, "sent": {"rank": rank, "suit": "clubs"}} for rank in (6, 5))
+    assert replayed(tmp_path, [*PASSED_ON, own, peek]).failures == [(6, "view.secrets")]
+    assert "that message is the leak" in replayed(tmp_path, [*PASSED_ON, peek, own]).stdout
+    assert "at face value they would be a leak" in replayed(tmp_path, [*PASSED_ON, peek]).stdout
+    named = {"to": 2, "sent": {"rank": "5", "suit": "clubs", "id": 20}}
+    assert replayed(tmp_path, [*PASSED_ON, named]).failures == [(5, "view.secrets")]
+
+
+def test_a_leak_is_told_with_its_place_and_a_hint_if_it_may_only_be_early(tmp_path):
+    sent = {"view": {"drawn": "2H"}, "moves": [{"card": "2H"}]}
+    early, leak = (replayed(tmp_path, [*trace(DEAL), {"to": to, "sent": sent}]) for to in (0, 1))
+    assert "which is in the stock, at sent.view.drawn" in leak.stdout
+    assert ["log that action first" in each.stdout for each in (early, leak)] == [True, False]
+
+
+def test_the_events_of_a_header_are_listed_as_unread(tmp_path):
+    header, dealt = trace(DEAL)
+    header |= {"state": dealt["state"], "events": dealt["events"]}
+    result = replayed(tmp_path, [header, act(Draw(0))], "--strict")
+    assert (result.returncode, 'not read: "events" on 1 line' in result.stdout) == (0, True)
+
+
+def test_a_refusal_that_passes_only_since_the_round_is_unknown_is_a_limit(tmp_path):
+    refusal = act(Draw(0), round=3, error="late")
+    assert "so 1 refusal passed as late" in replayed(tmp_path, [resumed(table()), refusal]).stdout
+    assert "as late" not in replayed(tmp_path, [resumed(table(), round=4), refusal]).stdout
+
+
 def test_messages_that_name_no_card_do_not_count_as_a_test_of_secrecy(tmp_path):
     result = replayed(tmp_path, [*PASSED_ON, {"to": 1, "sent": {"hand": [3, 17, 40, 51]}}])
     assert "secrecy is not tested: no message names a card" in result.stdout

@@ -22,7 +22,7 @@ from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.reports.failure import Failure
 from spoons_verify.text import counted, show
 from spoons_verify.traces.mentions import path_text
-from spoons_verify.traces.secrets import Holdings, cards_in, leak_in_words, unseen_cards
+from spoons_verify.traces.secrets import Holdings, cards_in, leak_in_words
 
 WEAKER = (
     "The port shuffles for itself, so view.secrets had the weaker test, with no twin games: views "
@@ -149,7 +149,7 @@ class NameTest:
             named = cards_in(value, state.rules.word)
             self._result.steps, self._views = self._result.steps + 1, self._views + 1
             self._readable += bool(named)
-            if unseen := unseen_cards(named, self._held.of(viewer)):
+            if unseen := self._held.unseen(named, viewer):
                 path = path_text(unseen[0].path, "view")
                 failure = Failure(
                     RULE,
