@@ -154,8 +154,8 @@ FALSE_PROOFS = {
     "a_new_value_of_an_option_keeps_a_card": slip("each_card_once", _PASS,
         ("rules", '["pile", "stock"]', '["pile", "stock", "gone"]'),
         before("passing", '    if state.rules.discards == "stock":',
- 
-                      '    if state.rules.discards == "gone":\n        return replace(state, seats=seats)\n')),
+            '    if state.rules.discards == "gone":\n'
+            "        return replace(state, seats=seats)\n")),
     # Shape.
     "a_list_for_a_hand": slip(_TYPES, _PASS,
         ("passing", "hand=hand, drawn=None", "hand=[*hand], drawn=None")),
