@@ -53,10 +53,12 @@ def test_len_bool_any_and_all(pile, card, flag, number):
 
 @few
 @given(st.booleans(), st.booleans())
-def test_any_takes_no_more_from_a_shared_iterator_than_the_real_one(one, other):
+def test_any_takes_no_more_from_an_iterator_or_a_list_than_the_real_one(one, other):
     def using(p, q):
         shared = map(lambda x: x, (p, q, True))  # noqa: C417
-        return any(x for x in shared), len([*shared])
+        stack = [True, q, p]
+        popped = any(stack.pop() for _ in range(3))
+        return any(x for x in shared), len([*shared]), popped, len(stack)
 
     stands_in_rightly(using, one, other)
 
@@ -196,7 +198,7 @@ def test_the_checks_at_the_door_run_on_proxies_and_no_stand_in_is_kept():
         "return id(x)",
         "return hasattr(x, 'upper')",
         "x.letters = 0",
-        "return any(x.pop() for _ in x)",
+        "return any((y := each) for each in x) and y",
     ],
 )
 def test_a_branch_that_bypasses_the_proxies_is_found(body, tmp_path):
