@@ -8,11 +8,14 @@ from spoons import FalseGrab, Grab, LetterGiven, SpoonTaken
 from spoons.refusals import GROUNDS
 from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.marking import Mistake
+from spoons_verify.conformance.mending import rest_of
 from spoons_verify.play.manners import holders, race_is_on
-from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange, answer
 
 Likeness = tuple[object, ...]
+
+_MOST_FAULTS = 100
+"""More than a reply has fields, so it only keeps the mending from going round in circles."""
 
 _RULE_OF_REFUSAL: dict[object, str] = {code: rule for code, (rule, _) in GROUNDS.items()}
 
@@ -27,9 +30,11 @@ class Excuses:
     def uncovered(self, fault: Fault) -> Iterator[Fault]:
         """The fault, and any other that its known failure would hide in the very same reply."""
         yield fault
-        mistake = fault.mistake
-        if mistake and self.own_entry(fault) and (rest := _mended(mistake)):
-            yield replace(fault, finding=rest.finding, mistake=rest)
+        for _ in range(_MOST_FAULTS):
+            if not (fault.mistake and self.own_entry(fault) and (rest := rest_of(fault.mistake))):
+                return
+            fault = replace(fault, finding=rest.finding, mistake=rest)
+            yield fault
 
     def own_entry(self, fault: Fault) -> str | None:
         """The listed rule that the step itself breaks. A breakdown has none."""
@@ -86,16 +91,3 @@ def _likeness(exchange: Exchange) -> Likeness:
         hands = [seat.hand for seat in state.seats if seat.player == first.player]
         return Grab, None, None if race_is_on(state) else hands[0][0][0]
     return type(request), exchange.error, None
-
-
-def _mended(mistake: Mistake) -> Mistake | None:
-    """What is wrong with the rest of the state, if the fault is in a part that stands alone."""
-    path, said = mistake.finding.path, mistake.said
-    if mistake.finding.in_step or not (path == "state.spoons" or path.startswith("events")):
-        return None
-    if path == "state.spoons":
-        said = codec.as_json(said)
-        said["state"]["spoons"] = mistake.finding.expected
-    scope = replace(mistake.scope, events=False)
-    finding = mistake.judge(said, scope)
-    return replace(mistake, finding=finding, said=said, scope=scope) if finding else None

@@ -138,7 +138,7 @@ class LiveTable:
             first = len(played.game) - 1
             played.wrong.update(range(first, first + len(steps)))
             again = partial(judged_with_shuffles, before, request)
-            mistake = Mistake(finding, asked_in(steps), said, port.scope, again)
+            mistake = Mistake(finding, asked_in(steps), said, port.scope, again, steps)
             played.note(first + len(steps) - 1, mistake, port.stderr())
         return steps
 

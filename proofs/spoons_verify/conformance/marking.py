@@ -4,10 +4,11 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from operator import eq
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from spoons import Move, State
 from spoons_verify.conformance.port.breakdowns import Breakdown
@@ -20,6 +21,7 @@ from spoons_verify.protocol.own_shuffles import OwnShuffle
 from spoons_verify.referee.compare import Scope, plainly_agrees
 from spoons_verify.referee.findings import Finding, judge
 from spoons_verify.referee.misshuffles import judge_shuffled
+from spoons_verify.referee.shuffles import Steps, joined
 from spoons_verify.referee.stakes import rules_exercised
 
 _STATE_ONLY = Scope(codes=False, events=False)
@@ -33,6 +35,15 @@ class Mistake(Struct, frozen=True):
     said: codec.Json
     scope: Scope
     judge: Callable[[codec.Json, Scope], Finding | None]
+    steps: Steps = ()
+    """All that the reply stands for, if shuffles may have come with the request."""
+    sent: codec.Json | None = None
+    """The reply as it came, if a known failure has been put right in `said`."""
+
+    @property
+    def whole(self) -> Exchange:
+        """From the state that the port last showed to the one that it should show now."""
+        return joined(self.steps or (self.exchange,))
 
     def mislisted(self) -> set[Move]:
         """The moves that a reply to `legal` wrongly has or lacks, if it is well formed."""
@@ -119,8 +130,8 @@ class Marker:
         exchange, port = played.game[index], self.port
         if exchange.moves is not None and (self._manners.avoid or self._manners.shuffles):
             exchange, reply = self._without_spared_moves(exchange, reply)
-        # Judging is slow, so once a sort of step is found wrong, only its state is checked.
-        sort = (exchange.kind, *rules_exercised(exchange))
+        # Judging is slow, so a sort of step that goes wrong in the same way again is not judged.
+        sort = (exchange.kind, *rules_exercised(exchange), _shape(exchange, reply, port.scope))
         again = sort in self._repeated and exchange.moves is None
         if again and reply.outcome and plainly_agrees(exchange, reply.outcome, _STATE_ONLY):
             played.wrong.add(index)
@@ -148,6 +159,17 @@ class Marker:
             record["moves"] = list(filter(counts, record["moves"]))
         due = tuple(move for move in exchange.moves or () if counts(codec.as_json(move)))
         return replace(exchange, moves=due), Reply(codec.encode(record), None)
+
+
+def _shape(exchange: Exchange, reply: Reply, scope: Scope) -> object:
+    """The refusal and the types of the events, each with the fields that are wrong in it."""
+    if not (said := reply.outcome):
+        return None
+    due = {type(event): astuple(event) for event in exchange.events or ()}
+    return said.error, *(
+        (type(event), *map(eq, astuple(event), due.get(type(event), ())))
+        for event in (scope.events and said.events) or ()
+    )
 
 
 def judged_with_shuffles(

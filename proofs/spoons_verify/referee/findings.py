@@ -1,17 +1,19 @@
 """A wrong answer as it is reported: the rule, the field, and a sentence."""
 
+import re
 from collections import Counter
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from spoons import Grab
 from spoons.state import Table
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.blame import blame, losers
-from spoons_verify.referee.compare import Scope
-from spoons_verify.referee.differences import Difference, differences, typed
+from spoons_verify.referee.compare import Scope, wrong_parts
+from spoons_verify.referee.differences import Difference, Steps, differences, typed
 from spoons_verify.text import show
 
 
@@ -44,12 +46,23 @@ def judge(exchange: Exchange, said: codec.Json, scope: Scope) -> Finding | None:
         rule, culprit = blame(exchange, outcome, scope, found)
         message = _wrong_loser(exchange, outcome, rule) if culprit.field != "error" else None
     if found[0].path == "error":
-        in_step = bool(exchange.error and found[0].actual)
+        rest = wrong_parts(exchange, replace(outcome, error=exchange.error), scope)
+        in_step = bool(exchange.error and found[0].actual) and "state" not in rest
     else:
         in_step = not any(each.steps[0] == "state" for each in found)
     values = culprit.path, culprit.expected, culprit.actual
     missing = culprit.kind == "missing"
     return Finding(rule, message or _describe(culprit), *values, in_step, outcome.state, missing)
+
+
+def value_at(record: Any, path: str | Steps) -> Any:
+    for step in _steps_of(path) if isinstance(path, str) else path:
+        record = record[step]
+    return record
+
+
+def _steps_of(path: str) -> Steps:
+    return tuple(int(step) if step.isdigit() else step for step in re.findall(r"\w+", path))
 
 
 def _wrong_loser(exchange: Exchange, said: wire.Outcome, rule: str) -> str | None:

@@ -42,6 +42,75 @@ def test_a_known_failure_hides_no_other_fault(listed, other):
     assert rules_of(report["known_failures"]) == [FAULTS[listed].rule]
 
 
+def wrong_code(request, reply):
+    if reply.get("error") == "already_has_spoon":
+        reply["error"] = "not_dealt"
+
+
+def refusal_empties_the_stock(request, reply):
+    if reply.get("error") == "already_has_spoon":
+        reply["state"]["stock"] = []
+
+
+def in_event(kind, **wrong):
+    return lambda request, reply: [
+        event.update(wrong) for event in reply.get("events", ()) if event["type"] == kind
+    ]
+
+
+def without_event(kind):
+    def change(request, reply):
+        if "events" in reply:
+            reply["events"] = [event for event in reply["events"] if event["type"] != kind]
+
+    return change
+
+
+def tampering(*changes):
+    def tamper(request, reply):
+        for change in changes:
+            change(request, reply)
+        return reply
+
+    return tamper
+
+
+def empty_stock_beside_a_wrong_queue(request, reply):
+    """Only in the replies that are wrong already, if passed cards jump the queue."""
+    card = request.get("action", {}).get("card")
+    if any(card in s["waiting"][:-1] for s in reply.get("state", {}).get("seats", ())):
+        reply["state"]["stock"] = []
+
+
+WRONG_LETTER, WRONG_WINNER = in_event("letter_given", letter="?"), in_event("game_won", player=99)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("known", "listed", "other", "rule"),
+    [
+        ("grab.once", wrong_code, refusal_empties_the_stock, "refusal.unchanged"),
+        ("round.end", "spoons_not_put_back", "deal_moves_right", "dealer.left"),
+        ("round.end", "spoons_not_put_back", WRONG_WINNER, "game.win"),
+        ("letter.next", WRONG_LETTER, WRONG_WINNER, "game.win"),
+        ("letter.next", WRONG_LETTER, without_event("game_won"), "game.win"),
+        ("letter.next", without_event("letter_given"), without_event("game_won"), "game.win"),
+        ("letter.next", without_event("letter_given"), WRONG_WINNER, "game.win"),
+        ("spoons.removal", "spoon_not_removed", WRONG_WINNER, "game.win"),
+        ("dealer.left", "deal_moves_right", "spoons_not_put_back", "round.end"),
+        ("queue.order", "queue_jumping", empty_stock_beside_a_wrong_queue, "pass.left"),
+    ],
+)
+def test_a_known_failure_hides_no_other_fault_in_the_same_reply(known, listed, other, rule):
+    def run(*faults):
+        planted = [fault for fault in faults if isinstance(fault, str)]
+        tamper = tampering(*filter(callable, faults))
+        return run_kit(*planted, tamper=tamper, known=[known], steps=0, **HURRY)
+
+    assert run(listed)["passed"]
+    assert rule in rules_of(run(other, listed)["failures"])
+
+
 def test_the_wrong_loser_is_excused_also_where_no_events_tell_it_from_a_false_grab():
     assert run_kit("letter_to_wrong_player", known=["round.loser"], features=(), **HURRY)["passed"]
 
