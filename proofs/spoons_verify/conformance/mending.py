@@ -4,6 +4,7 @@ A fault is the blamed field with all that may follow from it: a wrong card is al
 else, and a wrong count of spoons is also in the event that tells it.
 """
 
+from contextlib import suppress
 from copy import deepcopy
 from difflib import SequenceMatcher
 from typing import Any
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 from spoons import Draw, Pass
 from spoons_verify.conformance.marking import Mistake
 from spoons_verify.protocol import codec
-from spoons_verify.referee.differences import differences
+from spoons_verify.referee.differences import differences, typed
 from spoons_verify.referee.findings import Finding, value_at
 
 _CARDS = {"hand", "drawn", "waiting", "stock", "discard"}
@@ -46,14 +47,15 @@ def rest_of(mistake: Mistake) -> Mistake | None:
             value_at(said, each.steps[:-1])[each.steps[-1]] = each.expected
     elif first.path.startswith("events"):
         _mend_one_event(due.get("events", []), said["events"])
-    elif first.path.startswith("state") and _same_course(due["state"], said["state"]):
+    elif typed(said)[0].state and "state" in due and _same_course(due["state"], said["state"]):
         _mend_state(mistake, due, said)
     # Python takes 1 and true for equal, and JSON does not.
     if repr(said) == repr(mistake.said) or not (rest := mistake.judge(said, mistake.scope)):
         return None
     rest = replace(rest, in_step=first.in_step and rest.in_step, state=first.state)
     if rest.path in ("events", "state.seats"):
-        rest = replace(rest, actual=value_at(mistake.sent or mistake.said, rest.path))
+        with suppress(LookupError, TypeError):  # The reply may have lacked it.
+            rest = replace(rest, actual=value_at(mistake.sent or mistake.said, rest.path))
     return replace(mistake, finding=rest, said=said, sent=mistake.sent or mistake.said)
 
 
