@@ -21,6 +21,11 @@ class Breakdown(Exception):
         self.hint: str | None = None
         self.error: Exception | None = None  # What a port in this process raised.
 
+    @property
+    def stray_line(self) -> bool:
+        """Whether the cause seems to be a line that was never meant as a reply."""
+        return WHERE_LOGS_GO in str(self)
+
 
 def quoted(line: bytes) -> str:
     return f"`{printable(line[:100].decode(errors='replace'))}{'…' * (len(line) > 100)}`"
@@ -48,6 +53,11 @@ def wrong_id(number: int, record: codec.Json, line: bytes) -> Breakdown:
         message += f"; is it printing other JSON, such as the requests? If so, {WHERE_LOGS_GO}"
     # If it skipped a reply, then asking one request at a time will look like a hang.
     return Breakdown("protocol.replies", message, slow=record["id"] == number + 1)
+
+
+def logged_with_id(line: bytes) -> Breakdown:
+    message = f"the port wrote {quoted(line)} and then another object with the same id"
+    return Breakdown("protocol.replies", f"{message}; {WHERE_LOGS_GO}")
 
 
 def is_reply(record: codec.Json) -> bool:

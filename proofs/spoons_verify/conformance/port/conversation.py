@@ -6,9 +6,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from spoons_verify.conformance.port.breakdowns import Breakdown, is_reply, no_reply
+from spoons_verify.conformance.port.breakdowns import Breakdown, is_reply, logged_with_id, no_reply
 from spoons_verify.conformance.port.connection import Connection, Sendable
 from spoons_verify.conformance.port.connection import Launcher as Launcher
+from spoons_verify.conformance.port.replies import as_object
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.compare import plainly_agrees, scope_of
@@ -58,7 +59,12 @@ class Port(Connection):
 
     def receive(self) -> Reply:
         """The reply to the oldest request that has been posted."""
-        return Reply(*self.next_reply(self._decoder))
+        line, said = self.next_reply(self._decoder)
+        if not (said and (said.state or said.error or said.moves is not None)):
+            record = as_object(line)
+            if record and not is_reply(record) and self._replies.comes_again(self._received):
+                raise self.broken_by(logged_with_id(line))
+        return Reply(line, said)
 
     def judge(self, exchange: Exchange, reply: Reply) -> Finding | None:
         """What is wrong with the reply, as far as the port's features go."""

@@ -63,6 +63,9 @@ class PortProcess:
             raise LineTooLong
         return line
 
+    def put_back(self, line: bytes) -> None:
+        self._lines.appendleft(line)
+
     def _read(self, seconds: float) -> int:
         if data := self.transport.read(seconds):
             *lines, self.partial_line = (self.partial_line + data).split(b"\n")

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Protocol, TypeVar
 
 import msgspec
@@ -43,6 +44,7 @@ class _Noise:
 class Replies:
     def __init__(self, process: PortProcess, warn: Callable[[str], None]) -> None:
         self._process, self._warn = process, warn
+        self._patience = _GRACE
 
     def next(
         self, number: int, decoder: "msgspec.json.Decoder[R]", timeout: float, allowance: float = 1
@@ -68,6 +70,16 @@ class Replies:
             raise self.with_stderr(self._too_long()) from None
         except Breakdown as breakdown:
             raise self.with_stderr(breakdown) from None
+
+    def comes_again(self, number: int) -> bool:
+        """Whether the next object has this id too. Only the first call waits for it."""
+        deadline, self._patience = time.monotonic() + self._patience, 0
+        with suppress(LineTooLong):
+            while (line := self._process.next_line(deadline)) is not None:
+                if record := as_object(line):
+                    self._process.put_back(line)
+                    return record.get("id") == number
+        return False
 
     def _is_reply(self, number: int, line: bytes, noise: _Noise) -> bool:
         try:

@@ -84,6 +84,14 @@ def test_a_log_line_that_has_the_id_is_shown_with_where_logs_belong(first):
     assert "logs belong on standard error" in message
 
 
+@pytest.mark.parametrize("first", [3, 5])
+def test_a_log_line_that_has_the_id_is_one_failure_with_no_hint_about_the_game(first):
+    (failure,) = conform(odd_port("logs_json_with_the_id", first), steps=0)[1]["failures"]
+    assert failure["rule"] == "protocol.replies"
+    assert not [hint for hint in failure["hints"] if "hello" in hint]
+    assert "logs belong on standard error" in failure["message"]
+
+
 def test_a_slow_port_that_flushes_only_before_it_waits_passes():
     # At 12 ms each, these requests together take more than twice the timeout.
     assert vectors_on(odd_port("slow"), timeout=1, steps=200)[0] is None
