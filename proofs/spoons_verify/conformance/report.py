@@ -105,7 +105,8 @@ def _limits_of_hello(greeting: wire.Greeting) -> Iterator[str]:
 
 
 def _failure(fault: Fault, report: Report, folder: str | None) -> Failure:
-    hints, step = list(_remarks(fault)), fault.step
+    hints = list(_remarks(fault))
+    step = fault.mistake.whole if fault.mistake and not fault.breakdown else fault.step
     replayable = bool(fault.script) and fault.repeats != "not_tried"
     before = wire.table_of(step.before) if step and step.before else None
     if report.greeting:

@@ -55,6 +55,15 @@ def judge(exchange: Exchange, said: codec.Json, scope: Scope) -> Finding | None:
     return Finding(rule, message or _describe(culprit), *values, in_step, outcome.state, missing)
 
 
+def restated(finding: Finding, due: codec.Json, said: codec.Json) -> Finding:
+    """A finding about part of a reply, with the values that the whole reply has and should have."""
+    steps = _steps_of(finding.path)
+    expected, actual = value_at(due, steps), value_at(said, steps)
+    message = _describe(Difference(steps, expected, actual))
+    message = message if finding.message.startswith(finding.path) else finding.message
+    return replace(finding, message=message, expected=expected, actual=actual)
+
+
 def value_at(record: Any, path: str | Steps) -> Any:
     for step in _steps_of(path) if isinstance(path, str) else path:
         record = record[step]

@@ -22,7 +22,7 @@ from spoons_verify.protocol.exchange import Exchange, Request, answer
 from spoons_verify.protocol.own_shuffles import OwnShuffle
 from spoons_verify.referee import shuffles
 from spoons_verify.referee.compare import Scope
-from spoons_verify.referee.findings import Finding, judge
+from spoons_verify.referee.findings import Finding, judge, restated
 from spoons_verify.referee.shuffles import Steps
 from spoons_verify.referee.wrong_piles import WrongPile, wrong_deal, wrong_stock
 
@@ -124,6 +124,8 @@ def _taken_apart(steps: Steps, reply: _Reply, whole: Finding) -> Finding:
     if own and own.path == "events":
         own = replace(own, expected=codec.as_json(shuffles.joined(steps).events))
         own = replace(own, actual=reply.record.get("events"))
+    elif own and own.path.startswith("state"):
+        own = restated(own, codec.as_json(shuffles.joined(steps).outcome()), reply.record)
     if own and (dealt or not pile or {*pile.cards} <= {*_in_the_swap(asked)}):
         return replace(own, in_step=whole.in_step, state=whole.state)
     rule = "deal.order" if dealt else "reshuffle.order"

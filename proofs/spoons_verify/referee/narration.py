@@ -24,7 +24,7 @@ from spoons import (
     StockExhausted,
 )
 from spoons.rules import Proposal
-from spoons.state import Table
+from spoons.state import DEALER, Table
 from spoons_verify.protocol.exchange import Ask, Exchange, Request
 from spoons_verify.protocol.options import OPTIONS, additions_in
 from spoons_verify.text import counted, show
@@ -32,9 +32,13 @@ from spoons_verify.text import counted, show
 _MOST_MOVES = 120
 
 
-def narrate_game(game: Sequence[Exchange]) -> list[str]:
-    """Numbered moves, with the hands that are dealt. Of a very long game, the start and the end."""
-    moves = [f"{number:3}. {narrate(each)}{_hands(each)}" for number, each in enumerate(game)]
+def narrate_game(game: Sequence[Exchange], last: str | None = None) -> list[str]:
+    """Numbered moves, with the hands that are dealt. Of a very long game, the start and the end.
+
+    `last` is other words for the last move.
+    """
+    told = [*map(narrate, game[:-1]), last] if last else map(narrate, game)
+    moves = [f"{n:3}. {words}{_hands(game[n])}" for n, words in enumerate(told)]
     if len(moves) > _MOST_MOVES:
         moves[5:-40] = [f"     … {len(moves) - 45:,} more"]
     return moves
@@ -53,9 +57,20 @@ def narrate(exchange: Exchange) -> str:
     if not exchange.events:
         return attempt(exchange.request)
     told = [*map(narrate_event, exchange.events)]
+    reshuffled = isinstance(exchange.events[0], Reshuffled)
     if isinstance(exchange.request, Leave):
-        told[0] = f"player {exchange.request.player} leaves"
+        told[reshuffled] = f"player {exchange.request.player} leaves"
+    if reshuffled and told[1:] and exchange.before:
+        dealer = f"player {exchange.before.seats[DEALER].player} "
+        told[:2] = [f"{dealer}reshuffles, then {told[1].removeprefix(dealer)}"]
     return "; ".join(told)
+
+
+def required(exchange: Exchange) -> str:
+    """A step that a program got wrong, in words that cannot be taken for what the program did."""
+    if exchange.error:
+        return f"{attempt(exchange.request)}: must be refused with {exchange.error}"
+    return f"by the rules, {narrate(exchange)}" if exchange.events else narrate(exchange)
 
 
 def attempt(request: Request) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
-from spoons_verify.referee.narration import describe_state, narrate, narrate_game, narrate_rules
+from spoons import Draw, Pass
+from spoons_verify.referee.narration import describe_state, narrate_game, narrate_rules, required
 from spoons_verify.reports.failure import Failure, Twin
 from spoons_verify.reports.verdict import FAILED, NOT_CHECKED, PASSED, Caution, Subject, Verdict
 from spoons_verify.text import command_line, counted, place, show
@@ -66,7 +67,7 @@ def _line_of_a_file(failure: Failure) -> Iterator[str]:
     if failure.game_number is not None:
         yield f"rule      {failure.sentence}"
     if failure.move:
-        yield f"move      {narrate(failure.move)}"
+        yield f"move      {required(failure.move)}"
     if failure.path:
         expected, actual = failure.shown()
         yield from (f"expected  {expected}", f"actual    {actual}")
@@ -77,9 +78,13 @@ def _one_game(failure: Failure) -> Iterator[str]:
         if move.before and not move.starts_game:
             yield f"The state before ({narrate_rules(move.before.rules)}):"
             yield from (f"  {line}" for line in describe_state(move.before))
-        yield from (f"The step: {narrate(move)}", "", f"At that step, {failure.message}")
+        yield from (f"The step: {required(move)}", "", f"At that step, {failure.message}")
     elif failure.game:
-        yield from (*narrate_game(failure.game), "")
+        last = failure.game[-1]
+        # A card that did move needs no such warning: the step reads as the request.
+        moved = isinstance(last.request, Draw | Pass) and failure.path.startswith("state")
+        words = None if moved and not last.error else required(last)
+        yield from (*narrate_game(failure.game, words), "")
         yield f"At step {len(failure.game) - 1}, {failure.message}"
     else:
         yield failure.message
