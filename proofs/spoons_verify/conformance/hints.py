@@ -1,10 +1,12 @@
 """Tells a difference of house rule from a bare fault, with the words to add to `hello`."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec.structs import replace
 
 from spoons import Deal
+from spoons.state import spoons_on_table
 from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.live import without_cards
 from spoons_verify.conformance.marking import Mistake
@@ -13,6 +15,8 @@ from spoons_verify.protocol.exchange import answer
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.referee.findings import judge
 from spoons_verify.referee.misshuffles import judge_shuffled
+
+_USUAL_WORD = "SPOONS"
 
 _SITUATIONS = {
     "false_grabs": ("a grab is made without the right to", "ignores it or has its own penalty"),
@@ -23,10 +27,27 @@ _SITUATIONS = {
 }
 
 
+UNTESTED_WITHOUT = {
+    "false_grabs": ("grab.false", "grab.own_hand"),
+    "queues": ("play.no_turns", "queue.order"),
+    "stealth": ("grab.stealth",),
+    "slow_grabs": ("grab.own_hand", "grab.any_hand"),
+    "refusals": (
+        *("round.phases", "refusal.player", "refusal.order", "refusal.unchanged"),
+        *("deal.deck", "draw.single", "reshuffle.when", "grab.once", "game.over"),
+    ),
+}
+"""The rules that each avoided situation puts out of reach."""
+
+
 def hints_for(fault: Fault, manners: Manners) -> list[str]:
     mistake = None if fault.breakdown else fault.mistake
     if not fault.step or fault.finding.rule == "protocol.types":
         return []
+    if fault.breakdown and (fault.finding.rule == "protocol.lines" or fault.breakdown.stray_line):
+        return []
+    if mistake and (misreading := _misreading(mistake, manners)):
+        return [misreading]
     hints = list(_other_options(mistake, manners)) if mistake else []
     if not manners.shuffles and _looks_like_own_shuffle(fault, mistake):
         hints.append(
@@ -36,26 +57,57 @@ def hints_for(fault: Fault, manners: Manners) -> list[str]:
     # A house rule is tested where an avoided situation is not, so it is the better cure.
     situations = (fault.situations & {"false_grabs"} if hints else fault.situations) - manners.avoid
     return hints + [
-        f'Here {what}. If the program {habit}, add "avoid":["{name}"] to its hello.'
+        f'Here {what}. If the program {habit}, add "avoid":["{name}"] to its hello. '
+        "Otherwise this is a bug, and avoiding it would only hide it and leave "
+        f"{_untested(name, manners)} untested."
         for name, (what, habit) in _SITUATIONS.items()
         if name in situations
     ]
 
 
-def _other_options(mistake: Mistake, manners: Manners) -> Iterator[str]:
-    state, request = mistake.exchange.before, mistake.exchange.request
+def _untested(situation: str, manners: Manners) -> str:
+    # A port's own deals put deal.deck to the test, with no refusal.
+    rules = UNTESTED_WITHOUT[situation]
+    return ", ".join(rule for rule in rules if not (rule == "deal.deck" and manners.shuffles))
+
+
+def _misreading(mistake: Mistake, manners: Manners) -> str | None:
+    """A cause that lies in how the adapter reads the protocol, and that explains the reply."""
+    finding, after = mistake.finding, mistake.whole.after
+    if after and finding.path == "state.spoons" and finding.actual == spoons_on_table(after):
+        return (
+            "That is the number of spoons left on the table. The field spoons counts all that are "
+            "in the game, including those that players hold."
+        )
+    if finding.rule in ("player.out", "letter.next") and _right_under(
+        mistake, manners, word=_USUAL_WORD
+    ):
+        return (
+            f'This is the right answer for the word "{_USUAL_WORD}". If the program always plays '
+            f'with that word, add "supports":{{"word":["{_USUAL_WORD}"]}} to its hello.'
+        )
+    return None
+
+
+def _right_under(mistake: Mistake, manners: Manners, **rules: Any) -> bool:
+    state, request = mistake.whole.before, mistake.exchange.request
     if state is None or mistake.exchange.starts_game:
+        return False
+    other = replace(state, rules=replace(state.rules, **rules))
+    if any(seat.letters >= len(other.rules.word) for seat in other.seats):
+        return False
+    if manners.shuffles:
+        return not judge_shuffled(other, without_cards(request), mistake.said, mistake.scope)[1]
+    return not judge(answer(other, request), mistake.said, mistake.scope)
+
+
+def _other_options(mistake: Mistake, manners: Manners) -> Iterator[str]:
+    state = mistake.exchange.before
+    if state is None:
         return
     for name, option in OPTIONS.items():
         for value in (each for each in option.values if each != getattr(state.rules, name)):
-            other = replace(state, rules=replace(state.rules, **{name: value}))
-            if manners.shuffles:
-                _, wrong = judge_shuffled(
-                    other, without_cards(request), mistake.said, mistake.scope
-                )
-            else:
-                wrong = judge(answer(other, request), mistake.said, mistake.scope)
-            if not wrong:
+            if _right_under(mistake, manners, **{name: value}):
                 yield (
                     f'This is the right answer under the house rule {name} "{value}". If that is '
                     f'how the program plays, add "supports":{{"{name}":["{value}"]}} to its hello.'

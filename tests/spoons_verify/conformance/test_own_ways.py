@@ -8,6 +8,7 @@ import pytest
 
 from spoons import FalseGrab, Grab, Reshuffled, four_of_a_kind
 from spoons.cards import RANKS
+from spoons_verify.conformance.hints import UNTESTED_WITHOUT
 from spoons_verify.conformance.tally import Tally
 from spoons_verify.play.manners import SITUATIONS
 from spoons_verify.protocol.options import OPTIONS
@@ -76,11 +77,13 @@ def test_no_avoided_situation_is_brought_about(number):
         ("queues", {"play.no_turns", "queue.order"}),
         ("stealth", {"grab.stealth"}),
         ("slow_grabs", {"grab.own_hand", "grab.any_hand"}),
+        ("refusals", {*UNTESTED_WITHOUT["refusals"]}),
     ],
 )
 def test_the_rules_that_avoid_puts_beyond_reach_are_reported(avoid, beyond_reach):
     report = run_kit(avoid=[avoid])
     assert beyond_reach <= {*report["untested"]} <= beyond_reach | {"grab.hand"}
+    assert beyond_reach == {*UNTESTED_WITHOUT[avoid]}
     assert f"spared these situations: {avoid}" in report["text"]
 
 
@@ -168,6 +171,12 @@ def test_deals_that_repeat_are_a_warning():
     assert run_kit(seed=lambda: 7, strict=True, **BY_ITSELF)["status"] == 1
 
 
+def counts_free_spoons(request, reply):
+    if state := reply.get("state"):
+        state["spoons"] -= sum(seat["spoon"] for seat in state["seats"])
+    return reply
+
+
 def ignores_early_grabs(request, reply):
     return {key: value for key, value in reply.items() if value != "too_early"}
 
@@ -190,6 +199,9 @@ def ignores_early_grabs(request, reply):
         (("last_in_first_out",), {}, '"avoid":["queues"]'),
         (("draw_while_looking",), {}, '"avoid":["refusals"]'),
         (("dealt_in_blocks",), {}, '"features":["shuffles"]'),
+        ((), {"house": {"word": "SPOONS"}}, '"supports":{"word":["SPOONS"]}'),
+        ((), {"house": {"word": "SPOONS"}, **BY_ITSELF}, '"supports":{"word":["SPOONS"]}'),
+        ((), {"tamper": counts_free_spoons}, "including those that players hold"),
     ],
 )
 @pytest.mark.slow
@@ -199,7 +211,48 @@ def test_a_difference_of_house_rule_comes_with_the_words_to_add(faults, style, w
     assert words in report["text"]
 
 
-@pytest.mark.parametrize("name", ["spoon_not_removed", "swap_loses_card", "kings_do_not_count"])
+def test_a_hint_to_avoid_says_what_that_would_hide():
+    (failure,) = run_kit("last_in_first_out", steps=0, shrink_time=0.2)["failures"]
+    assert "Otherwise this is a bug" in failure["hints"][0]
+    assert failure["hints"][0].endswith("leave play.no_turns, queue.order untested.")
+
+
+def test_the_state_before_a_reshuffle_in_a_draw_is_the_one_that_the_port_sent():
+    def loses_a_card(request, reply):
+        if any(event["type"] == "reshuffled" for event in reply.get("events", ())):
+            reply["state"]["stock"] = reply["state"]["stock"][:-1]
+        return reply
+
+    report = run_kit(tamper=loses_a_card, **BY_ITSELF)
+    (failure,) = report["failures"]
+    assert (failure["before"]["stock"], bool(failure["before"]["discard"])) == ([], True)
+    assert "stock: none; discards: " in report["text"]
+    assert "reshuffles, then draws" in report["text"]
+
+
+def test_the_actual_value_has_the_cards_of_a_deal_that_came_with_the_step():
+    report = run_kit(house={"word": "SPOONS"}, supports={"word": ["X"]}, features=(), **BY_ITSELF)
+    (failure,) = report["failures"]
+    assert failure["path"] == "state.seats"
+    assert {len(seat["hand"]) for seat in failure["actual"]} == {4}
+
+
+@pytest.mark.parametrize("style", [{}, BY_ITSELF], ids=["supplied", "own"])
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("two_spoons", "tries to grab: must be refused with already_has_spoon"),
+        ("grab_not_checked", "by the rules, player"),
+    ],
+)
+def test_the_failing_step_is_told_as_what_the_rules_require(name, words, style):
+    assert words in run_kit(name, shrink_time=0.1, **style)["text"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["spoon_not_removed", "swap_loses_card", "kings_do_not_count", "always_the_first_letter"],
+)
 def test_a_plain_fault_is_not_put_down_to_a_house_rule(name):
     assert "to its hello" not in run_kit(name, steps=0)["text"]
 
