@@ -42,7 +42,7 @@ def test_the_engine_passes_and_the_machine_reaches_every_corner():
                 case Race((_, _)):
                     pairs.add("race")
 
-    run_state_machine_as_test(Watched, settings=settings(QUICK, max_examples=100))
+    run_state_machine_as_test(Watched, settings=QUICK)
     assert pairs == {"view", "moves", "reshuffle", "race", Drew, Passed, Discarded, SpoonTaken}
     assert {*GROUNDS, *get_args(Event), ("reshuffle", 2), "over"} - seen == set()
 
