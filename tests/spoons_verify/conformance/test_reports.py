@@ -113,6 +113,15 @@ def trace(tmp_path, *tables, **notes):
     return tmp_path / "trace.jsonl"
 
 
+def test_a_line_that_a_replay_skips_is_a_warning(tmp_path):
+    path = trace(tmp_path, 3)
+    path.write_text(path.read_text() + "server restarted\n")
+    report = run_kit(replay=path)
+    assert (report["status"], report["warnings"][0][:14]) == (0, "skipped 1 line")
+    assert not [limit for limit in report["limits"] if "skipped" in limit]
+    assert run_kit(replay=path, strict=True)["status"] == 1
+
+
 def test_a_replay_counts_what_it_leaves_out(tmp_path):
     report = run_kit(replay=trace(tmp_path, 2, 3, 4), supports={"players": [3]})
     assert (report["status"], report["steps"]) == (0, 2)
