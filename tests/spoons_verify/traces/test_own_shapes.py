@@ -452,6 +452,24 @@ def test_without_holders_each_round_must_show_the_full_count(rounds, wrong, tmp_
     assert lines(tmp_path, states) == wrong
 
 
+def test_a_log_that_skips_ahead_into_the_race_is_not_short_of_spoons(tmp_path):
+    states = turns(90, players=4)
+    start, end = [s | {"spoons": 3} for s in states[:4]], [s | {"spoons": 1} for s in states[85:]]
+    assert (lines(tmp_path, start + end), lines(tmp_path, end)) == ([], [])
+
+
+@pytest.mark.parametrize(("count", "wrong"), [(3, []), (2, [10])])
+def test_the_spoons_are_counted_after_a_deal_in_steps(count, wrong, tmp_path):
+    first, *rest = race(*[(count, 0)] * 3, seed=1)
+    dealing = [
+        first
+        | {"hands": [hand[:n] for hand in first["hands"]]}
+        | {"deck": first["deck"] + [card for hand in first["hands"] for card in hand[n:]]}
+        for n in range(4)
+    ]
+    assert lines(tmp_path, [*race(*ROUND), *dealing, first, *rest]) == wrong
+
+
 def test_a_count_that_is_always_zero_is_named_as_such(tmp_path):
     assert "`spoons` is 0 when play starts" in told(tmp_path, [s | {"spoons": 0} for s in turns()])
 

@@ -51,7 +51,7 @@ class OwnAudit:
             lambda: (
                 CardCheck(ledger.track(), tally),
                 SpoonCheck(self._spoons, ledger.track()),
-                ShortRoundCheck(self._spoons, ledger.track()),
+                ShortRoundCheck(self._spoons, ledger.track(), all_shown=not self._survey.hidden),
             ),
             finish,
         )

@@ -14,17 +14,18 @@ class SpoonCheck:
         self._keys, self._track = keys, track
         self._stake: int | None = None
         """How many spoons this round began with."""
-        self._over = self._stale = self._doubtful_end = False
+        self._dealt = self._over = self._stale = self._doubtful_end = False
         self._before: tuple[int, int | None, int] | None = None
         self._suspect: Fault | None = None
 
     def see(self, now: Moment) -> None:
         count, held = self._keys.read(now.seen.marks)
+        self._dealt = self._dealt or now.dealt_anew  # A deal may take several states.
         if not now.in_play or (count is None and self._keys.count):
             self._over, self._suspect = True, None
             return
-        if now.dealt_anew:
-            self._over, self._stake = False, None
+        if self._dealt:
+            self._dealt, self._over, self._stake = False, False, None
             self._stale = self._before is not None and 0 < held <= self._before[2]
         elif self._before and held != self._before[2]:
             self._stale = False
