@@ -1,7 +1,7 @@
 """The end of a round: who gets a letter, who goes out, who deals next, and who has won."""
 
 from spoons import Eliminated, GameWon, Grab, LetterGiven, Seat, SpoonRemoved
-from spoons_verify.claims.facts import entitled, is_cleared, players
+from spoons_verify.claims.facts import entitled, is_cleared, players, spoon_is_gone
 from spoons_verify.claims.grabbing import Grabbing, ends_the_round
 from spoons_verify.claims.theorem import theorem
 from spoons_verify.claims.values import DEALER
@@ -72,7 +72,8 @@ def the_loser_gets_one_letter(step: Grabbing) -> Truth:
 
 def is_a_race(step: Grabbing) -> Truth:
     """The loser had the right to the last spoon too, so only the order of arrival decided."""
-    return is_lost_by_being_slow(step) and entitled(step.before, loser(step))
+    state = step.before
+    return is_lost_by_being_slow(step) and (spoon_is_gone(state) or entitled(state, loser(step)))
 
 
 @one_letter.on(Grab, "play.sequence", when=is_a_race)

@@ -64,12 +64,8 @@ def fields_of(record: type[Struct]) -> dict[str, Kind]:
     return {name: kind_of(hints[name]) for name in record.__struct_fields__}
 
 
-def has_kind(value: object, kind: Kind, deck: Values, given: tuple[object, ...] = ()) -> Truth:
-    """Whether the value is of exactly that type, all the way down, and so cannot be changed.
-
-    The records in `given` are inputs, whose fields are known to be right.
-    """
-    known = {*map(id, given)}
+def has_kind(value: object, kind: Kind, deck: Values) -> Truth:
+    """Whether the value is of exactly that type, all the way down, and so cannot be changed."""
 
     def fits(value: object, kind: Kind | None) -> Truth:
         assert kind
@@ -91,7 +87,7 @@ def has_kind(value: object, kind: Kind, deck: Values, given: tuple[object, ...] 
                 items = {"card": deck, "int": None}
                 return str(kind.item) in items and _is(value, Pile, items[str(kind.item)])
             case "record" if isinstance(value, Struct) and type(value) in kind.records:
-                fields = () if id(value) in known else fields_of(type(value)).items()
+                fields = fields_of(type(value)).items()
                 parts = (fits(getattr(value, name), field) for name, field in fields)
                 return value.__struct_config__.frozen and all_of(parts)
         return False

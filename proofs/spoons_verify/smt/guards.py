@@ -15,6 +15,7 @@ from spoons_verify.claims.values import (
 from spoons_verify.logic import Truth, all_of, same
 from spoons_verify.logic.terms import truth_text
 from spoons_verify.smt.obligations import Exploration, Path
+from spoons_verify.smt.solver import Solver
 
 GROUP = "Guards against empty proofs"
 
@@ -40,8 +41,9 @@ def is_possible(exploration: Exploration, formula: str = "true") -> bool:
     for state in exploration.inputs.states:
         for place, seat in enumerate(state.seats):
             hints += [seat.player == place, *map(same, seat.hand, DECK[HAND_SIZE * place :])]
-    solver, hint = exploration.solver, truth_text(all_of(hints))
-    return solver.possible(f"(and {hint} {formula})") or solver.possible(formula)
+    hinted = Solver(exploration.inputs.declarations() + exploration.premises, once=True)
+    hinted.assume(f"(and {truth_text(all_of(hints))} {formula})")
+    return hinted.check() or exploration.solver.possible(formula)
 
 
 def _outcomes(path: Path) -> list[str]:

@@ -1,7 +1,7 @@
 """From one case to its obligations: formulas that are unsatisfiable if the theorems hold."""
 
 from collections.abc import Callable, Collection
-from functools import partial
+from functools import cached_property, partial
 from inspect import unwrap
 from typing import Any
 
@@ -13,7 +13,7 @@ from spoons_verify.claims.foundations import step_is_total
 from spoons_verify.claims.theorem import always
 from spoons_verify.claims.values import WORD_LENGTHS
 from spoons_verify.logic import Every, both, no
-from spoons_verify.logic.terms import DECIDE, Bool, number_text, truth_text
+from spoons_verify.logic.terms import DECIDE, truth_text
 from spoons_verify.smt.cases import Case
 from spoons_verify.smt.decisions import Formula, Tree
 from spoons_verify.smt.explorer import (
@@ -32,8 +32,6 @@ from spoons_verify.smt.solver import LOGIC, Solver
 
 TOTAL = step_is_total.name
 MOST_PATHS, MOST_PATHS_IN_A_CLAIM = 50_000, 600
-
-_TOO_COSTLY_FOR_PRUNING = ("each_card_once", "seated_or_out", "seats_in_order", "cards_add_up")
 
 
 class Path(Struct):
@@ -83,7 +81,7 @@ class Exploration:
         self.paths: list[Path] = []
         self._applying: dict[bool, list[tuple[str, Clause]]] = {}
         with setting.stand_ins():
-            self._pruner = self._make_pruner()
+            self._pruner = Pruner(self.inputs, self._assumed)
             self.premises = self._premises()
             run = partial(guarded, case.trial, self.inputs.every, *self.arguments)
             for choices, forks, result in explore(run, self._pruner.ways, MOST_PATHS, {}, {}):
@@ -95,23 +93,13 @@ class Exploration:
                 else:
                     self._state_claims(path, forks)
         self.tree = Tree((path.choices, path) for path in self.paths)
-        self.solver = Solver(self.inputs.declarations())
-        self.solver.run(self.premises)
 
-    def _make_pruner(self) -> Pruner:
-        inputs = self.inputs
-        cheap = [t for t in self._assumed if t.foundation and t.name not in _TOO_COSTLY_FOR_PRUNING]
-        facts = []
-        for state in inputs.states:
-            # A number for each player keeps them apart far more cheaply than inequations do.
-            distinct: list[Any] = [
-                Bool(f"(= (differ {number_text(seat.player)}) {place})")
-                for place, seat in enumerate(state.seats)
-            ]
-            known = (_at_once(t.invariant, state, inputs.every) for t in cheap if t.invariant)
-            facts.append(asserted("Guide", [*distinct, *known]))
-        more = asserted("Ranges", inputs.ranges) + "".join(facts[1:])
-        return Pruner(inputs.declarations(), "".join(facts[:1]), more)
+    @cached_property
+    def solver(self) -> Solver:
+        """Many a case holds on the face of it, and needs none."""
+        solver = Solver(self.inputs.declarations())
+        solver.run(self.premises)
+        return solver
 
     def _premises(self) -> str:
         """Everything that a proof may take for granted about the inputs."""
@@ -249,11 +237,3 @@ def _failure_on(name: str, path: Path) -> str:
     formulas = path.failures.get(name, [])
     real = [each for each in dict.fromkeys(formulas) if each != "false"]
     return real[0] if len(real) == 1 else disjunction(real)
-
-
-def _at_once(function: Callable[..., bool], *arguments: object) -> bool:
-    """The truth if it takes no branch to state, and else no fact at all."""
-    paths, _ = guarded(
-        list, explore(partial(function, *arguments), lambda *_: (True, False), 1, {}, {})
-    )
-    return paths[0][2] if paths and type(paths[0][2]).__name__.lower() == "bool" else True

@@ -1,58 +1,88 @@
 """Guesses which ways a branch can go. It is not trusted: `paths_cover_all` checks the result."""
 
 import re
-from functools import cache, cached_property, lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import Any
 
-from spoons_verify.smt.explorer import Choices, conjunction, literals
+from spoons import State
+from spoons_verify.claims import Theorem
+from spoons_verify.logic.terms import Bool, number_text
+from spoons_verify.smt.explorer import Choices, both_ways, conjunction, explore, literals
+from spoons_verify.smt.inputs import Inputs
+from spoons_verify.smt.obstacles import guarded
 from spoons_verify.smt.solver import Solver
 
 _NAME = re.compile(r"\b(?:state|twin|first|second|viewer|any|given|rules)\b[\w.]*")
-
-
-@lru_cache(maxsize=100_000)
-def _unknowns_in(condition: str) -> frozenset[str]:
-    return frozenset(_NAME.findall(condition))
-
-
-@cache
-def _answers(facts: str) -> dict[object, tuple[bool, ...]]:
-    """Cases at one table ask much the same."""
-    return {}
-
+_TOO_COSTLY = ("each_card_once", "seated_or_out", "seats_in_order", "cards_add_up")
 
 _FREE: dict[object, tuple[bool, ...]] = {}
 """The questions that could go both ways at some table."""
 
 
+@lru_cache(maxsize=100_000)
+def _unknowns_in(formula: str) -> frozenset[str]:
+    return frozenset(_NAME.findall(formula))
+
+
+@lru_cache(maxsize=50)
+def _answers(facts: tuple[str, ...]) -> dict[object, tuple[bool, ...]]:
+    """Cases at one table ask much the same."""
+    return {}
+
+
 class Pruner:
-    """Asks only about the forks that share an unknown with the condition, so that answers recur."""
+    """Asks only about the forks and facts that share an unknown with the condition.
 
-    def __init__(self, declarations: str, facts: str, more_facts: str) -> None:
-        self._preamble = declarations + facts + more_facts
-        self._answers = _answers(facts)
+    Such a question is quick to answer, and comes up again and again.
+    """
 
-    @cached_property
-    def _solver(self) -> Solver:
-        return Solver(self._preamble)
+    def __init__(self, inputs: Inputs, invariants: Sequence[Theorem]) -> None:
+        cheap = [t.invariant for t in invariants if t.foundation and t.name not in _TOO_COSTLY]
+        of_states = [_facts_of(state, inputs, [*filter(None, cheap)]) for state in inputs.states]
+        self._facts = [*_texts(inputs.ranges), *(fact for each in of_states for fact in each)]
+        self._answers = _answers(of_states[0] if of_states else ())
+        self._declarations = inputs.declarations()
+        self._solver: Solver | None = None
 
     def ways(self, forks: Choices, condition: str) -> tuple[bool, ...]:
         related = _related(forks, condition)
         key = condition, *related.items()
         if key not in self._answers:
-            # Only the spoons tie a question to the size of the table. "Both" prunes nothing.
-            general = not any(".spoon" in each for each in (condition, *related))
-            ways = _FREE.get(key) or self._ask(related, condition)
-            self._answers[key] = ways
-            if general and len(ways) > 1:
+            self._answers[key] = ways = _FREE.get(key) or self._ask(related, condition)
+            # Only the spoons tie a question to the size of the table, and "both" prunes nothing.
+            if len(ways) > 1 and not any(".spoon" in each for each in (condition, *related)):
                 _FREE[key] = ways
         return self._answers[key]
 
     def _ask(self, forks: Choices, condition: str) -> tuple[bool, ...]:
-        solver, taken = self._solver, literals(forks)
-        if not solver.possible(conjunction([*taken, condition])):
-            return (False,)
-        free = solver.possible(conjunction([*taken, f"(not {condition})"]))
-        return (True, False) if free else (True,)
+        solver = self._solver = self._solver or Solver(self._declarations)
+        names = _unknowns_in(condition).union(*map(_unknowns_in, forks))
+        for _ in range(2):
+            facts = [fact for fact in self._facts if not names.isdisjoint(_unknowns_in(fact))]
+            names = names.union(*map(_unknowns_in, facts))
+        with solver.scope():
+            solver.assume(conjunction([*facts, *literals(forks)]))
+            if not solver.possible(condition):
+                return (False,)
+            solver.assume(f"(not {condition})")
+            return (True, False) if solver.check() else (True,)
+
+
+def _facts_of(
+    state: State, inputs: Inputs, invariants: list[Callable[..., Any]]
+) -> tuple[str, ...]:
+    # A number for each player keeps them apart far more cheaply than inequations do.
+    apart = [f"(= (differ {number_text(s.player)}) {at})" for at, s in enumerate(state.seats)]
+    runs = (
+        explore(partial(each, state, inputs.every), both_ways, 1, {}, {}) for each in invariants
+    )
+    unbranched = [paths[0][2] for run in runs if (paths := guarded(list, run)[0])]
+    return *apart, *_texts(unbranched)
+
+
+def _texts(truths: Sequence[object]) -> list[str]:
+    return [each.text for each in truths if isinstance(each, Bool)]
 
 
 def _related(forks: Choices, condition: str) -> Choices:

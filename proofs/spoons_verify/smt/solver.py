@@ -27,10 +27,15 @@ class Undecided(Exception):
 class Solver:
     """All settings are this solver's own, so that a caller's use of z3 is left as it was."""
 
-    def __init__(self, preamble: str) -> None:
+    def __init__(self, preamble: str, *, once: bool = False) -> None:
+        """With `once` it first puts in the values that are given, and is good for one question."""
         if not hasattr(_THREAD, "context"):
             _THREAD.context = z3.Context()
-        self._solver = z3.SimpleSolver(ctx=_THREAD.context)
+        if once:
+            steps = "propagate-values", "solve-eqs", "simplify", "smt"
+            self._solver = z3.Then(*steps, ctx=_THREAD.context).solver()
+        else:
+            self._solver = z3.SimpleSolver(ctx=_THREAD.context)
         self._solver.set(**SETTINGS)
         self._preamble = preamble
         self._parser: z3.ParserContext | None = None

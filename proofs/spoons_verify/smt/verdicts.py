@@ -18,6 +18,7 @@ from spoons_verify.smt.solver import Undecided
 
 CASES_TRIED = 8
 UNCONFIRMED = "z3 found a way for it to fail, which did not fail on the real engine"
+UNCOVERED = "some input takes none of the paths"
 
 
 class Verdict(Struct):
@@ -121,7 +122,7 @@ def _explain(name: str, exploration: Exploration, verdicts: dict[str, Verdict]) 
             ):
                 verdicts[name].obstruct(error, in_claim=True)
                 return
-    reason = UNCONFIRMED if name != COVERED.name else "some input takes none of the paths"
+    reason = UNCONFIRMED if name != COVERED.name else UNCOVERED
     for verdict in affected:
         verdict.doubt(f"{reason}, in case {case}")
 
@@ -134,7 +135,11 @@ def rest_on_foundations(verdicts: Iterable[Verdict]) -> None:
     if not causes:
         return
     cause = min(
-        causes, key=lambda v: (v.theorem is not COVERED or not v.obstacle, v.status != "refuted")
+        causes,
+        key=lambda v: (
+            v.theorem is not COVERED or not (v.obstacle or (v.reason or "").startswith(UNCOVERED)),
+            v.status != "refuted",
+        ),
     )
     for verdict in verdicts:
         if verdict is not cause and verdict.status != "refuted":
