@@ -167,6 +167,8 @@ def _members(kind: type) -> Iterator[object]:
             yield member.fget
         elif isinstance(member, staticmethod | classmethod):
             yield member.__func__
+        elif name.startswith("__annotate"):
+            continue
         elif isinstance(member, FunctionType) or not name.startswith("__"):
             yield member
     yield from getattr(kind, "__struct_defaults__", ())

@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from types import CodeType, FunctionType
 
+from msgspec import Struct
+
 import spoons
 from spoons_verify.claims import Theorem
 from spoons_verify.claims.own import GROUP as OWN
 from spoons_verify.claims.theorem import is_built_in
+from spoons_verify.logic.kinds import fields_of
 from spoons_verify.logic.terms import Unmodelled
 from spoons_verify.smt.blind_spots import nested, spots_in_view_events
 from spoons_verify.smt.misspellings import misspelling_in
-from spoons_verify.smt.obstacles import Obstacle
+from spoons_verify.smt.obstacles import Obstacle, guarded
 from spoons_verify.smt.reach import Reach
 from spoons_verify.smt.rewriting import rewritten
 from spoons_verify.smt.stand_ins import stand_ins
@@ -27,7 +30,10 @@ class Setting:
         self.has_own_claims = any(theorem.group == OWN for theorem in theorems)
         self._reach = Reach()
         self._rewritten: dict[FunctionType, CodeType] = {}
-        self.blind_spot = self._check([getattr(spoons, name) for name in spoons.__all__])
+        public = [getattr(spoons, name) for name in spoons.__all__]
+        for record in (x for x in public if isinstance(x, type) and issubclass(x, Struct)):
+            guarded(fields_of, record)  # A lazy annotation must not find a stand-in for `bool`.
+        self.blind_spot = self._check(public)
         for spot in spots_in_view_events(spoons.view_events):
             self.blind_spot = self.blind_spot or Obstacle(spoons.views.__file__, *spot)
         self.blind_claims: dict[str, Obstacle] = {}
