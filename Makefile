@@ -18,8 +18,10 @@ lint: .venv/with-test
 quick: lint
 	$(BIN)/pytest -q -n auto --dist loadgroup -m "not slow"
 
+# Coverage slows everything down, and the engine's own tests must reach all of it anyway.
 test: lint
-	$(BIN)/pytest -q -n auto --dist loadgroup --cov
+	$(BIN)/pytest -q tests/spoons --cov
+	$(BIN)/pytest -q -n auto --dist loadgroup --ignore tests/spoons
 
 # The theorems, and then cvc5's opinion of every obligation.
 deep: .venv/with-test

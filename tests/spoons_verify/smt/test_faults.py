@@ -121,3 +121,10 @@ def test_a_fault_at_the_largest_table_alone_gets_its_counterexample(tmp_path):
     edit = "grabbing", "if not seat.spoon and", "if len(state.seats) < 12 and not seat.spoon and"
     engine = edited(tmp_path, edit)
     assert on_engine(engine, status_of, "grab_is_judged", "12-play-transition-grab") == "refuted"
+
+
+def test_what_is_said_to_be_accepted_is_not_proved_if_the_engine_refuses_it(tmp_path):
+    always = ("passing", 'state.rules.reshuffle == "when_no_four" and ', "")
+    told = on_engine(edited(tmp_path, always), report_on, "play-snapshot", "transition-reshuffle")
+    assert told.theorems["refusals"]["status"] == "refuted"
+    assert told.theorems["no_deadlock"]["status"] == "unknown"

@@ -41,6 +41,14 @@ def first_dealer_again(state):
     return sum(seat.letters for seat in state.seats) != 2 or state.seats[0].player == 0
 
 @invariant
+def hands_have_no_twins(state):
+    return all(len(set(seat.hand)) == len(seat.hand) for seat in state.seats)
+
+@invariant
+def names_no_phase(state):
+    return state.phase != "playing"
+
+@invariant
 def has_a_typo(state):
     return state.spons >= 0
 
@@ -90,7 +98,7 @@ def actions_of(theorem):
 class TestOneFileOfQuestions:
     def test_what_is_true_is_proved_whatever_else_fails(self, asked):
         proved = {name for name, each in asked.theorems.items() if each["status"] == "proved"}
-        own = {"spoons_are_not_negative", "spoons_never_come_back"}
+        own = {"spoons_are_not_negative", "spoons_never_come_back", "hands_have_no_twins"}
         assert proved == {*THEOREMS, "paths_cover_all", "all_reached", *own}
         assert (asked.returncode, asked.report["proved"]) == (1, False)
 
@@ -103,6 +111,11 @@ class TestOneFileOfQuestions:
         assert lines == theorem["counterexample"]["game"]
         assert max(seat["letters"] for seat in lines[-1]["state"]["seats"]) == 2
         assert in_process("replay", saved).returncode == 0
+
+    def test_a_value_that_no_game_has_is_an_error_in_the_claim(self, asked):
+        reason = asked.theorems["names_no_phase"]["reason"]
+        assert reason.startswith("error in the claim")
+        assert "compares `phase` with 'playing'" in reason
 
     def test_nothing_leans_on_a_false_property(self, asked):
         assert asked.theorems["leans_on_a_false_one"]["status"] == "refuted"

@@ -207,3 +207,43 @@ def test_a_branch_that_bypasses_the_proxies_is_found(body, tmp_path):
     exec(compile(source, str(file), "exec"), names)
     found = Reach().obstacle_in([names["f"]])
     assert (found.file, found.line in (2, 3), bool(found.remedy)) == (str(file), True, True)
+
+
+def at_most_one(flags):
+    return not any(flags) or not any(flags)
+
+
+@few
+@given(st.booleans(), st.booleans(), st.booleans())
+def test_any_stops_where_python_would_if_that_could_show(one, two, three):
+    def shared(*flags):
+        return at_most_one(flag for flag in flags)
+
+    def counting(*flags):
+        seen = []
+        any(seen.append(flag) or flag for flag in flags)
+        return len(seen)
+
+    def raising(*flags):
+        try:
+            return all(flags[place] for place in range(4))
+        except IndexError:
+            return True
+
+    for function in shared, counting, raising:
+        for folds in False, True:
+            stands_in_rightly(function, one, two, three, folds=folds)
+
+
+@few
+@given(cards, cards, maybes, numbers)
+def test_the_size_of_a_set_is_counted_without_hashing(one, two, maybe, number):
+    def sizes(x, y, z, n):
+        values = x, y, z, "AC"
+        return (
+            len(set(values)),
+            len({card[0] for card in (x, y)}),
+            len({each + 1 for each in (n, 1)}),
+        )
+
+    stands_in_rightly(sizes, one, two, maybe, number, folds=True)
