@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from spoons import State
 from spoons_verify.claims.invariants import explains, invariant, looked_at
 from spoons_verify.claims.values import DEALER, DECK, HAND_SIZE
-from spoons_verify.logic import Every, Truth, all_of, counts, implies, size, total, truth
+from spoons_verify.logic import Every, Truth, all_equal, all_of, counts, implies, size, sizes, truth
 from spoons_verify.text import counted
 
 
@@ -15,8 +15,7 @@ def each_card_once(state: State, every: Every) -> Truth:
     places: list[tuple[str | None, ...]] = [state.stock, state.discard]
     for seat in state.seats:
         places += [seat.hand, looked_at(seat), seat.waiting]
-    expected = 1 if state.phase == "play" else 0
-    return all_of([found == expected for found in counts(places, every.cards)])
+    return all_equal(counts(places, every.cards), 1 if state.phase == "play" else 0)
 
 
 def _places(state: State, card: str) -> Iterator[str]:
@@ -49,7 +48,7 @@ def _misplaced_cards(state: State) -> Iterator[str]:
 @invariant("four_in_hand", "cards.hand")
 def four_in_hand(state: State, every: Every) -> Truth:
     """During play every hand has four cards."""
-    return state.phase != "play" or all_of([size(seat.hand) == HAND_SIZE for seat in state.seats])
+    return state.phase != "play" or all_equal([size(seat.hand) for seat in state.seats], HAND_SIZE)
 
 
 @explains(four_in_hand)
@@ -98,10 +97,13 @@ def _stray_discard(state: State) -> Iterator[str]:
 @invariant("cards_add_up", "cards.conserved", helper=True)
 def cards_add_up(state: State, every: Every) -> Truth:
     """The piles add up to 52 cards during play, and to none outside it."""
-    sizes = [size(state.stock), size(state.discard)]
+    piles: list[tuple[str, ...]] = [state.stock, state.discard]
+    drawn: list[str | None] = []
     for seat in state.seats:
-        sizes += [size(seat.hand), size(seat.waiting), *map(truth, looked_at(seat))]
-    return total(sizes) == (len(DECK) if state.phase == "play" else 0)
+        piles += seat.hand, seat.waiting
+        drawn += looked_at(seat)
+    cards = sum(sizes(piles)) + sum(map(truth, drawn))
+    return cards == (len(DECK) if state.phase == "play" else 0)
 
 
 @explains(cards_add_up)

@@ -18,6 +18,7 @@ from spoons_verify.logic.connectives import (
 )
 from spoons_verify.logic.words import (
     Every,
+    all_equal,
     count,
     counts,
     is_a,
@@ -27,6 +28,7 @@ from spoons_verify.logic.words import (
     same,
     same_except,
     size,
+    sizes,
     top,
     truth,
 )
@@ -35,6 +37,7 @@ __all__ = [
     "Every",
     "Number",
     "Truth",
+    "all_equal",
     "all_of",
     "any_of",
     "both",
@@ -51,6 +54,7 @@ __all__ = [
     "same",
     "same_except",
     "size",
+    "sizes",
     "top",
     "total",
     "truth",

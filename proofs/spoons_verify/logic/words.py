@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence, Sized
 from copy import copy
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, TypeVar, cast
 
 from msgspec import Struct
@@ -32,13 +32,13 @@ class Every(Struct, frozen=True):
 
 def truth(value: object) -> Truth:
     """`bool(value)`, without branching."""
-    if type(value) is bool or type(value) is Bool:
+    if not isinstance(value, Proxy):
+        return bool(value)
+    if type(value) is Bool:
         return cast(Truth, value)
     if type(value) is Symbol:
         return value.present
-    if type(value) is Pile:
-        return value.size > 0
-    return value != 0 if isinstance(value, Term) else bool(value)
+    return value.size > 0 if type(value) is Pile else cast(Truth, value != 0)
 
 
 def size(pile: Sized) -> Number:
@@ -55,8 +55,17 @@ def counts(piles: Sequence[Sequence[T]], values: Sequence[T]) -> list[Number]:
     """How often each value occurs in all of these piles together."""
     if isinstance(values[0], Term):
         return [total([count(pile, value) for pile in piles]) for value in values]
-    found = Counter(chain.from_iterable(piles))
-    return [found.get(value, 0) for value in values]
+    return [*map(Counter(chain.from_iterable(piles)).get, values, repeat(0))]
+
+
+def all_equal(numbers: list[Number], wanted: int) -> Truth:
+    if type(sum(numbers)) is int:
+        return numbers.count(wanted) == len(numbers)
+    return all_of([number == wanted for number in numbers])
+
+
+def sizes(piles: Sequence[Sized]) -> list[Number]:
+    return [*map(size if Pile in map(type, piles) else len, piles)]
 
 
 def top(pile: Sequence[str]) -> str | None:
