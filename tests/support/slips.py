@@ -231,6 +231,8 @@ FALSE_PROOFS = {
     "isinstance_under_another_name": slip(_COVER, _DRAW,
         before("passing", _REPLACE, "_is = isinstance\n"),
         ("passing", _LOOKING, "    if seat.drawn or _is(seat.letters, int):\n")),
+    "getattr_finds_a_proxys_own_field": slip(_COVER, _DRAW,
+        ("passing", _LOOKING, '    if seat.drawn or getattr(seat.waiting, "size", -1) < 0:\n')),
     "an_iterator_is_read_twice": slip("arguments_arrive", "making_of_cards-deal",
         ("arguments", "    pile = tuple(cards)\n", "    len([*cards])\n    pile = tuple(cards)\n")),
     "a_state_cannot_be_hashed": slip("values_are_the_specs", "definitions",

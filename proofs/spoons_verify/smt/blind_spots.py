@@ -88,6 +88,9 @@ def _spot(node: ast.AST, nodes: list[ast.AST], name: str, lookup: Lookup) -> tup
             return f"uses `.{attribute}`, which a proxy answers differently", "use `len` or `type`"
         case ast.Attribute(attr="values") if not _is_called(node, nodes) and not lookup(node):
             return "uses `.values`, which only a proxy has", "use the tuple itself"
+        case ast.Call(ast.Name("getattr"), [_, ast.Constant(str(attribute)), *_]):
+            if _is_hidden(attribute) or attribute == "values":
+                return f"asks for `{attribute}`, which a proxy answers differently", "use `len`"
         case ast.Call(func=called, args=[target, *_]) if _named(lookup(called), "force_setattr"):
             if not _is_new(target, name):
                 return "changes a record in place", "make a new one with `replace`"
