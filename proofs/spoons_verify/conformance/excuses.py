@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from spoons import FalseGrab, Grab, LetterGiven, SpoonTaken
-from spoons.refusals import GROUNDS
+from spoons_verify.claims.values import RULE_OF_REFUSAL
 from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.marking import Mistake
 from spoons_verify.conformance.mending import rest_of
@@ -16,8 +16,6 @@ Likeness = tuple[object, ...]
 
 _MOST_FAULTS = 100
 """More than a reply has fields, so it only keeps the mending from going round in circles."""
-
-_RULE_OF_REFUSAL: dict[object, str] = {code: rule for code, (rule, _) in GROUNDS.items()}
 
 
 class Excuses:
@@ -66,7 +64,7 @@ def _rules_broken(mistake: Mistake) -> Iterator[str]:
     finding, exchange = mistake.finding, mistake.exchange
     yield finding.rule
     if finding.path == "error" and finding.rule == "refusal.order":
-        yield _RULE_OF_REFUSAL[exchange.error]
+        yield RULE_OF_REFUSAL[exchange.error or ""]
     if FalseGrab in map(type, exchange.events or ()) and finding.rule.startswith("grab."):
         yield "grab.false"
     # Without events, the wrong loser of a scramble looks just like a good grab that was punished.

@@ -12,6 +12,7 @@ from spoons import DECK, Deal, Drew, Grab, Pass, Reshuffle, Seat, four_of_a_kind
 from spoons.cards import RANKS, Card
 from spoons.passing import passable
 from spoons_verify.play.decks import four, shuffled
+from spoons_verify.play.manners import race_is_on
 from spoons_verify.play.twins.pair import Original, state_after
 from spoons_verify.protocol.exchange import Request
 
@@ -200,7 +201,7 @@ def other_taker(at: Moment) -> Round:
         for rival in sorted(rivals, key=lambda seat: not four_of_a_kind(seat.hand))[:1]:
             turned = {grab: Grab(rival.player), Grab(rival.player): grab}
             requests = [turned.get(r, r) if isinstance(r, Grab) else r for r in at.round]
-            entitled = four_of_a_kind(rival.hand) or any(seat.spoon for seat in before.seats)
+            entitled = four_of_a_kind(rival.hand) or race_is_on(before)
             hands = zip(taker.hand, rival.hand, strict=True)
             return requests if entitled else renamed(requests, swaps(hands))
     return at.round
@@ -208,7 +209,7 @@ def other_taker(at: Moment) -> Round:
 
 def all_at_once(at: Moment) -> Round:
     """Every card that the viewer has not seen, but for the fours that the grabs rest on."""
-    racing = any(seat.spoon for seat in at.state.seats)
+    racing = race_is_on(at.state)
     kept = {c for seat in at.others if racing and four_of_a_kind(seat.hand) for c in seat.hand}
     names = at.stirred([card for card in at.hidden(DECK) if card not in kept])
     return renamed(renamed(at.round, names), _other_fours(at) if racing else {})
