@@ -93,6 +93,10 @@ class Connection:
         self.warnings += map(PortWarning, warnings)
         return greeting
 
+    def hurry(self, timeout: float) -> None:
+        """From now on take that long a silence for a hang, and do not wait to learn its cause."""
+        self.timeout, self._replies.grace = min(self.timeout, timeout), 0
+
     @property
     def backlog(self) -> int:
         """How many requests have been posted and not yet answered."""

@@ -45,6 +45,8 @@ class Replies:
     def __init__(self, process: PortProcess, warn: Callable[[str], None]) -> None:
         self._process, self._warn = process, warn
         self._patience = _GRACE
+        self.grace = _GRACE
+        """How long to go on waiting after a timeout, to tell a hang from a pause."""
 
     def next(
         self, number: int, decoder: "msgspec.json.Decoder[R]", timeout: float, allowance: float = 1
@@ -122,7 +124,7 @@ class Replies:
         return noise.garbled or Breakdown("protocol.replies", message)
 
     def _timed_out(self, number: int, timeout: float, noise: _Noise) -> Breakdown:
-        grace, timed_out = min(_GRACE, timeout / 2), f"timed out with no answer in {timeout:g} s"
+        grace, timed_out = min(self.grace, timeout / 2), f"timed out with no answer in {timeout:g} s"
         # The first two requests are sent alone, so to answer them a port has had to flush.
         has_flushed = number > 2
         if self._answers_within(grace, number):

@@ -78,7 +78,7 @@ class Diagnosis:
             return None
         sought = self._fault.breakdown
         if sought and sought.slow and not patient:
-            port.timeout = min(port.timeout, QUICK_TIMEOUT)
+            port.hurry(QUICK_TIMEOUT)
         done, manners = 0, self._plan.manners
         for game in games_in(script):
             # Only the closing grab can be added here, which a port may need before its next game.

@@ -55,6 +55,7 @@ class Shrinker:
     def shrink(self) -> bool:
         """Whether it got to the end before the deadline."""
         try:
+            self._keep_only_the_last_step()
             before = None
             while before is not self.script:
                 before = self.script
@@ -90,6 +91,12 @@ class Shrinker:
         if index is not None:
             self.script = script[: index + 1]
         return index is not None
+
+    def _keep_only_the_last_step(self) -> None:
+        """A guess that saves many trials, which are slow where each must wait for a hang."""
+        if rules := self._rules():
+            plainest = Rules(2, Rules(2).word[0])
+            any(self._try([start, self.script[-1].request]) for start in (plainest, rules))
 
     def _drop_idle_steps(self) -> None:
         *earlier, last = self.script
