@@ -62,6 +62,13 @@ class Failure(Struct, frozen=True):
     def sentence(self) -> str:
         return rulebook()[self.rule].sentence if self.rule in rulebook() else ""
 
+    @property
+    def wrong_step(self) -> Exchange | None:
+        """The step that was answered wrongly. The steps before a wrong view were all right."""
+        if self.twin or self.rule == "view.secrets":
+            return None
+        return self.move or (self.game[-1] if self.game else None)
+
     def shown(self, limit: int = 400) -> tuple[str, str]:
         """The expected and the actual value, as text."""
         return show(self.expected, limit), "left out" if self.missing else show(self.actual, limit)

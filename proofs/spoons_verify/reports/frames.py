@@ -14,7 +14,7 @@ from spoons import Dealt, FalseGrab, Leave, LetterGiven, State, four_of_a_kind
 from spoons.state import Table, spoons_on_table
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange
-from spoons_verify.referee.narration import narrate, narrate_rules
+from spoons_verify.referee.narration import narrate, narrate_rules, required
 from spoons_verify.reports import prose
 from spoons_verify.reports.failure import Failure, Twin
 from spoons_verify.reports.marks import marks, name_of
@@ -29,6 +29,7 @@ class Film:
         self._state: State | None = None
         self._shown: codec.Json = {}
         self._round = 0
+        self._last_ending: str | None = None
 
     def frame(self, moment: Moment) -> codec.Json:
         exchange = moment.exchange
@@ -41,6 +42,7 @@ class Film:
             self._round = moment.round or self._round
             self._state = exchange.after
             frame |= {"actor": getattr(exchange.request, "player", None), **self._ending(exchange)}
+        self._last_ending = frame.get("ending")
         parts = _parts(self._state) if self._state else {}
         parts["round"] = self._round
         frame["set"] = {key: value for key, value in parts.items() if self._shown.get(key) != value}
@@ -59,7 +61,7 @@ class Film:
         if loser is None:
             return {}
         hands = {seat.player: seat.hand for seat in before.seats}
-        if isinstance(events[0], FalseGrab):
+        if FalseGrab in map(type, events):
             why = f" by a false grab, with {' '.join(hands[loser])} in hand and no spoon gone."
         else:
             why = ": no spoon was left for them." + "".join(
@@ -72,6 +74,10 @@ class Film:
     def failure(self, failure: Failure) -> codec.Json:
         """What is added to the last frame."""
         note: codec.Json = {"failure": _described(failure)}
+        if step := failure.wrong_step:
+            note["required"] = printable(required(step))
+            if ending := self._last_ending:
+                note["ending"] = f"By the rules, {ending[0].lower()}{ending[1:]}"
         if failure.state and not self._state:
             note |= {"set": _parts(failure.state), "caption": "The state that the file gives"}
         elif failure.state and self._state and (found := marks(self._state, failure.state)):

@@ -56,6 +56,19 @@ def test_a_failure_with_no_game_shows_standard_error_hints_and_its_command(visit
     assert page.is_hidden("#table")
 
 
+def test_the_wrong_step_is_told_as_what_the_rules_require(visit):
+    game = [*answer_all([Rules(3), Deal(DECK), Draw(1), Grab(0)])]
+    page = visit(on_a_port(Failure("draw.queue", "it was accepted", game=game[:-1])))
+    assert page.text_content("#say").endswith("draw: must be refused with nothing_waiting")
+    records = records_of(game)
+    records[-1]["state"]["spoons"] = 1
+    page = visit(records)
+    assert page.text_content("#say").startswith("by the rules, player 0 grabs falsely")
+    assert page.text_content("#ending").startswith("By the rules, player 0 loses round 1")
+    page.click("#previous")
+    assert page.text_content("#say").endswith("draw: refused with nothing_waiting")
+
+
 def test_buttons_keys_and_slider_step_through_a_game(visit):
     page = visit(sample())
     page.click("#next")

@@ -73,7 +73,7 @@ function showTable(frame, { captions }) {
     caption: other ? captions[side] : (frame.caption ?? (frame.failure && "By the rules")),
     otherSeating: other?.marks.find(({ sides }) => sides[0].path === "state.seats")?.sides[1 - side].value,
   };
-  byId("say").textContent = scene.say;
+  byId("say").textContent = scene.required ?? scene.say;
   byId("switch").hidden = !other;
   byId("stage").hidden = scene.table.phase === undefined;
   byId("table").className = side ? "second" : "";
