@@ -10,11 +10,16 @@ from spoons.state import spoons_on_table
 from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.live import without_cards
 from spoons_verify.conformance.marking import Mistake
+from spoons_verify.conformance.own_word import UNTOLD
 from spoons_verify.play.manners import Manners
 from spoons_verify.protocol.exchange import answer
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.referee.findings import judge
 from spoons_verify.referee.misshuffles import judge_shuffled
+from spoons_verify.text import counted, show
+
+RULES_OF_THE_WORD = ("player.out", "letter.next")
+"""What a port breaks by playing with a word of its own."""
 
 _USUAL_WORD = "SPOONS"
 
@@ -40,13 +45,13 @@ UNTESTED_WITHOUT = {
 """The rules that each avoided situation puts out of reach."""
 
 
-def hints_for(fault: Fault, manners: Manners) -> list[str]:
+def hints_for(fault: Fault, manners: Manners, own_word: str | None = None) -> list[str]:
     mistake = None if fault.breakdown else fault.mistake
     if not fault.step or fault.finding.rule == "protocol.types":
         return []
     if fault.breakdown and (fault.finding.rule == "protocol.lines" or fault.breakdown.stray_line):
         return []
-    if mistake and (misreading := _misreading(mistake, manners)):
+    if mistake and (misreading := _misreading(mistake, manners, own_word)):
         return [misreading]
     hints = list(_other_options(mistake, manners)) if mistake else []
     if not manners.shuffles and _looks_like_own_shuffle(fault, mistake):
@@ -71,7 +76,7 @@ def _untested(situation: str, manners: Manners) -> str:
     return ", ".join(rule for rule in rules if not (rule == "deal.deck" and manners.shuffles))
 
 
-def _misreading(mistake: Mistake, manners: Manners) -> str | None:
+def _misreading(mistake: Mistake, manners: Manners, own_word: str | None) -> str | None:
     """A cause that lies in how the adapter reads the protocol, and that explains the reply."""
     finding, after = mistake.finding, mistake.whole.after
     if after and finding.path == "state.spoons" and finding.actual == spoons_on_table(after):
@@ -79,12 +84,14 @@ def _misreading(mistake: Mistake, manners: Manners) -> str | None:
             "That is the number of spoons left on the table. The field spoons counts all that are "
             "in the game, including those that players hold."
         )
-    if finding.rule in ("player.out", "letter.next") and _right_under(
-        mistake, manners, word=_USUAL_WORD
-    ):
+    word = _USUAL_WORD if own_word in (None, UNTOLD * len(_USUAL_WORD)) else str(own_word)
+    if finding.rule in RULES_OF_THE_WORD and _right_under(mistake, manners, word=word):
+        untold = word == UNTOLD * len(word)
+        which = f"a word of {counted(len(word), 'letter')}" if untold else f"the word {show(word)}"
         return (
-            f'This is the right answer for the word "{_USUAL_WORD}". If the program always plays '
-            f'with that word, add "supports":{{"word":["{_USUAL_WORD}"]}} to its hello.'
+            f"This is the right answer for {which}. If the program always plays with that word, "
+            f'add "supports":{{"word":[{show(word)}]}} to its hello'
+            + (", with the word in place of the question marks." if untold else ".")
         )
     return None
 

@@ -110,7 +110,8 @@ def _failure(fault: Fault, report: Report, folder: str | None) -> Failure:
     replayable = bool(fault.script) and fault.repeats != "not_tried"
     before = wire.table_of(step.before) if step and step.before else None
     if report.greeting:
-        hints = hints_for(fault, Plan.for_port(report.greeting, seed=0).manners) + hints
+        manners = Plan.for_port(report.greeting, seed=0).manners
+        hints = hints_for(fault, manners, report.own_word) + hints
     return Failure.of(
         fault.finding,
         game=fault.script,

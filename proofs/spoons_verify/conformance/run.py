@@ -8,8 +8,10 @@ from msgspec.structs import replace
 from spoons_verify.conformance.detour import detour
 from spoons_verify.conformance.excuses import Excuses
 from spoons_verify.conformance.faults import Fault, broken_off
+from spoons_verify.conformance.hints import RULES_OF_THE_WORD
 from spoons_verify.conformance.leaks import LeakTest, find_leaks, leaks_in_file
 from spoons_verify.conformance.marking import Marker, Played
+from spoons_verify.conformance.own_word import own_word
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import Launcher, PortWarning
@@ -45,6 +47,7 @@ class Report(Struct):
     limits: list[str] = []
     warnings: list[PortWarning] = []
     not_started: DoesNotStart | None = None
+    own_word: str | None = None
 
 
 class Run:
@@ -103,6 +106,8 @@ class Run:
                 games, left_out = games_to_replay(file, exchanges, plan.manners)
                 report.limits += left_out
             self._test(port, plan, games)
+        if report.finished and any(f.finding.rule in RULES_OF_THE_WORD for f in report.faults):
+            report.own_word = own_word(self._launcher, plan)
         if port.greeting.offers("view") and report.finished and report.steps and not file:
             seed, steps, seconds = settings.seed, settings.steps, settings.shrink_time
             faulty = bool(report.faults)

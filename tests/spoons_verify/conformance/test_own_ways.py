@@ -200,7 +200,9 @@ def ignores_early_grabs(request, reply):
         (("draw_while_looking",), {}, '"avoid":["refusals"]'),
         (("dealt_in_blocks",), {}, '"features":["shuffles"]'),
         ((), {"house": {"word": "SPOONS"}}, '"supports":{"word":["SPOONS"]}'),
-        ((), {"house": {"word": "SPOONS"}, **BY_ITSELF}, '"supports":{"word":["SPOONS"]}'),
+        ((), {"house": {"word": "DONKEY"}}, '"supports":{"word":["DONKEY"]}'),
+        ((), {"house": {"word": "PIG"}, **BY_ITSELF}, '"supports":{"word":["PIG"]}'),
+        ((), {"house": {"word": "SPOON"}, "features": ()}, "for a word of 5 letters"),
         ((), {"tamper": counts_free_spoons}, "including those that players hold"),
     ],
 )

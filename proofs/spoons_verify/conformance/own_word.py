@@ -1,0 +1,61 @@
+"""Learns the word of a port that plays its own, whichever one it is sent."""
+
+from contextlib import suppress
+from random import Random
+
+from spoons import LetterGiven, Rules
+from spoons_verify.conformance.live import Astray, LiveTable
+from spoons_verify.conformance.plan import Plan
+from spoons_verify.conformance.port.breakdowns import Breakdown
+from spoons_verify.conformance.port.conversation import Launcher, Port, Reply
+from spoons_verify.play.pen import GoalMissed
+from spoons_verify.play.script import Script
+from spoons_verify.protocol.options import OPTIONS
+
+UNTOLD = "?"
+"""Stands for a letter that no event has told."""
+
+_LOSER = 0
+
+
+class _Listener(Port):
+    """Notes the letters that the port gives the loser, until it puts the loser out."""
+
+    def __init__(self, launcher: Launcher) -> None:
+        super().__init__(launcher)
+        self.word: str | None = None
+        self._letters: dict[int, str] = {}
+        self._count = 0
+
+    def receive(self) -> Reply:
+        reply = super().receive()
+        if self.word is None and (said := reply.outcome) and said.state:
+            for event in (self.scope.events and said.events) or ():
+                if isinstance(event, LetterGiven) and len(event.letter) == 1:
+                    self._letters[self._count] = event.letter
+            if letters := [seat.letters for seat in said.state.seats if seat.player == _LOSER]:
+                self._count = letters[0]
+            else:
+                self.word = "".join(self._letters.get(n, UNTOLD) for n in range(self._count + 1))
+        return reply
+
+
+def own_word(launcher: Launcher, plan: Plan) -> str | None:
+    """What one player spells by losing every round, if that is not the word of the game."""
+    values = plan.values
+    longest = max(values["word"], key=len)
+    rules = Rules(values["players"][0], longest, **{name: values[name][0] for name in OPTIONS})
+    try:
+        port = _Listener(launcher)
+    except Breakdown:
+        return None
+    table = LiveTable(port, plan.manners)
+    try:
+        with suppress(Astray, GoalMissed):
+            script = Script(rules, Random(plan.seed), plan.manners, table)
+            script.knock_out(_LOSER, false_grab=True)
+            table.flush()
+    finally:
+        port.stop()
+    spelt = port.word
+    return spelt if spelt not in (longest, UNTOLD * len(longest)) else None
