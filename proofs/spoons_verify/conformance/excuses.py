@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from spoons import FalseGrab, Grab, LetterGiven, SpoonTaken
 from spoons_verify.claims.values import RULE_OF_REFUSAL
+from spoons_verify.conformance.courses import took_another_course, wrong_on_its_course
 from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.marking import Mistake
 from spoons_verify.conformance.mending import rest_of
@@ -29,7 +30,12 @@ class Excuses:
         """The fault, and any other that its known failure would hide in the very same reply."""
         yield fault
         for _ in range(_MOST_FAULTS):
-            if not (fault.mistake and self.own_entry(fault) and (rest := rest_of(fault.mistake))):
+            if not (fault.mistake and self.own_entry(fault)):
+                return
+            if (rest := rest_of(fault.mistake)) is None:
+                if took_another_course(fault.mistake):
+                    for each in wrong_on_its_course(fault.mistake):
+                        yield replace(fault, finding=each.finding, mistake=each)
                 return
             fault = replace(fault, finding=rest.finding, mistake=rest)
             yield fault

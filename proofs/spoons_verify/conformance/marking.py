@@ -18,13 +18,11 @@ from spoons_verify.play.manners import Manners
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer
 from spoons_verify.protocol.own_shuffles import OwnShuffle
-from spoons_verify.referee.compare import Scope, plainly_agrees
+from spoons_verify.referee.compare import STATE_ONLY, Scope, plainly_agrees
 from spoons_verify.referee.findings import Finding, judge
 from spoons_verify.referee.misshuffles import judge_shuffled
 from spoons_verify.referee.shuffles import Steps, joined
 from spoons_verify.referee.stakes import rules_exercised
-
-_STATE_ONLY = Scope(codes=False, events=False)
 
 
 class Mistake(Struct, frozen=True):
@@ -133,7 +131,7 @@ class Marker:
         # Judging is slow, so a sort of step that goes wrong in the same way again is not judged.
         sort = (exchange.kind, *rules_exercised(exchange), _shape(exchange, reply, port.scope))
         again = sort in self._repeated and exchange.moves is None
-        if again and reply.outcome and plainly_agrees(exchange, reply.outcome, _STATE_ONLY):
+        if again and reply.outcome and plainly_agrees(exchange, reply.outcome, STATE_ONLY):
             played.wrong.add(index)
         elif finding := port.judge(exchange, reply):
             self._repeated.add(sort)

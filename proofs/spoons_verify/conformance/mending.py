@@ -12,6 +12,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from spoons import Draw, Pass
+from spoons_verify.conformance.courses import took_another_course
 from spoons_verify.conformance.marking import Mistake
 from spoons_verify.protocol import codec
 from spoons_verify.referee.differences import differences, typed
@@ -37,8 +38,7 @@ def rest_of(mistake: Mistake) -> Mistake | None:
     said, first = deepcopy(mistake.said), mistake.finding
     due = codec.as_json(mistake.whole.outcome())
     if first.path == "error":
-        # Nothing else in a reply can be compared if the port took the other way.
-        if first.expected and first.actual:
+        if not took_another_course(mistake):
             said["error"] = first.expected
     elif malformed := [
         each for each in differences(mistake.whole, said, mistake.scope) if each.kind != "value"
@@ -47,7 +47,7 @@ def rest_of(mistake: Mistake) -> Mistake | None:
             value_at(said, each.steps[:-1])[each.steps[-1]] = each.expected
     elif first.path.startswith("events"):
         _mend_one_event(due.get("events", []), said["events"])
-    elif typed(said)[0].state and "state" in due and _same_course(due["state"], said["state"]):
+    elif typed(said)[0].state and "state" in due and not took_another_course(mistake):
         _mend_state(mistake, due, said)
     # Python takes 1 and true for equal, and JSON does not.
     if repr(said) == repr(mistake.said) or not (rest := mistake.judge(said, mistake.scope)):
@@ -57,15 +57,6 @@ def rest_of(mistake: Mistake) -> Mistake | None:
         with suppress(LookupError, TypeError):  # The reply may have lacked it.
             rest = replace(rest, actual=value_at(mistake.sent or mistake.said, rest.path))
     return replace(mistake, finding=rest, said=said, sent=mistake.sent or mistake.said)
-
-
-def _same_course(due: codec.Json, shown: codec.Json) -> bool:
-    """Whether both agree on who is still in, and on whether the round goes on."""
-    one, other = (
-        (table["phase"] == "play", sorted(seat["player"] for seat in table["seats"]))
-        for table in (due, shown)
-    )
-    return one == other
 
 
 def _mend_state(mistake: Mistake, due: codec.Json, said: codec.Json) -> None:

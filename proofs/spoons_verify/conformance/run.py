@@ -140,7 +140,12 @@ class Run:
             self._sit(Port(self._launcher), way_round[0], settings.steps, None, way_round[1])
         report.steps, report.games = self._tally.steps, self._tally.games
         report.faults = merged(report.faults)
-        report.untested = self._tally.untested
+        report.untested = self._tally.untested | self._tally.masked
+        if self._tally.masked:
+            report.limits.append(
+                "In some kinds of step the port never took the course that the rules do, so its "
+                "replies could not be compared in full. The rules at stake there are untested."
+            )
         if masking and games is None:
             report.untested |= {*self._tally.never_reached(plan.sample())}
             report.limits.append(

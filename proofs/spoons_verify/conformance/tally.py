@@ -1,8 +1,10 @@
 """Counts what a run has compared, and which rules a right answer has put to the test."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from spoons import Deal, Draw, Pass, Reshuffle
+from spoons import Deal, Draw, Grab, Pass, Reshuffle
+from spoons_verify.conformance.courses import took_another_course
 from spoons_verify.conformance.marking import Played
 from spoons_verify.play.manners import Kind
 from spoons_verify.protocol.exchange import Exchange, answer
@@ -35,18 +37,31 @@ class Tally:
         self._beyond.add("view.secrets")  # No reply about the game can test it.
         self._unseen = frozenset(rules_for(greeting)) - _BY_ANY_REPLY - self._beyond
         self._kinds: set[Kind] = set()
+        self._judged: set[Kind] = set()
+        self._off_course: defaultdict[Kind, set[str]] = defaultdict(set)
 
     def add(self, played: Played) -> None:
         self.steps += played.compared - played.unasked
         self.games += played.compared > 0
         compared = played.game[: played.compared]
         if self._keeps_kinds:
-            self._kinds.update(exchange.kind for exchange in compared)
+            self._note_kinds(played)
         sampling = self.steps > _IN_FULL
         for index, exchange in enumerate(compared if self._unseen else ()):
             routine = isinstance(exchange.request, _ROUTINE) and not exchange.error
             if index not in played.wrong and not (sampling and routine and index % _STRIDE):
                 self._credit(exchange)
+
+    def _note_kinds(self, played: Played) -> None:
+        kinds = [exchange.kind for exchange in played.game[: played.compared]]
+        self._kinds.update(kinds)
+        last = played.mistakes[max(played.mistakes)] if played.astray else None
+        if last and took_another_course(last):
+            del kinds[-len(last.steps or (last,)) :]
+            # A request that must be refused has no further consequences to get wrong.
+            for step in () if last.exchange.error else (last.steps or (last.exchange,)):
+                self._off_course[_consequences(step.kind)].update(rules_exercised(step))
+        self._judged.update(map(_consequences, {*kinds}))
 
     def _credit(self, exchange: Exchange) -> None:
         rules = rules_exercised(exchange, self._unseen)
@@ -63,7 +78,19 @@ class Tally:
     def untested(self) -> set[str]:
         return self._beyond | self._unseen | (set() if self.steps else _BY_ANY_REPLY)
 
+    @property
+    def masked(self) -> set[str]:
+        """The rules at stake in each kind of step in which the port always took another course."""
+        never = self._off_course.keys() - self._judged
+        return {rule for kind in never for rule in self._off_course[kind]}
+
     def never_reached(self, planned: Iterable[Exchange]) -> Collection[str]:
         """The rule most at stake in each kind of planned step that was never compared."""
         missing = {e.kind: e for e in planned if e.kind not in self._kinds}
         return {rules_exercised(exchange)[0] for exchange in missing.values()}
+
+
+def _consequences(kind: Kind) -> Kind:
+    """A round is scored in the same way whether a good or a false grab ends it."""
+    request, error, *events = kind
+    return (request, error, *events[1:]) if request is Grab else kind

@@ -21,6 +21,9 @@ class Scope(Struct, frozen=True):
     optional: bool = False
 
 
+STATE_ONLY = Scope(codes=False, events=False)
+
+
 def scope_of(greeting: wire.Greeting) -> Scope:
     return Scope(codes=greeting.offers("errors"), events=greeting.offers("events"))
 

@@ -52,14 +52,14 @@ def judge(exchange: Exchange, said: codec.Json, scope: Scope) -> Finding | None:
         in_step = not any(each.steps[0] == "state" for each in found)
     values = culprit.path, culprit.expected, culprit.actual
     missing = culprit.kind == "missing"
-    return Finding(rule, message or _describe(culprit), *values, in_step, outcome.state, missing)
+    return Finding(rule, message or describe(culprit), *values, in_step, outcome.state, missing)
 
 
 def restated(finding: Finding, due: codec.Json, said: codec.Json) -> Finding:
     """A finding about part of a reply, with the values that the whole reply has and should have."""
     steps = _steps_of(finding.path)
     expected, actual = value_at(due, steps), value_at(said, steps)
-    message = _describe(Difference(steps, expected, actual))
+    message = describe(Difference(steps, expected, actual))
     message = message if finding.message.startswith(finding.path) else finding.message
     return replace(finding, message=message, expected=expected, actual=actual)
 
@@ -91,7 +91,7 @@ def _who(players: list[int]) -> str:
     return " and ".join(f"player {player}" for player in players) or "nobody"
 
 
-def _describe(difference: Difference) -> str:
+def describe(difference: Difference) -> str:
     path, expected, actual = difference.path, difference.expected, difference.actual
     if difference.kind == "missing":
         return f"{path} is missing or null" if "." not in path else f"{path} is missing"

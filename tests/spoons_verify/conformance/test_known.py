@@ -111,6 +111,64 @@ def test_a_known_failure_hides_no_other_fault_in_the_same_reply(known, listed, o
     assert rule in rules_of(run(other, listed)["failures"])
 
 
+def on_kings(change):
+    """Only in the reply to a grab with four kings in hand."""
+    hands = {}
+
+    def tamper(request, reply):
+        action = request.get("action", {})
+        if action.get("type") == "grab" and hands.get(action["player"]) == {"K"}:
+            change(reply["state"])
+        for seat in reply.get("state", {}).get("seats", ()):
+            hands[seat["player"]] = {card[0] for card in seat["hand"]}
+        return reply
+
+    return tamper
+
+
+def refuses_reshuffles(*, discard):
+    def tamper(request, reply):
+        if request.get("action", {}).get("type") == "reshuffle" and "events" in reply:
+            pile = reply["state"]["stock"] if discard == "kept" else []
+            state = reply["state"] | {"stock": [], "discard": pile}
+            return {"id": reply["id"], "error": "bad_order", "state": state}
+        return reply
+
+    return tamper
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("change", "rule"),
+    [
+        (lambda state: state.update(stock=["AS"]), "round.end"),
+        (lambda state: state.update(spoons=20), "spoons."),
+        (lambda state: state.update(seats=state["seats"][::-1]), "dealer."),
+    ],
+)
+def test_a_grab_that_is_known_to_be_misjudged_must_still_be_scored_rightly(change, rule):
+    only_then = on_kings(lambda state: state["phase"] == "deal" and change(state))
+    options = {"known": ["grab.first"], "supports": {"players": [3]}, "steps": 2000, **HURRY}
+    report = run_kit("kings_do_not_count", tamper=only_then, **options)
+    assert any(found.startswith(rule) for found in rules_of(report["failures"]))
+
+
+def test_a_move_that_is_known_to_be_refused_must_still_change_nothing():
+    options = {"known": ["reshuffle.order"], "steps": 0, **HURRY}
+    assert run_kit(tamper=refuses_reshuffles(discard="kept"), **options)["passed"]
+    report = run_kit(tamper=refuses_reshuffles(discard="lost"), **options)
+    assert rules_of(report["failures"]) == ["refusal.unchanged"]
+
+
+def test_the_rules_of_a_step_that_never_takes_its_course_are_untested():
+    """Nobody spells the word out, so only a player who leaves ever takes a spoon away."""
+    style = {"house": {"word": "X" * 32}, "supports": {"word": ["X"]}, "features": ["leave"]}
+    report = run_kit(known=["player.out"], steps=1500, **style, **HURRY)
+    assert report["passed"]
+    assert {"spoons.removal", "game.win"} <= {*report["untested"]}
+    assert "draw.stock" in report["covered"]
+
+
 def test_the_wrong_loser_is_excused_also_where_no_events_tell_it_from_a_false_grab():
     assert run_kit("letter_to_wrong_player", known=["round.loser"], features=(), **HURRY)["passed"]
 

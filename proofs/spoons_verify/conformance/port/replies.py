@@ -124,7 +124,10 @@ class Replies:
         return noise.garbled or Breakdown("protocol.replies", message)
 
     def _timed_out(self, number: int, timeout: float, noise: _Noise) -> Breakdown:
-        grace, timed_out = min(self.grace, timeout / 2), f"timed out with no answer in {timeout:g} s"
+        grace, timed_out = (
+            min(self.grace, timeout / 2),
+            f"timed out with no answer in {timeout:g} s",
+        )
         # The first two requests are sent alone, so to answer them a port has had to flush.
         has_flushed = number > 2
         if self._answers_within(grace, number):
