@@ -5,7 +5,8 @@ from contextlib import suppress
 from itertools import cycle
 from types import UnionType
 
-from spoons import DECK, Dealt, Reshuffled, SpoonTaken, State, StockExhausted
+from spoons import DECK, Deal, Dealt, Reshuffled, SpoonTaken, State, StockExhausted
+from spoons_verify.conformance.leaks.codes import Code, CodeFinder, Sighting
 from spoons_verify.conformance.leaks.outcome import RULE, LeakTest, while_viewing
 from spoons_verify.conformance.leaks.parts import value_of
 from spoons_verify.conformance.leaks.watcher import next_view
@@ -21,14 +22,17 @@ from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.reports.failure import Failure
 from spoons_verify.text import counted, show
-from spoons_verify.traces.mentions import path_text
+from spoons_verify.traces.mentions import Mention, path_text
 from spoons_verify.traces.secrets import Holdings, cards_in, leak_in_words
 
 WEAKER = (
     "The port shuffles for itself, so view.secrets had the weaker test, with no twin games: views "
-    "were searched for cards by name. That misses a leak in another encoding, or of who has a "
-    "spoon."
+    "were searched for cards by name, and for a field whose value always goes with one secret "
+    "card. That misses a number that is shown only now and then, any other encoding, and who has "
+    "a spoon."
 )
+
+_ONLY_HELD = "no card that the player has not held in this round"
 
 _COST_OF_A_VIEW = 4
 """Searching a view takes about as long as this many steps of a game."""
@@ -63,11 +67,26 @@ def _has(steps: Sequence[Exchange], kind: type | UnionType) -> bool:
     return any(isinstance(event, kind) for step in steps for event in step.events or ())
 
 
+def _as_failure(code: Code) -> Failure:
+    viewer, game = code.sighting.viewer, code.sighting.game[: code.sighting.steps]
+    path = path_text(code.path, "view")
+    shown = leak_in_words([Mention(code.card, code.path, code.value)], viewer, code.sighting.state)
+    hints = [
+        f"In every deal, that field has the same value for the same card: {code.cards} cards did.",
+        f"All that player {viewer} is shown: {show(code.sighting.view)}",
+    ]
+    message = f"{shown}, as {show(code.value, 60)} at {path}"
+    return while_viewing(
+        Failure(RULE, message, path, _ONLY_HELD, code.value, hints=hints), game, viewer
+    )
+
+
 class NameTest:
     def __init__(self, port: Port, schedule: Schedule, result: LeakTest) -> None:
         self._port, self._schedule, self._result = port, schedule, result
         self._live, self._held = LiveTable(port, schedule.manners), Holdings()
         self._views = self._readable = self._steps_in_round = 0
+        self._codes, self._deal = CodeFinder(), 0
 
     def run(self, requests: int) -> None:
         result = self._result
@@ -76,6 +95,8 @@ class NameTest:
                 if result.breakdown or (self._spent() >= requests and not always):
                     break
                 self._play(players, write)
+        if not result.failures and (code := self._codes.found()):
+            result.failures.append(_as_failure(code))
         result.tested = bool(self._readable or result.failures) and not result.breakdown
         result.limits.append(WEAKER)
         if self._readable:
@@ -120,6 +141,7 @@ class NameTest:
         steps = self._live(exchange)
         for step in steps:
             self._held.follow(step)
+            self._deal = hash(step.request) if isinstance(step.request, Deal) else self._deal
         self._result.steps += 1
         state = state_after(steps[-1])
         self._steps_in_round = 0 if _has(steps, Dealt) else self._steps_in_round + 1
@@ -149,16 +171,19 @@ class NameTest:
             named = cards_in(value, state.rules.word)
             self._result.steps, self._views = self._result.steps + 1, self._views + 1
             self._readable += bool(named)
+            game = self._live.played.game
+            sighting = Sighting(value, viewer, game, len(game), state)
+            self._codes.add(sighting, self._deal, self._held)
             if unseen := self._held.unseen(named, viewer):
                 path = path_text(unseen[0].path, "view")
                 failure = Failure(
                     RULE,
                     f"{leak_in_words(unseen, viewer, state)}, at {path}",
                     path,
-                    "no card that the player has not held in this round",
+                    _ONLY_HELD,
                     unseen[0].typed,
                     hints=[f"All that player {viewer} is shown: {show(value)}"],
                     stderr=self._port.stderr(),
                 )
-                self._result.failures.append(while_viewing(failure, self._live.played.game, viewer))
+                self._result.failures.append(while_viewing(failure, game, viewer))
                 raise _Stop

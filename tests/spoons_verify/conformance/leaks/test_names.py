@@ -54,6 +54,33 @@ def test_a_card_that_the_player_has_not_held_is_a_leak(more, where):
     assert where in failure.message
 
 
+def own_cards(state, player):
+    return [card for seat in state.seats if seat.player == player for card in seat.hand]
+
+
+@pytest.mark.parametrize(
+    ("more", "where"),
+    [
+        (lambda state, _: DECK.index(state.stock[0]) if state.stock else -1, "stock"),
+        (lambda state, _: "".join(state.stock[:1]).encode().hex(), "stock"),
+    ],
+)
+def test_a_lone_card_in_a_code_is_a_leak(more, where):
+    (failure,) = shuffling(more).failures
+    assert (failure.rule, failure.path) == ("view.secrets", "view.more")
+    assert where in failure.message
+
+
+@pytest.mark.parametrize("seed", [lambda: 0, lambda: 7], ids=["new_deals", "one_deal"])
+def test_own_cards_and_counts_as_numbers_are_no_leak(seed):
+    def numbers(state, player):
+        return [len(state.stock), *map(DECK.index, own_cards(state, player))]
+
+    found = shuffling(numbers, seed=seed)
+    assert (found.failures, found.tested) == ([], True)
+    assert "a number that is shown only now and then" in found.limits[0]
+
+
 def test_cards_as_bare_numbers_leave_the_rule_untested():
     def numbers(state, player):
         return [DECK.index(card) for card in spoons.view(state, player).hand]
