@@ -26,9 +26,17 @@ _CONSTANTS = {"True": True, "False": False, "None": None} | {
     "undefined": None,
 }
 _STRING = r"""b?(?P<string>'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
-_OBJECT = r"(?P<object><(?:[^<>\n]|<[^<>\n]*+>)*+>)"
-_GROUP = r"(?:[A-Za-z_][\w.]*+(?: (?=\{))?)?(?P<group>[\[{(])"
-_BARE = r"""(?P<bare>[^\s,'"\[\]{}()KEY](?:[^\n,'"\[\]{}()KEY]|\([^\n()]*+\))*+)"""
+_ANGLE_DEPTH = 8  # An asyncio stream prints four levels.
+_OBJECT = (
+    "(?P<object>" + r"<(?:[^<>\n]|" * _ANGLE_DEPTH + r"<[^<>\n]*+>" + ")*+>" * _ANGLE_DEPTH + ")"
+)
+_LABEL = r"[A-Za-z_][\w.]*+(?:(?:'s)?(?: \w++(?:'s)?){0,4} (?=[\[{]))?"
+_GROUP = rf"(?:{_LABEL})?(?P<group>[\[{{(])"
+_COLOUR = r"\x1b\[[\d;]*+m"
+_BARE = (
+    rf"""(?P<bare>(?:{_COLOUR}|[^\s,'"\[\]{{}}()KEY])"""
+    rf"""(?:{_COLOUR}|[^\n,'"\[\]{{}}()KEY]|(?<=\w)'s |\([^\n()]*+\))*+)"""
+)
 _ITEM, _VALUE = (
     re.compile(rf"\s*+(?:{_STRING}|{_OBJECT}|{_GROUP}|{_BARE.replace('KEY', ends)})")
     for ends in (":=", "")
@@ -101,6 +109,10 @@ def _group(text: str, opening: re.Match[str], depth: int) -> tuple[Any, int]:
     wraps = len(items) == 1 or (items and name == "defaultdict")
     if name and wraps and isinstance(items[-1], list | dict):
         return items[-1], end  # As in `deque([…], maxlen=4)`.
+    if name and closer == ")" and len(items) == 1 and not fields:
+        return items[0], end  # As in `Card(7H)`.
+    if closer == "]" and not name and len(dict(fields)) < len(fields):
+        return [*items, *({key: value} for key, value in fields)], end  # `[Hand: […], Hand: […]]`
     if fields or (closer == "}" and not items):
         return unique_keys([*((str(n), item) for n, item in enumerate(items)), *fields]), end
     return items, end

@@ -366,6 +366,43 @@ def test_one_print_of_the_game_is_enough(form, tmp_path):
     assert fault.endswith(f"{lost} is nowhere")
 
 
+class Shown(str):
+    """An object whose `__repr__` gives this text."""
+
+    __repr__ = str.__str__
+
+
+SOCKET = Shown(
+    "<Writer transport=<Socket write=<idle, size=0>> reader=<Reader at=<To <x, size=1>>>>"
+)
+
+
+@pytest.mark.parametrize(
+    ("card", "player"),
+    [
+        ("Card({})", "Player(hand={})"),
+        ("[{}]", "Player(hand={})"),
+        ("\x1b[31m{}\x1b[0m", "Player(hand={})"),
+        ("{}", "Ann's hand: {}"),
+        ("{}", "Player Ann holds {}"),
+    ],
+    ids=["a call", "brackets", "colours", "an apostrophe", "a sentence"],
+)
+def test_a_class_may_print_itself_in_its_own_way(card, player, tmp_path):
+    def written(state):
+        def pile(cards):
+            return [Shown(card.format(each)) for each in cards]
+
+        players = [Shown(player.format(pile(hand))) for hand in state["hands"]]
+        piles = {key: pile(state[key]) for key in ("deck", "trash", "passing")}
+        return repr({"players": players, "socket": SOCKET, **piles}) + "\n"
+
+    states = turns(RESHUFFLE + 2)[RESHUFFLE - 3 :]
+    assert "outside play" not in told(tmp_path, "".join(map(written, states)))
+    states[3]["trash"] = states[2]["trash"]
+    assert lines(tmp_path, "".join(map(written, states))) == [4]
+
+
 def test_objects_that_print_no_contents_are_named_as_the_cause(tmp_path):
     state = {"players": [object(), object()], "deck": [object() for _ in range(44)]}
     with pytest.raises(BadFile, match=r"players\[\d\] is printed as|deck\[\d+\] is printed as"):

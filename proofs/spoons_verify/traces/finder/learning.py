@@ -11,7 +11,14 @@ from typing import Any
 
 from spoons import DECK
 from spoons_verify.traces.finder import keys
-from spoons_verify.traces.finder.notation import Field, Notation, is_hole, part, unwrapped
+from spoons_verify.traces.finder.notation import (
+    Field,
+    Notation,
+    is_bracketed,
+    is_hole,
+    part,
+    unwrapped,
+)
 from spoons_verify.traces.names import card_named, parts_named, rank_named, suit_named, words_of
 
 _MOST_ITEMS = 250
@@ -28,7 +35,7 @@ Lists = list[tuple[frozenset[str], list[Any]]]
 def learn_notation(records: Iterable[Any]) -> Notation:
     found = [list(islice(_lists(record, (), 0), _MOST_LISTS)) for record in records]
     found = [lists for lists in found if lists]
-    names = Notation(from_zero=_counts_from_zero(found))
+    names = Notation(from_zero=_counts_from_zero(found), bracketed=_has_brackets(found))
     candidates = [names, *_of_parts(found), Notation("numbers"), Notation("words")]
     return max(candidates, key=lambda notation: _likeness(notation, found))
 
@@ -75,7 +82,7 @@ def _is_tuple(value: list[Any]) -> bool:
 def _flat(value: Any, depth: int = 0) -> Any:
     """Only what a card could be made of. Whatever holds a pile is no card."""
     if isinstance(value, list):
-        return value if depth == 0 and _is_tuple(value) else None
+        return value if depth == 0 and (_is_tuple(value) or is_bracketed(value)) else None
     if isinstance(value, dict):
         if depth > 2 or len(value) > 40:
             return None
@@ -90,6 +97,12 @@ def _counts_from_zero(found: list[Lists]) -> bool:
     texts = {x for lists in found for _, items in lists for x in items if isinstance(x, str)}
     ranks = Counter(parts[0] for text in texts if (parts := parts_named(text)))
     return ranks["0"] > 1 and ranks["1"] > 1
+
+
+def _has_brackets(found: list[Lists]) -> bool:
+    """More lists of one card than there could be players."""
+    piles = (items for lists in found for _, items in lists)
+    return any(len(items) > _MOST_PLAYERS and all(map(is_bracketed, items)) for items in piles)
 
 
 def _fields(value: Any, field: Field = ()) -> Iterator[tuple[Field, Any]]:

@@ -50,6 +50,8 @@ class Notation(Struct, frozen=True):
     omits_zero: bool = False
     numeric: bool = False
     """Whether rank and suit are both numbers."""
+    bracketed: bool = False
+    """Whether a card is printed as `[7H]`, which reads as a list of one."""
 
     @property
     def is_doubtful(self) -> bool:
@@ -64,6 +66,8 @@ class Notation(Struct, frozen=True):
             return _named(value, self.from_zero)
         if kind is int:
             return (str(value), "") if self.bare == "numbers" and value >= 0 else None
+        if self.bracketed and is_bracketed(value):
+            return _named(value[0], self.from_zero)
         if self.rank is None or kind is not (list if type(self.rank[0]) is int else dict):
             return None
         if kind is list and len(value) != len(self.keys):
@@ -135,6 +139,10 @@ def _paired(rank: Any, suit: Any, named_suits: bool, from_zero: bool) -> Card | 
 @lru_cache(maxsize=4096)
 def _is_word(text: str) -> bool:
     return not (is_hole(text) or is_face_down(text) or is_elided(text) or unwrapped(text))
+
+
+def is_bracketed(value: Any) -> bool:
+    return type(value) is list and len(value) == 1 and type(value[0]) is str
 
 
 def is_elided(text: str) -> bool:
