@@ -197,6 +197,7 @@ def test_a_card_lost_at_every_pass_is_told_a_few_times_and_then_counted(tmp_path
     found, account = audited(tmp_path, states)
     assert (found[0].line, len(found) < 6) == (4, True)
     assert any("more times, last at line 58" in note for note in account.notes)
+    assert "throws its discards away" in account.notes[-1]
 
 
 def test_a_card_in_a_local_variable_is_lost_only_if_it_never_comes_back(tmp_path):
@@ -407,6 +408,36 @@ def test_objects_that_print_no_contents_are_named_as_the_cause(tmp_path):
     state = {"players": [object(), object()], "deck": [object() for _ in range(44)]}
     with pytest.raises(BadFile, match=r"players\[\d\] is printed as|deck\[\d+\] is printed as"):
         audited(tmp_path, f"{state}\n" * 2)
+
+
+def three_of_four_of_a_kind(deck, trash):
+    """All the hands are complete, so the other cards look like a pack of ten ranks."""
+    return {"hands": [[*DECK[n : n + 4]] for n in (0, 4, 8)], "deck": deck, "trash": trash}
+
+
+@pytest.mark.parametrize(
+    ("players", "warning"),
+    [
+        ({}, "no hands were found"),
+        (["Ann", "Bo", "Cy"], "no hands were found"),
+        ([{"hand": "[Array]"}] * 3, 'hand is printed as "[Array]"'),
+    ],
+    ids=["a Map", "names", "too deep"],
+)
+def test_hands_that_are_not_printed_are_a_warning_and_no_short_pack(players, warning, tmp_path):
+    late = [three_of_four_of_a_kind([*DECK[n:]], [*DECK[12:n]]) for n in range(13, 30)]
+    states = [
+        {"players": players, "deck": s["deck"], "trash": s["trash"]} for s in turns(9)[::3] + late
+    ]
+    assert warning in told(tmp_path, states)
+    states[5]["trash"].append(states[5]["deck"][0])
+    assert lines(tmp_path, states) == [6]
+
+
+def test_a_round_that_loses_all_but_the_hands_has_no_smaller_pack(tmp_path):
+    states = [three_of_four_of_a_kind([*DECK[n:]], [*DECK[12:n]]) for n in (12, 13, 14, 15)]
+    states[2] |= {"deck": [], "trash": []}
+    assert lines(tmp_path, states) == [3]
 
 
 def test_tables_are_told_apart_by_a_key_and_else_get_the_hint(tmp_path):

@@ -15,7 +15,7 @@ from spoons_verify.traces.audit.shapes import is_line_of_a_trace
 from spoons_verify.traces.audit.short_rounds import ShortRoundCheck
 from spoons_verify.traces.audit.spoon_keys import SpoonKeys, SpoonSurvey
 from spoons_verify.traces.audit.spoons import SpoonCheck
-from spoons_verify.traces.finder.keys import Column, column_text
+from spoons_verify.traces.finder.keys import DISCARD, Column, column_text, name_of
 from spoons_verify.traces.finder.layout import Role
 from spoons_verify.traces.finder.sighting import Sighting
 from spoons_verify.traces.finder.survey import Survey
@@ -122,6 +122,9 @@ class OwnAudit:
         if repeats := self._tally.repeats:
             more = f"{repeats:,} more {'time' if repeats == 1 else 'times'}"
             yield f"Faults of the same kind arise {more}, last at line {self._tally.last_repeat}."
+            loses = any(lost and not extra for lost, extra, _ in self._tally.kinds)
+            if loses and not any(name_of(column) & DISCARD for column in layout.roles):
+                yield "If the program throws its discards away, keep them in a list and print it."
 
     def _limits(self) -> Iterator[str]:
         survey, layout, tally = self._survey, self._survey.layout, self._tally
@@ -162,6 +165,8 @@ class OwnAudit:
             yield f"--ignore names no key of this file: {names}"
         if survey.hidden and self.elided:
             yield f"{self.elided}, so its cards were not read; print what is in each object"
+        elif survey.hidden and survey.lacks_hands:
+            yield "no hands were found; print what is in each player, and any Map as an object"
         if not survey.hidden and survey.pack.ranks == len(RANKS) - 1 and not survey.pack.unnamed:
             yield "the pack lacks just one rank, which is seldom meant"
 

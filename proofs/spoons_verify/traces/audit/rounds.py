@@ -130,7 +130,8 @@ class Rounds:
             return
         growth = pack.size - self._pack.size
         fits = growth * (players - self._players) > 0 and (self._players or not self._last)
-        fits = fits or (pack.ranks == players and pack.packs == 1)
+        new_game = now.dealt_anew or players != self._players
+        fits = fits or (new_game and pack.ranks == players and pack.packs == 1)
         sure = not pack.distance(placing.placed, placing.loose) or pack.ranks in (
             players,
             len(RANKS),

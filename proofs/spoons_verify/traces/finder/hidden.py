@@ -7,7 +7,7 @@ from statistics import median
 from msgspec import Struct
 
 from spoons import DECK
-from spoons.cards import HAND_SIZE, RANKS, SUITS
+from spoons.cards import RANKS, SUITS
 from spoons_verify.traces.finder import keys
 from spoons_verify.traces.finder.keys import Column, name_of
 from spoons_verify.traces.finder.layout import Placing
@@ -30,8 +30,11 @@ class Hidden(Struct, frozen=True):
         return state.face_down + sum(state.numbers.get(column, 0) for column in self.counts)
 
 
-def hidden_piles(states: States, *, ever_whole: bool) -> Hidden | None:
-    """For states that are mostly far from a whole pack. None if their piles should make one."""
+def hidden_piles(states: States, *, lacking: bool) -> Hidden | None:
+    """For states that are mostly far from a whole pack. None if their piles should make one.
+
+    `lacking` says that there are other signs of a pile that is not shown.
+    """
     cards = {card for _, placing in states for card in placing.placed}
     ranks_only = len(cards) <= len(RANKS) + 1 and not any(suit for _, suit in cards)
     copies = len(SUITS) if ranks_only else 1
@@ -48,12 +51,8 @@ def hidden_piles(states: States, *, ever_whole: bool) -> Hidden | None:
                 best, exact = Hidden(copies * (size // len(DECK)), size, counts), off.count(0)
     if best:
         return best
-    sizes = [len(pile.cards) for pile in states[0][1].piles]
     one_pile = all(len(placing.piles) == 1 for _, placing in states)
-    has_stock = max(sizes) > 2 * HAND_SIZE
-    if one_pile or not (ever_whole or (has_stock and not states[0][0].elided)):
-        return Hidden(copies)
-    return None
+    return Hidden(copies) if one_pile or lacking else None
 
 
 def _choices(states: States) -> Iterator[tuple[Column, ...]]:

@@ -7,12 +7,12 @@ from statistics import median
 from msgspec.structs import replace
 
 from spoons import DECK
-from spoons.cards import RANKS
+from spoons.cards import HAND_SIZE, RANKS
 from spoons_verify.protocol import codec
 from spoons_verify.traces.finder import keys
 from spoons_verify.traces.finder.hidden import Hidden, hidden_piles
 from spoons_verify.traces.finder.keys import Column, name_of
-from spoons_verify.traces.finder.layout import Layout, Role
+from spoons_verify.traces.finder.layout import Layout, Placing, Role
 from spoons_verify.traces.finder.learning import learn_notation
 from spoons_verify.traces.finder.packs import NEAR, Pack, closest_pack
 from spoons_verify.traces.finder.roles import learn_layout
@@ -53,6 +53,7 @@ class Survey:
         self._prefixes = {c[:depth] for c in self._main for depth in range(1, len(c) + 1)}
         self.layout, self.pack = Layout({}), Pack(Counter())
         self.hidden: Hidden | None = None
+        self.lacks_hands = False
 
     def _sighted(self, records: Tape[Record], key: str | None) -> Iterator[Sighting]:
         for position, (line, whole) in records.items():
@@ -94,8 +95,12 @@ class Survey:
         for pack in near:  # A first state that lacks a whole rank is no short pack.
             if pack.ranks == len(RANKS) == self.pack.ranks + 1 or self.pack.unnamed > pack.unnamed:
                 self.pack = pack
-        if median(off) > NEAR:
-            self.hidden = hidden_piles(placings, ever_whole=min(off) <= NEAR)
+        self.lacks_hands = self._shows_no_hands() and all(
+            n > NEAR or pack.ranks < len(RANKS) for pack, n in zip(packs, off, strict=True)
+        )
+        if self.lacks_hands or median(off) > NEAR:
+            lacking = self.lacks_hands or (min(off) > NEAR and _seems_partial(*placings[0]))
+            self.hidden = hidden_piles(placings, lacking=lacking)
         if self.hidden and all_piles and not self.hidden.size:
             self.hidden = None
         places = self.layout.columns(Role.PLACE, Role.MIRROR)
@@ -104,6 +109,13 @@ class Survey:
         several = any(len(each.piles) > 1 for _, each in placings)
         fits = self.hidden.size if self.hidden else min(off) <= len(DECK) // 3
         return named or suited or bool(several and fits)
+
+    def _shows_no_hands(self) -> bool:
+        """A deck and discards alone must not pass for a short pack."""
+        places = self.layout.columns(Role.PLACE, Role.MIRROR)
+        return all(name_of(column) & (keys.STOCK | keys.DISCARD) for column in places) and not any(
+            keys.EACH in column for column in places
+        )
 
     def _sample(self) -> list[Sighting]:
         """States from all over the log, with the first few contents of every column."""
@@ -132,6 +144,11 @@ class Survey:
     def without_pointers(self, columns: Collection[Column]) -> None:
         roles = self.layout.roles | dict.fromkeys(columns, Role.COPY)
         self.layout = replace(self.layout, roles=roles)
+
+
+def _seems_partial(state: Sighting, placing: Placing) -> bool:
+    """Whether it has no stock, or an object that was printed without its contents."""
+    return bool(state.elided) or all(len(pile.cards) <= 2 * HAND_SIZE for pile in placing.piles)
 
 
 def _rooms(record: codec.Json, depth: int = 2) -> list[tuple[str | None, codec.Json]]:
