@@ -549,6 +549,13 @@ HOLDERS = {
     "a setting too": lambda left, held: {"totalSpoons": 3, "spoons": left, "spoons_taken": held},
     "one object": lambda left, held: {"spoons": {"remaining": left, "takenBy": [*range(held)]}},
     "objects": lambda left, held: {"spoons": [{"taken": n < held} for n in range(left + held)]},
+    "a store": lambda left, held: {"spoonPile": {"count": left}, "spoonsTaken": held},
+    "a semaphore": lambda left, held: {"spoons": {"permits": left}, "spoonsTaken": held},
+    "sprites": lambda left, held: {"spoons": [{"isVisible": n < left} for n in range(left + held)]},
+    "a spoon each": lambda left, held: {
+        "spoons": [{}] * left,
+        "players": [{"spoon": {} if n < held else None} for n in range(4)],
+    },
 }
 
 
@@ -560,6 +567,47 @@ def test_who_holds_a_spoon_may_be_said_in_many_ways(form, tmp_path):
 
     assert lines(tmp_path, written(ROUND)) == []
     assert lines(tmp_path, written([*ROUND[:3], (1, 1), (0, 2)])) == [4]
+
+
+def test_a_total_that_falls_with_the_players_hides_no_fault_of_the_count(tmp_path):
+    first = [s | {"totalSpoons": 3} for s in race((3, 0), (2, 1), (1, 1), (0, 2))]
+    second = [s | {"totalSpoons": 2} for s in race((2, 0), (2, 0), players=3, seed=1)]
+    assert lines(tmp_path, first + second) == [3]
+
+
+def test_spoons_that_say_whether_they_are_taken_are_held_to_the_players(tmp_path):
+    def written(*steps):
+        states = race(*steps)
+        lefts = [state.pop("spoonsLeft") for state in states]
+        spoons = [[{"taken": n >= left} for n in range(3)] for left in lefts]
+        return [state | {"spoons": each} for state, each in zip(states, spoons, strict=True)]
+
+    assert lines(tmp_path, written(*ROUND)) == []
+    assert lines(tmp_path, written((3, 0), (2, 1), (1, 1), (0, 2))) == [3]
+
+
+def test_the_spoons_available_may_be_those_in_the_game(tmp_path):
+    assert lines(tmp_path, race((3, 0), (3, 1), (3, 3), count="spoonsAvailable")) == []
+    assert lines(tmp_path, race((3, 0), (3, 1), (3, 4), count="spoonsAvailable")) == [3]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [{"grabbedSpoons": {}}, {"players": [{"spoon": "SP"}, {"spoon": ""}]}, {"SPOONS": [*"SPOONS"]}],
+    ids=["a Set", "letters", "the word"],
+)
+def test_a_key_may_name_spoons_and_say_nothing_of_them(other, tmp_path):
+    def written(*counts):
+        return [s | other | {"spoons": n} for s, n in zip(turns(players=4), counts, strict=False)]
+
+    assert lines(tmp_path, written(3, 3, 2, 1, 0)) == []
+    assert lines(tmp_path, written(4, 4, 3, 2, 1)) == [1]
+
+
+def test_spoons_beside_one_hand_are_said_not_to_be_compared_with_the_players(tmp_path):
+    states = [{"hand": s["hands"][0], "spoons": 7} for s in turns()]
+    assert "not compared with the players" in told(tmp_path, states)
+    assert "not compared" not in told(tmp_path, race(*ROUND))
 
 
 def test_spoons_that_are_laid_out_after_the_deal_are_still_counted(tmp_path):

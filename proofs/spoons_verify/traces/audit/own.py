@@ -35,6 +35,7 @@ class OwnAudit:
         self.elided = self._survey.elided
         self._idle, self._sizes = 0, set[int]()
         self._zeros: list[Column] = []
+        self._knows_the_players = False
 
     def has_cards(self) -> bool:
         return self._survey.study(self._settings.all_piles)
@@ -94,6 +95,7 @@ class OwnAudit:
             habits.see(now)
             spoons.see(now)
         self._spoons, self._zeros = spoons.keys(), spoons.zeros()
+        self._knows_the_players = spoons.knows_the_players
         self._tally.patience = 0 if self._settings.all_piles else habits.patience
         self._tally.copies = survey.hidden.copies if survey.hidden else None
         if not habits.patience:
@@ -156,6 +158,8 @@ class OwnAudit:
                 zeros = _listed(self._zeros)
                 why = f"{zeros} is 0 when play starts, so it was not taken for their count"
             yield f"the spoons were not {how}checked: {why}"
+        if self._spoons.count and not self._knows_the_players:
+            yield "the spoons were not compared with the players: no state shows several hands"
         yield "the size of hands, letters, seating and the moves are not checked in this shape"
 
     def _warnings(self) -> Iterator[str]:

@@ -1,16 +1,17 @@
 """Learns which of a program's keys count the spoons or say who holds one, and what they mean."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from msgspec import Struct
 
 from spoons_verify.traces.audit.rounds import Moment
 from spoons_verify.traces.finder.keys import EACH, Column, column_text, prefixes
 from spoons_verify.traces.finder.layout import Layout, Role
-from spoons_verify.traces.finder.marks import Marks
+from spoons_verify.traces.finder.marks import EACH_TAKEN, Marks
 from spoons_verify.traces.names import vocabulary, words_of
 
-_ON_THE_TABLE = vocabulary("table middle center centre available free untaken pool")
+_ON_THE_TABLE = vocabulary("table middle center centre free untaken pool")
 _A_SETTING = vocabulary("total initial start starting max original config settings options")
 _SURELY_HELD = vocabulary(
     "has got holds holding holder holders grabbed grabbers taken took claimed"
@@ -64,6 +65,11 @@ class SpoonSurvey:
             if now.moved and self._at_first_move is None:
                 self._at_first_move = marks.spoons
 
+    @property
+    def knows_the_players(self) -> bool:
+        """Whether any state showed how many are still in."""
+        return any(due for _, due in self._said.values())
+
     def zeros(self) -> list[Column]:
         """A number that starts at zero counts the spoons that were taken, or is not kept up."""
         first: dict[Column, int] = {}
@@ -72,17 +78,16 @@ class SpoonSurvey:
         return [c for c in sorted(first) if not (first[c] or (self._at_first_move or {}).get(c))]
 
     def keys(self) -> SpoonKeys:
-        counts: dict[Column, list[int]] = defaultdict(list)
+        counts: dict[Column, set[tuple[int, int]]] = defaultdict(set)
         holders: set[Column] = set()
-        for marks, _ in self._said.values():
+        for marks, due in self._said.values():
             for column, number in marks.spoons.items():
-                counts[column].append(number)
+                counts[column].add((due, number))
             holders.update(marks.holders, filter(self._is_a_players, marks.flags))
         for column in self.zeros():
             holders.add(column)
             del counts[column]
-        live: list[Column | None] = [c for c in counts if len({*counts[c]}) > 1]
-        live = live or [c for c in counts if not any(words_of(k) & _A_SETTING for k in c)] or [None]
+        live = _likeliest_counts(counts)
         groups: dict[str, tuple[Column, ...]] = defaultdict(tuple)
         for column in sorted(c for c in holders if c[:-1] not in self._copies):
             groups[column[-1]] += (column,)
@@ -98,7 +103,7 @@ class SpoonSurvey:
         """The table's own `spoonTaken` says only that the race is on."""
         return _is_repeated(flag[-2:-1]) or flag[:-1] not in self._shared
 
-    def _merit(self, keys: SpoonKeys) -> tuple[int, int, bool, bool]:
+    def _merit(self, keys: SpoonKeys) -> tuple[int, bool, int, bool, bool]:
         """Holders count if their name leaves no doubt, or if they make up for the table's loss."""
         agrees = raced = drops = first = 0
         for marks, due in self._said.values():
@@ -112,8 +117,22 @@ class SpoonSurvey:
         named = words & _SURELY_HELD or words == {"spoon"}
         trusted = named or (keys.on_table and agrees * 5 >= raced * 4 > 0)
         trust = 0 if not keys.holders else 1 if trusted else -1
+        # The spoons' own flags give the count too, so they can never disagree with it.
+        independent = not any(column[-1].endswith(EACH_TAKEN) for column in keys.holders)
         by_player = any(map(_is_repeated, keys.holders))
-        return trust, agrees, keys.on_table == bool(drops), by_player
+        return trust, independent, agrees, keys.on_table == bool(drops), by_player
+
+
+def _likeliest_counts(counts: dict[Column, set[tuple[int, int]]]) -> Sequence[Column | None]:
+    """Each column comes with its pairs of the number due and the number shown.
+
+    One that changes while the players stay goes first. A total beside it would always agree with
+    the rules, and so hide its faults.
+    """
+    in_a_round = [c for c, pairs in counts.items() if len(pairs) > len({due for due, _ in pairs})]
+    changing = [c for c, pairs in counts.items() if len({shown for _, shown in pairs}) > 1]
+    no_settings = [c for c in counts if not any(words_of(key) & _A_SETTING for key in c)]
+    return in_a_round or changing or no_settings or (None,)
 
 
 def _is_repeated(column: Column) -> bool:

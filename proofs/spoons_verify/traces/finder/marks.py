@@ -8,11 +8,18 @@ from msgspec import Struct
 from spoons_verify.traces.finder.keys import EACH, ROOMS, Column
 from spoons_verify.traces.names import vocabulary, words_of
 
+EACH_TAKEN = "[].taken"
+"""Ends the column that is made up for spoons which say themselves whether they are taken."""
+
 _SPOON = vocabulary("spoon spoons")
 _HELD = vocabulary(
     "has have got holds holding held holder holders taken took grabbed grabber grabbers grabs "
     "claimed with owner owners by picked"
 )
+_FIELDS = _HELD | vocabulary("total count remaining left available table middle center centre")
+_STORE = vocabulary("pile pool manager table rack")
+_NOT_TAKEN = vocabulary("available table visible free")
+_WORD = "SPOONS"
 _BESIDE_THE_POINT = vocabulary(
     "time times timer timestamp delay first last index idx id port window can may want wants lost "
     "won wins score scores word letter letters x y position positions image img sprite phase round "
@@ -55,31 +62,51 @@ class Marks(Struct):
 
     def _note_spoons(self, column: Column, value: Any) -> None:
         words = words_of(column[-1])
-        parts = list(value.values()) if isinstance(value, dict) else value
-        if isinstance(value, dict) and any(words_of(key) & _FIELDS for key in value):
-            for key, each in value.items():  # As in {"total": 3, "takenBy": ["ann"]}.
-                if "spoons" in words and not words_of(key) & _BESIDE_THE_POINT:
+        of_a_player = _of_a_player(column) and not _of_a_room(column)
+        if isinstance(value, dict) and of_a_player and "spoons" not in words:
+            _add(self.holders, column, 1)  # The player's own spoon, whatever its fields.
+        elif value in ({}, "") or _is_the_word(value):
+            return  # JSON.stringify prints a Set as {}, whatever is in it.
+        elif isinstance(value, dict) and _has_fields(value, words):
+            for key, each in value.items():
+                if not words_of(key) & _BESIDE_THE_POINT:
                     self._note_spoons((*column[:-1], f"{column[-1]}.{key}"), each)
-            if "spoons" not in words and _of_a_player(column):
-                _add(self.holders, column, 1)
         elif isinstance(value, bool):
             _add(self.flags, column, value)
-        elif _of_a_player(column) and not words & _FIELDS - _HELD and not _of_a_room(column):
+        elif of_a_player and not words & _FIELDS - _HELD:
             _add(self.holders, column, _how_many(value))
-        elif not isinstance(parts, list):
-            if type(value) is int:
-                _add(self.holders if words & _HELD else self.spoons, column, value)
-        elif words & _HELD or (isinstance(value, dict) and "spoons" not in words):
+        elif type(value) is int:
+            _add(self.holders if words & _HELD else self.spoons, column, value)
+        elif isinstance(value, dict | list):
+            self._note_several(column, value)
+
+    def _note_several(self, column: Column, value: dict[str, Any] | list[Any]) -> None:
+        """A list or a map, either of spoons or of those who hold one."""
+        words = words_of(column[-1])
+        parts = list(value.values()) if isinstance(value, dict) else value
+        if words & _HELD or (isinstance(value, dict) and "spoons" not in words):
             _add(self.holders, column, _how_many(value))
         elif any(isinstance(each, dict) and _flags(each) for each in parts):
             taken = sum(isinstance(each, dict) and any(_flags(each)) for each in parts)
             _add(self.spoons, column, len(parts) - taken)
-            _add(self.holders, (*column[:-1], f"{column[-1]}[].taken"), taken)
+            _add(self.holders, (*column[:-1], column[-1] + EACH_TAKEN), taken)
         else:
             _add(self.spoons, column, sum(each is not None and each is not False for each in parts))
 
 
-_FIELDS = _HELD | vocabulary("total count remaining left available table middle center centre")
+def _has_fields(value: dict[str, Any], words: frozenset[str]) -> bool:
+    """Whether it is like `{"total": 3, "takenBy": ["ann"]}`, and no map of spoons or players."""
+    if "spoons" not in words and not words & _STORE:
+        return False
+    one_number = [type(each) for each in value.values()] == [int] and not words & _HELD
+    return any(words_of(key) & _FIELDS or (one_number and key.isalpha()) for key in value)
+
+
+def _is_the_word(value: Any) -> bool:
+    """Whether these are the letters that a loser collects, or the first of them."""
+    if isinstance(value, list) and len(value) > 1:
+        return value == list(_WORD[: len(value)])
+    return isinstance(value, str) and _WORD.startswith(value)
 
 
 @lru_cache(maxsize=4096)
@@ -113,7 +140,8 @@ def _flags(spoon: dict[str, Any]) -> list[bool]:
     """Whether a spoon's own fields say that it is taken. A flag is trusted before a holder."""
     fields = [value for key, value in spoon.items() if words_of(key) & _HELD]
     flags = [value for value in fields if isinstance(value, bool)]
-    flags += [not spoon[key] for key in ("available", "onTable", "on_table") if key in spoon]
+    opposites = (value for key, value in spoon.items() if words_of(key) & _NOT_TAKEN)
+    flags += [not value for value in opposites if value in (True, False)]
     return flags or list(map(_is_set, fields))
 
 
