@@ -610,6 +610,30 @@ def test_spoons_beside_one_hand_are_said_not_to_be_compared_with_the_players(tmp
     assert "not compared" not in told(tmp_path, race(*ROUND))
 
 
+def test_a_new_deal_is_seen_without_suits(tmp_path):
+    def state(hands, left, held):
+        deck = [rank for rank in range(13) for _ in range(4 - sum(h.count(rank) for h in hands))]
+        return {"hands": hands, "deck": deck, "spoons": left, "spoonsTaken": held}
+
+    old = [[9, 9, 9, 9], [5, 5, 5, 2], [7, 7, 7, 1]]
+    new = [[9, 0, 3, 4], [5, 6, 8, 2], [7, 10, 11, 12]]
+    drawn = [[*new[0], 1], *new[1:]]
+    states = [state(old, 2, 0), state(old, 0, 2), state(new, 0, 0), state(drawn, 0, 0)]
+    assert lines(tmp_path, states) == [3]
+
+
+@pytest.mark.parametrize(
+    "slots", ["card1 card2 card3 card4", "firstCard secondCard thirdCard fourthCard"]
+)
+def test_numbered_cards_of_a_player_are_a_hand(slots, tmp_path):
+    def written(state):
+        players = [dict(zip(slots.split(), hand, strict=True)) for hand in state["hands"]]
+        return {key: state[key] for key in state if key != "hands"} | {"players": players}
+
+    assert lines(tmp_path, [*map(written, race(*ROUND) + race(*ROUND, seed=1))]) == []
+    assert lines(tmp_path, [*map(written, race(*ROUND) + race(*[(0, 0)] * 3, seed=1))]) == [6]
+
+
 def test_spoons_that_are_laid_out_after_the_deal_are_still_counted(tmp_path):
     states = race((0, 0), (3, 0), (2, 1), (1, 1), count="spoons")
     states.insert(1, states[0] | {"spoons": 3})

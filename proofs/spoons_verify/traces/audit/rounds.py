@@ -21,6 +21,8 @@ Hand = tuple[Card, ...]
 ANY_CARD: Card = ("", "")
 """What is lost or extra where piles are only counted."""
 
+_LARGEST_HAND = len(DECK)
+
 
 class Moment(Struct):
     """One state, as seen after those before it."""
@@ -64,7 +66,7 @@ class Rounds:
 
     def see(self, seen: Sighting) -> Moment:
         placing, last = self._layout.placing(seen), self._last
-        hands = [p.cards for p in placing.piles if p.column in self._layout.hands and p.cards]
+        hands = self._layout.hands_in(placing)
         listed = max(sum(seen.lists.get(column, 0) for column in self._layout.hands), len(hands))
         now = Moment(seen, placing, self._pack, hands, listed, Counter(), Counter())
         now.before = (last.line, last.placing) if last else None
@@ -178,18 +180,16 @@ def _is_play(now: Moment, last: Moment | None, moved: bool) -> bool:
 
 def _dealt_anew(before: list[Hand], hands: list[Hand]) -> bool:
     """Whether most hands are new, by their cards and not their keys, since seats may turn."""
-    old = [set(hand) for hand in before]
-    kept = sum(
-        hand in before or any(len(each.intersection(hand)) >= _kept(each, hand) for each in old)
-        for hand in hands
-    )
+    kept = sum(hand in before or any(_grew_from(old, hand) for old in before) for hand in hands)
     return kept * 2 < min(len(hands), len(before)) or not before
 
 
-def _kept(old: set[Card], hand: Hand) -> int:
-    return (
-        max(min(len(old) - 1, HAND_SIZE - 1), 1) if len(hand) >= HAND_SIZE - 1 else len(set(hand))
-    )
+def _grew_from(old: Hand, hand: Hand) -> bool:
+    """Repeated cards count, or without suits one nine would make a hand the heir of four nines."""
+    shared = sum(min(old.count(card), hand.count(card)) for card in set(old[:_LARGEST_HAND]))
+    if len(hand) < HAND_SIZE - 1:
+        return shared == len(hand)
+    return shared >= max(min(len(old) - 1, HAND_SIZE - 1), 1)
 
 
 def _against_counts(now: Moment, hidden: Hidden) -> tuple[Cards, Cards]:

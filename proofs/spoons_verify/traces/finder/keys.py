@@ -45,12 +45,16 @@ AMOUNT = vocabulary("count size len length num number n left remaining total per
 
 _NEUTRAL = PLAYERS | vocabulary("my the game main in of card list remaining p cpu computer human")
 _CONTAINER = vocabulary("cards items list elements data array contents queue stack values")
+_NUMBER = re.compile(
+    r"\d+|^(?:first|second|third|fourth|fifth)(?=_?card$)|(?<=^card)_?(?:one|two|three|four|five)$",
+    re.IGNORECASE,
+)
 
 
 @lru_cache(maxsize=4096)
 def general(key: str) -> str:
-    """`player1` and `player2` are one column."""
-    return re.sub(r"\d+", "#", key[:100])
+    """`player1` and `player2` are one column, and so are `firstCard` and `secondCard`."""
+    return _NUMBER.sub("#", key[:100])
 
 
 @lru_cache(maxsize=4096)

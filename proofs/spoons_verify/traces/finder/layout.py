@@ -11,6 +11,7 @@ from spoons_verify.traces.finder.keys import Column, prefixes
 from spoons_verify.traces.finder.notation import Card
 from spoons_verify.traces.finder.packs import Cards, closest_pack
 from spoons_verify.traces.finder.sighting import Pile, Sighting
+from spoons_verify.traces.mentions import Path
 
 
 class Role(Enum):
@@ -78,6 +79,15 @@ class Layout(Struct, frozen=True):
         """Those whose piles all stand elsewhere too, as the current player's do."""
         copies = (c for c in self.columns(Role.COPY, Role.MIRROR) if c not in self.alone)
         return prefixes(copies) - prefixes(self.columns(Role.PLACE) or self.columns(Role.MIRROR))
+
+    def hands_in(self, placing: Placing) -> list[tuple[Card, ...]]:
+        """Those with cards. A player's `card1` to `card4` make one hand."""
+        hands: dict[Path, tuple[Card, ...]] = {}
+        for pile in placing.piles:
+            if pile.column in self.hands and pile.cards:
+                owner = pile.path[:-1] if pile.alone else pile.path
+                hands[owner] = hands.get(owner, ()) + pile.cards
+        return list(hands.values())
 
     def placing(self, sighting: Sighting) -> Placing:
         piles, mirrors, loose = [], [], []

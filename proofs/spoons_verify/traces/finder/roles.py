@@ -42,7 +42,7 @@ class _Learner:
                 self._piles[column].append((state, piles))
         self._size = {c: sum(len(p.cards) for p in self._all(c)) for c in self._piles}
         self._alone = {c for c in self._piles if all(pile.alone for pile in self._all(c))}
-        self._alone -= {c for c in self._alone if c and "#" in c[-1] and "card" in name_of(c)}
+        self._alone -= {c for c in self._alone if _is_numbered_card(c)}
         self._first = max(states[:10], key=lambda s: (min(s.size, len(DECK)), len(s.piles)))
 
     def _all(self, column: Column) -> Iterator[Pile]:
@@ -209,12 +209,18 @@ class _Learner:
         places = layout.columns(Role.PLACE) + layout.columns(Role.MIRROR)
         if named := [column for column in places if name_of(column) & keys.HAND]:
             return frozenset(named)
+        if slots := [c for c in places if _is_numbered_card(c) and len(c) > 1]:
+            return frozenset(slots)
         shares = {}
         for column in (c for c in places if not name_of(c) & (keys.STOCK | keys.DISCARD)):
             dealt = sum(len(pile.cards) in _HAND_SIZES for pile in self._all(column))
             shares[column] = dealt / max(sum(s.lists.get(column, 0) for s in self._states), 1)
         least = max(0.7 * max(shares.values(), default=0), 0.25)
         return frozenset(column for column, share in shares.items() if share >= least)
+
+
+def _is_numbered_card(column: Column) -> bool:
+    return bool(column) and "#" in column[-1] and "card" in name_of(column)
 
 
 def learn_layout(states: list[Sighting], notation: Notation) -> Layout:
