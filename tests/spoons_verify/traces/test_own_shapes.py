@@ -209,6 +209,18 @@ def test_a_card_in_a_local_variable_is_lost_only_if_it_never_comes_back(tmp_path
     assert lines(tmp_path, states) == [21]
 
 
+def test_a_double_that_is_passed_out_of_sight_is_one_fault(tmp_path):
+    states = turns(60)
+    victim = next(c for s in states[25:] for c in s["passing"] if c in states[21]["hands"][0])
+    twin = states[0]["deck"][0]
+    for state in states[21:]:
+        for pile in (*state["hands"], state["trash"]):
+            pile[:] = [twin if card == victim else card for card in pile]
+    [fault] = faults(tmp_path, [{k: v for k, v in s.items() if k != "passing"} for s in states])
+    assert fault.startswith(f"22 cards.conserved: {twin} is both in")
+    assert fault.endswith(f"{victim} is nowhere")
+
+
 def test_cards_that_trickle_back_from_a_lost_pile_are_no_habit(tmp_path):
     states = [state for seed in range(5) for state in turns(30, seed=seed)]
     for state in states[70:]:

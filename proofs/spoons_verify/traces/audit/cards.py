@@ -21,6 +21,7 @@ RULE = "cards.conserved"
 Symptom = tuple[Card, int]
 """A card, and which of its copies is extra (from 1 upwards) or lost (from -1 downwards)."""
 
+_FIRST_STATE = "the first state is no whole pack: "
 _MOST_COPIES = 100
 _TOLD_OF_A_KIND = 3
 _NUMBERS = "none one two three four five six seven eight nine ten eleven twelve"
@@ -47,6 +48,8 @@ class CardCheck:
         """Where each arose, and the number of that state."""
         self._number, self._was_whole = 0, False
         self._last: Moment | None = None
+        self._doubles: dict[Symptom, int] = {}
+        """The number of the state in which each extra card was last seen."""
 
     def see(self, now: Moment) -> None:
         self._number, self._last = self._number + 1, now
@@ -57,7 +60,7 @@ class CardCheck:
         between = not now.in_play and (len(symptoms) > NEAR or bool(self._suspects and symptoms))
         self._was_whole = self._was_whole or (now.in_play and not symptoms)
         if not between:
-            self._track.update(now.line, symptoms)
+            self._track.update(now.line, symptoms | self._doubles_out_of_sight(now, symptoms))
         new = symptoms - self._track.lasting.keys() if symptoms else symptoms
         if not (now.moved and self._tally.patience) and not self._suspects.keys() <= new:
             self._suspects.clear()
@@ -66,6 +69,15 @@ class CardCheck:
             self._tally.excused += 1
         elif new:
             self._convict(now, self._tally.patience)
+
+    def _doubles_out_of_sight(self, now: Moment, symptoms: set[Symptom]) -> set[Symptom]:
+        """Where passed cards are not printed, a double is not mended by being passed on."""
+        if not (patience := self._tally.patience):
+            return set()
+        earlier = {} if now.dealt_anew else self._doubles
+        self._doubles = {key: at for key, at in earlier.items() if self._number - at < patience}
+        self._doubles |= {key: self._number for key in symptoms if key[1] > 0}
+        return set(self._doubles)
 
     def finish(self) -> None:
         """A log may end between rounds, but not with wrong hands, and not before any play."""
@@ -85,7 +97,14 @@ class CardCheck:
             origin = self._suspects[symptoms[0]][0]
             for symptom in symptoms:
                 del self._suspects[symptom]
-            fault = Fault(origin.line, RULE, self._message(origin, symptoms), _hints(origin))
+            message = self._message(origin, symptoms)
+            if known := self._track.arisen_at(
+                origin.line
+            ):  # A loss is certain later than a double.
+                known.message += f"; {message.removeprefix(_FIRST_STATE)}"
+                self._track.start(known, symptoms, told=False)
+                continue
+            fault = Fault(origin.line, RULE, message, _hints(origin))
             fault.states, fault.last_line = self._number - number + 1, now.line
             self._track.start(fault, symptoms, told=not self._repeats(origin, symptoms))
 
@@ -115,8 +134,7 @@ class CardCheck:
                 f"there {'are' if abs(off) > 1 else 'is'} {counted(abs(off), 'card')} "
                 f"too {'many' if off > 0 else 'few'}"
             )
-        first = "the first state is no whole pack: " * (now.before is None)
-        return first + "; ".join(filter(None, parts))
+        return _FIRST_STATE * (now.before is None) + "; ".join(filter(None, parts))
 
     def _miscounted(self, now: Moment, card: Card) -> str:
         name, found = card_text(card), now.placing.placed[card]

@@ -68,6 +68,9 @@ class Track:
             else:
                 fault.ending = "mended"
 
+    def arisen_at(self, line: int) -> Fault | None:
+        return next((fault for fault in self.lasting.values() if fault.line == line), None)
+
     def start(self, fault: Fault, symptoms: Iterable[Hashable], *, told: bool = True) -> None:
         fault.last_line = fault.last_line or fault.line
         self.lasting.update(dict.fromkeys(symptoms, fault))
