@@ -262,6 +262,24 @@ def test_a_copy_is_no_duplicate_and_hides_no_loss(copy, tmp_path):
     assert lines(tmp_path, states) == [8]
 
 
+def test_a_flag_is_no_index_into_a_list_of_all_the_cards(tmp_path):
+    states = [s | {"cards": list(DECK), "racing": int(n > 9)} for n, s in enumerate(turns())]
+    assert "says which cards" not in told(tmp_path, states)
+
+
+def test_a_pile_between_two_players_may_be_printed_for_both(tmp_path):
+    def written(state, turn):
+        between = [state["passing"] if turn % 3 == seat else [] for seat in (1, 2)]
+        piles = [state["deck"], *between, state["trash"]]
+        seats = enumerate(state["hands"])
+        return {"players": [{"hand": h, "from": piles[n], "to": piles[n + 1]} for n, h in seats]}
+
+    states = turns(90)
+    assert lines(tmp_path, [written(state, n) for n, state in enumerate(states)]) == []
+    states[40]["trash"].pop()
+    assert lines(tmp_path, [written(state, n) for n, state in enumerate(states)]) == [41]
+
+
 def test_ignore_mends_a_wrong_guess_and_says_when_it_names_nothing(tmp_path):
     states = turns()
     states[5]["ui"] = {"glow": states[5]["hands"][0][:1]}
@@ -644,6 +662,16 @@ def test_numbered_cards_of_a_player_are_a_hand(slots, tmp_path):
 
     assert lines(tmp_path, [*map(written, race(*ROUND) + race(*ROUND, seed=1))]) == []
     assert lines(tmp_path, [*map(written, race(*ROUND) + race(*[(0, 0)] * 3, seed=1))]) == [6]
+
+
+def test_a_player_who_is_printed_again_as_the_dealer_holds_one_spoon(tmp_path):
+    def written(state):
+        pairs = zip(state.pop("hands"), state.pop("hasSpoon"), strict=True)
+        players = [{"hand": hand, "hasSpoon": held} for hand, held in pairs]
+        return {"players": players, "dealer": players[0]} | state
+
+    assert lines(tmp_path, [*map(written, race(*ROUND))]) == []
+    assert lines(tmp_path, [*map(written, race((3, 0), (2, 1), (1, 1)))]) == [3]
 
 
 def test_spoons_that_are_laid_out_after_the_deal_are_still_counted(tmp_path):

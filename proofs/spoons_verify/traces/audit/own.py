@@ -99,7 +99,7 @@ class OwnAudit:
         self._tally.patience = 0 if self._settings.all_piles else habits.patience
         self._tally.copies = survey.hidden.copies if survey.hidden else None
         if not habits.patience:
-            survey.without_pointers(list(habits.pointers()))
+            survey.without_pointers({*habits.pointers()} & {*survey.layout.columns(Role.LOOSE)})
 
     def _notes(self, tables: int) -> Iterator[str]:
         survey, layout = self._survey, self._survey.layout

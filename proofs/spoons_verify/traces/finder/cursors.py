@@ -8,6 +8,7 @@ from spoons.cards import HAND_SIZE
 from spoons_verify.traces.finder import keys
 from spoons_verify.traces.finder.keys import Column, name_of
 from spoons_verify.traces.finder.layout import FROM_THE_END, Cursor, Layout, Role
+from spoons_verify.traces.finder.packs import NEAR
 from spoons_verify.traces.finder.sighting import Sighting
 
 _MOST_NUMBERS = 30
@@ -35,8 +36,15 @@ def likeliest_cursor(states: list[Sighting], layout: Layout) -> Cursor | None:
         for offset in (0, 1, FROM_THE_END)
         for keeps_end in (True, False)
     ]
+    cursors = [cursor for cursor in cursors if _leaves_a_deck(cursor, states)]
     best = min(cursors, key=misfit, default=None)
     return best if tried and misfit(best) + 1 <= misfit(None) / 2 else None
+
+
+def _leaves_a_deck(cursor: Cursor, states: list[Sighting]) -> bool:
+    """Any small number can cut a list of all the cards down to nothing, which explains nothing."""
+    arrays = ((pile, s) for s in states for pile in s.piles if pile.column == cursor.pile)
+    return any(len(cursor.cut(pile, state).cards) > NEAR for pile, state in arrays)
 
 
 def _array(states: list[Sighting], layout: Layout) -> Column | None:

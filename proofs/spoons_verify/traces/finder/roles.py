@@ -51,7 +51,9 @@ class _Learner:
     def layout(self) -> Layout:
         roles = {column: role for column in self._piles if (role := self._proposed(column))}
         proposed = Layout(roles, alone=frozenset(self._alone))
-        for column in proposed.columns(Role.PLACE)[:_MOST_TRIED]:
+        places = proposed.columns(Role.PLACE)[:_MOST_TRIED]
+        # The smaller of two goes first: `dealer.hand` repeats one of `players[].hand`.
+        for column in sorted(places, key=self._size.__getitem__):
             if self._mirrors(column, proposed):
                 proposed = proposed.with_role(column, Role.MIRROR)
         shown = {
