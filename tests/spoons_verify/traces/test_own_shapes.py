@@ -234,6 +234,27 @@ def test_a_field_that_only_ever_repeats_a_card_does_not_hide_its_loss(tmp_path):
     assert lines(tmp_path, states) == [19]
 
 
+def counted_only(state):
+    """With the number of cards in the deck and in the trash, and not the cards."""
+    sizes = {"deckSize": len(state["deck"]), "trashSize": len(state["trash"])}
+    return {key: state[key] for key in state if key not in ("deck", "trash")} | sizes
+
+
+def test_the_last_discard_hides_no_loss_among_counted_piles(tmp_path):
+    states = [counted_only(s) | {"lastCard": (s["trash"] or [None])[-1]} for s in turns(9)]
+    assert lines(tmp_path, states) == []
+    for state in states[5:]:
+        state["deckSize"] -= 1
+    assert lines(tmp_path, states) == [6]
+
+
+def test_a_card_last_passed_may_be_a_place_among_counted_piles(tmp_path):
+    states = turns(9)
+    for state in states:
+        state["lastPassed"] = (state.pop("passing") or state["trash"] or [None])[-1]
+    assert lines(tmp_path, [*map(counted_only, states)]) == []
+
+
 def test_a_field_that_is_now_a_place_and_now_a_reminder_is_allowed(tmp_path):
     states = turns(40)
     for state in states:

@@ -6,9 +6,10 @@ from spoons.cards import RANKS
 from spoons_verify.text import counted, show
 from spoons_verify.traces.audit.cards import CardCheck, Tally
 from spoons_verify.traces.audit.changes import some
-from spoons_verify.traces.audit.habits import Habits
+from spoons_verify.traces.audit.habits import Absences
 from spoons_verify.traces.audit.holes import Holes
 from spoons_verify.traces.audit.ledger import Account, Fault, Ledger, Tables
+from spoons_verify.traces.audit.pointers import Pointers
 from spoons_verify.traces.audit.rounds import Moment, Rounds
 from spoons_verify.traces.audit.settings import Settings
 from spoons_verify.traces.audit.shapes import is_line_of_a_trace
@@ -90,16 +91,18 @@ class OwnAudit:
 
     def _learn_habits(self) -> None:
         survey = self._survey
-        habits, spoons = Habits(counted=bool(survey.hidden)), SpoonSurvey(survey.layout)
+        absences, pointers = Absences(), Pointers(counted=bool(survey.hidden))
+        spoons = SpoonSurvey(survey.layout)
         for now in self._moments():
-            habits.see(now)
+            absences.see(now)
+            pointers.see(now)
             spoons.see(now)
         self._spoons, self._zeros = spoons.keys(), spoons.zeros()
         self._knows_the_players = spoons.knows_the_players
-        self._tally.patience = 0 if self._settings.all_piles else habits.patience
+        self._tally.patience = 0 if self._settings.all_piles else absences.patience
         self._tally.copies = survey.hidden.copies if survey.hidden else None
-        if not habits.patience:
-            survey.without_pointers({*habits.pointers()} & {*survey.layout.columns(Role.LOOSE)})
+        if not absences.patience:
+            survey.without_pointers({*pointers.columns()} & {*survey.layout.columns(Role.LOOSE)})
 
     def _notes(self, tables: int) -> Iterator[str]:
         survey, layout = self._survey, self._survey.layout
