@@ -485,6 +485,22 @@ def test_hands_that_are_not_printed_are_a_warning_and_no_short_pack(players, war
     assert lines(tmp_path, states) == [6]
 
 
+@pytest.mark.parametrize(
+    ("deck", "warning"),
+    [("<Deck object at 0x7f>", "deck is printed as"), ("a deck", "no deck was found")],
+)
+def test_a_deck_that_is_not_printed_is_a_warning_even_if_it_runs_out(deck, warning, tmp_path):
+    states = [state | {"deck": deck} for state in turns(RESHUFFLE + 5)]
+    assert warning in told(tmp_path, states)
+    states[9]["trash"].append(states[9]["hands"][0][0])
+    assert lines(tmp_path, states) == [10]
+
+
+def test_cards_with_private_fields_are_named_as_the_cause(tmp_path):
+    with pytest.raises(BadFile, match="fields are private"):
+        audited(tmp_path, [{"hands": [[{}] * 4] * 3, "deck": [{}] * 40}])
+
+
 def test_a_round_that_loses_all_but_the_hands_has_no_smaller_pack(tmp_path):
     states = [three_of_four_of_a_kind([*DECK[n:]], [*DECK[12:n]]) for n in (12, 13, 14, 15)]
     states[2] |= {"deck": [], "trash": []}

@@ -1,5 +1,6 @@
 """The audit of one file: decides which shape its states have, and has them checked."""
 
+import json
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -88,4 +89,6 @@ class Audit:
 def _no_cards(line: int, record: dict[str, Any], elided: str) -> str:
     found = elided or f"line {line} is {show(record, 100)}"
     advice = "print what is in each object, as JSON" if elided else "print the whole game"
+    if not elided and "{}" in json.dumps(record):
+        advice += " ({} may be an object whose fields are private, or a Map)"
     return f"nothing was checked: no cards were found; {found}; {advice}, as in {EXAMPLE}"

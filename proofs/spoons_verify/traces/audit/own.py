@@ -174,6 +174,8 @@ class OwnAudit:
             yield f"{self.elided}, so its cards were not read; print what is in each object"
         elif survey.hidden and survey.lacks_hands:
             yield "no hands were found; print what is in each player, and any Map as an object"
+        elif survey.hidden and survey.lacks_deck and not survey.hidden.size:
+            yield "no deck was found; print its cards, so that lost ones can be looked for"
         if not survey.hidden and survey.pack.ranks == len(RANKS) - 1 and not survey.pack.unnamed:
             yield "the pack lacks just one rank, which is seldom meant"
 

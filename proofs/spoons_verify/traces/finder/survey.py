@@ -53,7 +53,7 @@ class Survey:
         self._prefixes = {c[:depth] for c in self._main for depth in range(1, len(c) + 1)}
         self.layout, self.pack = Layout({}), Pack(Counter())
         self.hidden: Hidden | None = None
-        self.lacks_hands = False
+        self.lacks_hands = self.lacks_deck = False
 
     def _sighted(self, records: Tape[Record], key: str | None) -> Iterator[Sighting]:
         for position, (line, whole) in records.items():
@@ -99,7 +99,10 @@ class Survey:
             n > NEAR or pack.ranks < len(RANKS) for pack, n in zip(packs, off, strict=True)
         )
         if self.lacks_hands or median(off) > NEAR:
-            lacking = self.lacks_hands or (min(off) > NEAR and _seems_partial(*placings[0]))
+            # Without its deck, a state is whole whenever the deck has run out.
+            self.lacks_deck = off[0] > NEAR and not any(_has_deck(each) for _, each in placings)
+            partial = min(off) > NEAR and _seems_partial(*placings[0])
+            lacking = self.lacks_hands or self.lacks_deck or partial
             self.hidden = hidden_piles(placings, lacking=lacking)
         if self.hidden and all_piles and not self.hidden.size:
             self.hidden = None
@@ -144,6 +147,11 @@ class Survey:
     def without_pointers(self, columns: Collection[Column]) -> None:
         roles = self.layout.roles | dict.fromkeys(columns, Role.COPY)
         self.layout = replace(self.layout, roles=roles)
+
+
+def _has_deck(placing: Placing) -> bool:
+    large = (pile for pile in placing.piles if len(pile.cards) > 2 * HAND_SIZE)
+    return any(not name_of(pile.column) & keys.DISCARD for pile in large)
 
 
 def _seems_partial(state: Sighting, placing: Placing) -> bool:
