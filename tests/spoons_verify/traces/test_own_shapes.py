@@ -316,6 +316,16 @@ def test_a_player_who_is_out_may_keep_an_old_hand(tmp_path):
         state["hands"].append(old[-1]["hands"][3])
     assert lines(tmp_path, old + new) == [7]
     assert lines(tmp_path, old + [state | {"eliminated": [3]} for state in new]) == []
+    lives = {"players": [{"lives": n} for n in (2, 1, 1, 0)]}
+    assert lines(tmp_path, old + [state | lives for state in new]) == []
+
+
+def test_a_list_of_those_who_are_out_may_keep_their_old_hands(tmp_path):
+    old = turns(6, players=4)
+    new = [s | {"eliminated": [{"hand": old[-1]["hands"][3]}]} for s in turns(6, seed=1)]
+    assert lines(tmp_path, old + new) == []
+    new[3]["deck"].pop()
+    assert lines(tmp_path, old + new) == [10]
 
 
 def test_a_deal_from_a_deck_that_is_not_printed_yet_is_allowed(tmp_path):
@@ -660,13 +670,23 @@ def test_the_spoons_available_may_be_those_in_the_game(tmp_path):
 
 @pytest.mark.parametrize(
     "other",
-    [{"grabbedSpoons": {}}, {"players": [{"spoon": "SP"}, {"spoon": ""}]}, {"SPOONS": [*"SPOONS"]}],
-    ids=["a Set", "letters", "the word"],
+    [
+        {"grabbedSpoons": {}},
+        {"players": [{"spoon": "SP"}, {"spoon": ""}]},
+        {"SPOONS": [*"SPOONS"]},
+        {"board": {"spoons": ["", "S", "", "SPO"]}},
+        {"board": {"spoons": {"ann": 0, "bo": 2, "cy": 1, "di": 0}}},
+        {"players": [{"spoonsGrabbed": 2}, {"spoonsGrabbed": 3}]},
+        {"spoonHolder": 3},
+        {"spoon": {"x": 30, "y": 40}},
+    ],
+    ids=["a Set", "letters", "the word", "words", "scores", "own scores", "a seat", "a position"],
 )
 def test_a_key_may_name_spoons_and_say_nothing_of_them(other, tmp_path):
     def written(*counts):
         return [s | other | {"spoons": n} for s, n in zip(turns(players=4), counts, strict=False)]
 
+    assert lines(tmp_path, [state | other for state in turns(players=4)]) == []
     assert lines(tmp_path, written(3, 3, 2, 1, 0)) == []
     assert lines(tmp_path, written(4, 4, 3, 2, 1)) == [1]
 

@@ -114,12 +114,13 @@ class SpoonSurvey:
                 agrees += bool(held) and count + held * keys.on_table == (due or first)
                 drops += count < (due or first)
         words = frozenset().union(*(words_of(column[-1]) for column in keys.holders))
-        named = words & _SURELY_HELD or words == {"spoon"}
+        by_player = any(map(_is_repeated, keys.holders))
+        may_be_a_score = by_player and "spoons" in words and not words & {"has", "taken"}
+        named = (words & _SURELY_HELD and not may_be_a_score) or words == {"spoon"}
         trusted = named or (keys.on_table and agrees * 5 >= raced * 4 > 0)
         trust = 0 if not keys.holders else 1 if trusted else -1
         # The spoons' own flags give the count too, so they can never disagree with it.
         independent = not any(column[-1].endswith(EACH_TAKEN) for column in keys.holders)
-        by_player = any(map(_is_repeated, keys.holders))
         return trust, independent, agrees, keys.on_table == bool(drops), by_player
 
 

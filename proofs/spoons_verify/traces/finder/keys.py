@@ -25,7 +25,7 @@ COPY = vocabulary(
     "initial starting all full master template display visible sorted winning selected highlighted "
     "event events move moves action actions options choices legal valid playable view snapshot "
     "current active winner loser turn top copy cache undo message messages sent target wanted best "
-    "preview ordered"
+    "preview ordered eliminated losers spectators"
 )
 """Marks what probably repeats cards that lie elsewhere."""
 

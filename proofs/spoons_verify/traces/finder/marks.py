@@ -17,6 +17,8 @@ _HELD = vocabulary(
     "claimed with owner owners by picked"
 )
 _FIELDS = _HELD | vocabulary("total count remaining left available table middle center centre")
+_A_PLAYER = vocabulary("holder owner grabber by")
+"""A number under such a key names one player, and counts nothing."""
 _STORE = vocabulary("pile pool manager table rack")
 _NOT_TAKEN = vocabulary("available table visible free")
 _WORD = "SPOONS"
@@ -26,7 +28,7 @@ _BESIDE_THE_POINT = vocabulary(
     "ms at speed chance message text missed no without label size"
 )
 _OUT = vocabulary("out eliminated dead spectator spectating removed quit lost")
-_IN = vocabulary("active alive playing in seated")
+_IN = vocabulary("active alive playing in seated lives")
 _STATUS = vocabulary("status state")
 _LETTERS = vocabulary("letters letter word strikes")
 _MOST = 50
@@ -53,7 +55,7 @@ class Marks(Struct):
         elif subject == "out":
             _add(self.out, column, _how_many(value))
         elif subject == "in":
-            _add(self.out, column, value is False)
+            _add(self.out, column, value == 0)
         elif subject == "status" and isinstance(value, str):
             _add(self.out, column, value.lower() in _OUT)
         elif subject == "letters" and EACH in column:
@@ -75,7 +77,7 @@ class Marks(Struct):
             _add(self.flags, column, value)
         elif of_a_player and not words & _FIELDS - _HELD:
             _add(self.holders, column, _how_many(value))
-        elif type(value) is int:
+        elif type(value) is int and not words & _A_PLAYER:
             _add(self.holders if words & _HELD else self.spoons, column, value)
         elif isinstance(value, dict | list):
             self._note_several(column, value)
@@ -84,7 +86,10 @@ class Marks(Struct):
         """A list or a map, either of spoons or of those who hold one."""
         words = words_of(column[-1])
         parts = list(value.values()) if isinstance(value, dict) else value
-        if words & _HELD or (isinstance(value, dict) and "spoons" not in words):
+        numbers = isinstance(value, dict) and all(type(each) is int for each in parts)
+        if _are_letters(parts) or (numbers and words == {"spoon"}):
+            return  # What each player has spelt, or where a spoon is drawn.
+        if words & _HELD or numbers or (isinstance(value, dict) and "spoons" not in words):
             _add(self.holders, column, _how_many(value))
         elif any(isinstance(each, dict) and _flags(each) for each in parts):
             taken = sum(isinstance(each, dict) and any(_flags(each)) for each in parts)
@@ -100,6 +105,12 @@ def _has_fields(value: dict[str, Any], words: frozenset[str]) -> bool:
         return False
     one_number = [type(each) for each in value.values()] == [int] and not words & _HELD
     return any(words_of(key) & _FIELDS or (one_number and key.isalpha()) for key in value)
+
+
+def _are_letters(parts: list[Any]) -> bool:
+    """Whether each is the start of the word. A list of `"SPOON"` alone is one of spoons."""
+    starts = all(isinstance(each, str) and _WORD.startswith(each) for each in parts)
+    return starts and any(each != "SPOON" for each in parts)
 
 
 def _is_the_word(value: Any) -> bool:

@@ -52,8 +52,8 @@ class _Learner:
         roles = {column: role for column in self._piles if (role := self._proposed(column))}
         proposed = Layout(roles, alone=frozenset(self._alone))
         places = proposed.columns(Role.PLACE)[:_MOST_TRIED]
-        # The smaller of two goes first: `dealer.hand` repeats one of `players[].hand`.
-        for column in sorted(places, key=self._size.__getitem__):
+        # The smaller or deeper of two goes first: `dealer.hand` repeats one of `players[].hand`.
+        for column in sorted(places, key=lambda c: (self._size[c], -len(c))):
             if self._mirrors(column, proposed):
                 proposed = proposed.with_role(column, Role.MIRROR)
         shown = {
