@@ -320,6 +320,16 @@ def test_a_player_who_is_out_may_keep_an_old_hand(tmp_path):
     assert lines(tmp_path, old + [state | lives for state in new]) == []
 
 
+def test_an_old_hand_stays_old_while_its_cards_are_passed_round(tmp_path):
+    old, new = turns(6, players=4), turns(90, seed=1)
+    for state in new:
+        state["hands"].append(old[-1]["hands"][3])
+        state |= {"eliminated": [3], "passing": (state["passing"] or [None])[0]}
+    assert lines(tmp_path, old + new) == []
+    new[50]["deck"].append(new[50]["hands"][0][0])
+    assert lines(tmp_path, old + new) == [57]
+
+
 def test_a_list_of_those_who_are_out_may_keep_their_old_hands(tmp_path):
     old = turns(6, players=4)
     new = [s | {"eliminated": [{"hand": old[-1]["hands"][3]}]} for s in turns(6, seed=1)]

@@ -109,13 +109,16 @@ class Rounds:
 
     def _set_aside_stale_hands(self, now: Moment) -> None:
         """A player who is out may go on showing a hand from a deck that has since been rebuilt."""
-        placing, spare, last = now.placing, now.extra, self._last
+        placing, last = now.placing, self._last
+        spare = now.extra + now.placing.loose
         in_round = last is not None and last.in_play and not now.dealt_anew
         old = self._stale if in_round else [pile.cards for pile in (last or now).seen.piles]
         self._stale = []
         for pile in [pile for pile in placing.piles if pile.column in self._layout.hands]:
             cards = Counter(pile.cards)
-            stale = len(pile.cards) >= HAND_SIZE - 1 and pile.cards in old and cards <= spare
+            # Later in the round, the new copy of one of its cards may be out of sight.
+            doubled = in_round or cards <= spare
+            stale = len(pile.cards) >= HAND_SIZE - 1 and pile.cards in old and doubled
             if stale and len(self._stale) < max(now.out):
                 spare = spare - cards
                 placing.piles.remove(pile)
