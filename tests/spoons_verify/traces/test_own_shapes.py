@@ -673,6 +673,13 @@ def test_spoons_that_say_whether_they_are_taken_are_held_to_the_players(tmp_path
     assert lines(tmp_path, written((3, 0), (2, 1), (1, 1), (0, 2))) == [3]
 
 
+def test_a_player_who_leaves_in_mid_round_must_take_a_spoon_away(tmp_path):
+    states = race(*[(3, 0)] * 4, count="spoonsOnTable")
+    for state in states[2:]:
+        state["trash"] += state["hands"].pop()
+    assert faults(tmp_path, states) == ["3 spoons.count: 3 spoons for 3 players still in"]
+
+
 def test_the_spoons_available_may_be_those_in_the_game(tmp_path):
     assert lines(tmp_path, race((3, 0), (3, 1), (3, 3), count="spoonsAvailable")) == []
     assert lines(tmp_path, race((3, 0), (3, 1), (3, 4), count="spoonsAvailable")) == [3]

@@ -64,9 +64,10 @@ class SpoonCheck:
             self._amiss(now, "spoons.count", self._miscount(now, total, held, stake), sure=sure)
 
     def _miscount(self, now: Moment, total: int, held: int, stake: int) -> str:
-        players = f"{counted(stake + 1, 'player')} still in"
-        if not self._keys.on_table or (not held and now.dealt_anew):
-            return f"{counted(total, 'spoon')} for {players}"
+        one_has_left = total == stake  # The count was right when the round began.
+        if one_has_left or not self._keys.on_table or (not held and now.dealt_anew):
+            players = len(now.hands) if one_has_left else stake + 1
+            return f"{counted(total, 'spoon')} for {counted(players, 'player')} still in"
         sums = f"{total - held} on the table and {held} held make {total}, not {stake}"
         if self._before and not now.dealt_anew and self._before[1] is not None:
             left, more = self._before[1] - (total - held), held - self._before[2]
