@@ -18,10 +18,10 @@ from spoons_verify.referee.narration import narrate_rules
 from spoons_verify.referee.shuffles import Steps, asked_in
 from spoons_verify.text import counted
 from spoons_verify.traces.judging import SCOPE, hints_for, plainly, rules_of, with_shuffles
+from spoons_verify.traces.late_moves import Rounds
 from spoons_verify.traces.messages import Secrecy
 from spoons_verify.traces.reading import CardMove, Entry
 from spoons_verify.traces.restoring import flaw_in, with_rules
-from spoons_verify.traces.rounds import Rounds
 
 _RACE_LENGTH = 8
 

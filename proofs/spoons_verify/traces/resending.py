@@ -11,9 +11,9 @@ from spoons_verify.protocol.trace_format import Format
 from spoons_verify.referee.shuffles import Steps
 from spoons_verify.text import counted
 from spoons_verify.traces.judging import rules_of, with_shuffles
+from spoons_verify.traces.late_moves import Rounds
 from spoons_verify.traces.reading import Entry, entry_of, explained
 from spoons_verify.traces.records import BadFile, Skipped, read_records
-from spoons_verify.traces.rounds import Rounds
 
 
 def games_to_send(name: str) -> tuple[list[Exchange], list[str]]:

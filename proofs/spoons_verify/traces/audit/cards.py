@@ -9,7 +9,7 @@ from spoons import DECK
 from spoons_verify.text import counted
 from spoons_verify.traces.audit.changes import changes_since, some
 from spoons_verify.traces.audit.ledger import Fault, Track
-from spoons_verify.traces.audit.rounds import ANY_CARD, Moment
+from spoons_verify.traces.audit.moments import ANY_CARD, Moment
 from spoons_verify.traces.finder.keys import Column
 from spoons_verify.traces.finder.layout import Placing
 from spoons_verify.traces.finder.notation import Card, card_text

@@ -7,7 +7,7 @@ from typing import Any
 
 from spoons_verify.text import show
 from spoons_verify.traces.audit.ledger import Account, Fault, Ledger
-from spoons_verify.traces.audit.mixing import MixedTables
+from spoons_verify.traces.audit.mixed_states import MixedTables
 from spoons_verify.traces.audit.settings import Settings
 from spoons_verify.traces.audit.shapes import Shape, holds_a_table, shape_of, wire_states
 from spoons_verify.traces.audit.strict import StrictAudit

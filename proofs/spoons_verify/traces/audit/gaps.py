@@ -11,8 +11,8 @@ from spoons_verify.protocol import codec
 from spoons_verify.protocol.options import OPTIONS, additions_in
 from spoons_verify.text import counted, show
 from spoons_verify.traces.audit.partial import PILES
+from spoons_verify.traces.audit.quick_check import watch
 from spoons_verify.traces.audit.shapes import WIRE_FIELDS, unread_piles
-from spoons_verify.traces.audit.watching import watch
 
 _FROM_A_HEADER = {"players": "--players", "word": "--word"}
 _MOST_KEYS = 8

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from spoons.cards import RANKS
 from spoons_verify.text import counted, show
+from spoons_verify.traces.audit.absences import Absences
 from spoons_verify.traces.audit.cards import CardCheck, Tally
 from spoons_verify.traces.audit.changes import some
-from spoons_verify.traces.audit.habits import Absences
 from spoons_verify.traces.audit.holes import Holes
 from spoons_verify.traces.audit.ledger import Account, Fault, Ledger, Tables
+from spoons_verify.traces.audit.moments import Moment, Rounds
 from spoons_verify.traces.audit.pointers import Pointers
-from spoons_verify.traces.audit.rounds import Moment, Rounds
 from spoons_verify.traces.audit.settings import Settings
 from spoons_verify.traces.audit.shapes import is_line_of_a_trace
 from spoons_verify.traces.audit.short_rounds import ShortRoundCheck

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from spoons_verify.traces.audit.ledger import Tables
-from spoons_verify.traces.audit.rounds import Moment
+from spoons_verify.traces.audit.moments import Moment
 from spoons_verify.traces.finder import keys
 from spoons_verify.traces.finder.keys import Column
 from spoons_verify.traces.finder.notation import Card

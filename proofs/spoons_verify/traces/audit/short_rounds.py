@@ -5,7 +5,7 @@ from collections import Counter
 from spoons.cards import HAND_SIZE
 from spoons_verify.text import counted
 from spoons_verify.traces.audit.ledger import Fault, Track
-from spoons_verify.traces.audit.rounds import Moment
+from spoons_verify.traces.audit.moments import Moment
 from spoons_verify.traces.audit.spoon_keys import SpoonKeys, spoons_due
 
 _LEAST_MOVES = 2

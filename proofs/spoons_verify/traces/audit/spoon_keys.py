@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from spoons_verify.traces.audit.rounds import Moment
+from spoons_verify.traces.audit.moments import Moment
 from spoons_verify.traces.finder.keys import EACH, Column, column_text, prefixes
 from spoons_verify.traces.finder.layout import Layout, Role
 from spoons_verify.traces.finder.marks import EACH_TAKEN, Marks

@@ -2,7 +2,7 @@
 
 from spoons_verify.text import counted
 from spoons_verify.traces.audit.ledger import Fault, Track
-from spoons_verify.traces.audit.rounds import Moment
+from spoons_verify.traces.audit.moments import Moment
 from spoons_verify.traces.audit.spoon_keys import SpoonKeys, spoons_due
 from spoons_verify.traces.finder.keys import column_text
 

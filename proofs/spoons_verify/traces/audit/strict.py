@@ -13,6 +13,7 @@ from spoons_verify.text import counted
 from spoons_verify.traces.audit.gaps import Gaps
 from spoons_verify.traces.audit.ledger import Account, Fault, Ledger, Tables, Track
 from spoons_verify.traces.audit.partial import PILES, Known, complete
+from spoons_verify.traces.audit.quick_check import QuickCheck
 from spoons_verify.traces.audit.settings import Settings
 from spoons_verify.traces.audit.shapes import is_line_of_a_trace, wire_states, without
 from spoons_verify.traces.audit.strict_faults import (
@@ -25,7 +26,6 @@ from spoons_verify.traces.audit.strict_faults import (
     piles_of,
     symptoms_of,
 )
-from spoons_verify.traces.audit.watching import QuickCheck
 from spoons_verify.traces.reading import explained, is_header, read_header
 from spoons_verify.traces.records import BadFile, Record, Skipped
 from spoons_verify.traces.spelling import respell

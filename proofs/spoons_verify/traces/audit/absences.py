@@ -1,7 +1,7 @@
 """Learns whether a program keeps passed cards where they are not printed, and for how long."""
 
 from spoons_verify.traces.audit.ledger import Tables
-from spoons_verify.traces.audit.rounds import Moment
+from spoons_verify.traces.audit.moments import Moment
 from spoons_verify.traces.finder.notation import Card
 
 Away = dict[tuple[Card, int], int]
