@@ -14,7 +14,7 @@ from spoons_verify.traces.spelling import respell
 RULE = "play.late"
 
 
-class Rounds:
+class RoundCounter:
     """`number` is the last round dealt, or if that is not `known`, the least that it can be."""
 
     def __init__(self) -> None:

@@ -12,7 +12,7 @@ _OF_THE_GAME = frozenset(("format", "rules", "state", "resume", "round", "error"
 Labels = dict[str, str | int]
 
 
-class Mixing:
+class MixedGames:
     """Looks for a key whose value goes back to that of a game which a later header cut short."""
 
     def __init__(self) -> None:

@@ -18,7 +18,7 @@ from spoons_verify.referee.narration import narrate_rules
 from spoons_verify.referee.shuffles import Steps, asked_in
 from spoons_verify.text import counted
 from spoons_verify.traces.judging import SCOPE, hints_for, plainly, rules_of, with_shuffles
-from spoons_verify.traces.late_moves import Rounds
+from spoons_verify.traces.late_moves import RoundCounter
 from spoons_verify.traces.messages import Secrecy
 from spoons_verify.traces.reading import CardMove, Entry
 from spoons_verify.traces.restoring import flaw_in, with_rules
@@ -59,7 +59,7 @@ class RecordedGame:
         self.stopped = False
         self.moves = self.last_line = 0
         self.secrecy = Secrecy()
-        self._rounds = Rounds()
+        self._rounds = RoundCounter()
         self._earlier: deque[tuple[int, State]] = deque(maxlen=_RACE_LENGTH)
         """The last lines that changed the state, each with the state before it."""
 

@@ -11,7 +11,7 @@ from spoons_verify.protocol.trace_format import Question, Sent
 from spoons_verify.text import show
 from spoons_verify.traces.judging import rules_of
 from spoons_verify.traces.mentions import named_cards
-from spoons_verify.traces.mixed_games import Mixing
+from spoons_verify.traces.mixed_games import MixedGames
 from spoons_verify.traces.reading import NO_HEADER, Entry, card_move_in, entry_of, explained
 from spoons_verify.traces.recorded_game import RecordedGame, Ruling
 from spoons_verify.traces.records import BadFile, Skipped, read_records
@@ -31,7 +31,7 @@ class Replay:
     def __init__(self, name: str, game_key: str | None = None) -> None:
         self.name, self.game_key = name, game_key
         self.counts: Counter[str] = Counter()
-        self.skipped, self.unread, self.mixing = Skipped(), UnreadKeys(game_key), Mixing()
+        self.skipped, self.unread, self.mixing = Skipped(), UnreadKeys(game_key), MixedGames()
         self.open_games: dict[str | None, RecordedGame] = {}
         self._won: OrderedDict[str | None, None] = OrderedDict()
 

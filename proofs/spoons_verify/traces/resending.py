@@ -11,7 +11,7 @@ from spoons_verify.protocol.trace_format import Format
 from spoons_verify.referee.shuffles import Steps
 from spoons_verify.text import counted
 from spoons_verify.traces.judging import rules_of, with_shuffles
-from spoons_verify.traces.late_moves import Rounds
+from spoons_verify.traces.late_moves import RoundCounter
 from spoons_verify.traces.reading import Entry, entry_of, explained
 from spoons_verify.traces.records import BadFile, Skipped, read_records
 
@@ -32,7 +32,7 @@ class _Sender:
         self.left: Counter[str] = Counter()
         self._state: State | None = None
         self._version: Format | None = None
-        self._rounds, self._resumed = Rounds(), False
+        self._rounds, self._resumed = RoundCounter(), False
 
     def exchanges(self, name: str, skipped: Skipped) -> Iterator[Exchange]:
         for line, record in read_records(name, skipped):
@@ -52,7 +52,7 @@ class _Sender:
         state, request = self._state, entry.request
         if rules_of(entry) or (isinstance(request, Proposal) and not self._version):
             self._version, self._resumed = entry.record["format"], entry.resume is not None
-            self._rounds = Rounds()
+            self._rounds = RoundCounter()
             self.left.update(["resumed game"] * self._resumed)
         if self._resumed:
             return ()

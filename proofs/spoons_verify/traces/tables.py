@@ -1,10 +1,15 @@
-"""Which table a line is about, in a log that mixes several."""
+"""For a log that mixes several tables: which one a line is about, and a value for each."""
 
 import json
-from collections import deque
-from typing import Any
+from collections import OrderedDict, deque
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
 from spoons_verify.protocol import codec
+
+T = TypeVar("T")
+
+_MOST_TABLES = 2000
 
 
 def table_of(record: codec.Json, key: str) -> str | None:
@@ -26,3 +31,25 @@ def _further_in(record: codec.Json, key: str) -> Any:
             return value
         objects.extend(part for part in nearest.values() if isinstance(part, dict))
     return None
+
+
+class PerTable(Generic[T]):
+    """Something for each table of a log. Beyond a bound, the longest quiet one is dropped."""
+
+    def __init__(self, make: Callable[[], T], drop: Callable[[T], None] = lambda _: None) -> None:
+        self._make, self._drop = make, drop
+        self._kept: OrderedDict[str | None, T] = OrderedDict()
+        self.count = 0
+
+    def __getitem__(self, name: str | None) -> T:
+        if name in self._kept:
+            self._kept.move_to_end(name)
+        else:
+            self._kept[name], self.count = self._make(), self.count + 1
+            if len(self._kept) > _MOST_TABLES:
+                self._drop(self._kept.popitem(last=False)[1])
+        return self._kept[name]
+
+    def close(self) -> None:
+        while self._kept:
+            self._drop(self._kept.popitem(last=False)[1])

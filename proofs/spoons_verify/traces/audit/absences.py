@@ -1,8 +1,8 @@
 """Learns whether a program keeps passed cards where they are not printed, and for how long."""
 
-from spoons_verify.traces.audit.ledger import Tables
 from spoons_verify.traces.audit.moments import Moment
 from spoons_verify.traces.finder.notation import Card
+from spoons_verify.traces.tables import PerTable
 
 Away = dict[tuple[Card, int], int]
 """For how many states each copy of a card has been out of sight."""
@@ -13,7 +13,7 @@ _MOST_COPIES = 200
 
 class Absences:
     def __init__(self) -> None:
-        self._tables = Tables[Away](dict)
+        self._tables = PerTable[Away](dict)
         self._moves = self._departures = self._returns = self._longest = 0
 
     def see(self, now: Moment) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from spoons_verify.text import show
 from spoons_verify.traces.audit.ledger import Account, Fault, Ledger
-from spoons_verify.traces.audit.mixed_states import MixedTables
+from spoons_verify.traces.audit.mixed_states import MixedStates
 from spoons_verify.traces.audit.settings import Settings
 from spoons_verify.traces.audit.shapes import Shape, holds_a_table, shape_of, wire_states
 from spoons_verify.traces.audit.strict import StrictAudit
@@ -23,7 +23,7 @@ class Audit:
 
     def __init__(self, name: str, settings: Settings) -> None:
         self._name, self._settings = name, settings
-        self._skipped, self._ledger, self._mixing = Skipped(), Ledger(), MixedTables()
+        self._skipped, self._ledger, self._mixing = Skipped(), Ledger(), MixedStates()
         self._broken: BadFile | None = None
         self._keyed = False
         self.account = Account()

@@ -1,18 +1,13 @@
 """Each fault once, at the line where it arises, with how long it lasts."""
 
-from collections import OrderedDict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
-from typing import Generic, TypeVar
+from collections.abc import Collection, Hashable, Iterable, Iterator
 
 from msgspec import Struct
 
 from spoons.state import Table
 from spoons_verify.text import counted
 
-T = TypeVar("T")
-
 _MOST_WAITING = 1000
-_MOST_TABLES = 2000
 
 
 class Fault(Struct):
@@ -41,7 +36,6 @@ class Account(Struct):
 
     states: int = 0
     cards: int = 0
-    shape: str = "wire"
     notes: list[str] = []
     limits: list[str] = []
     warnings: list[str] = []
@@ -101,25 +95,3 @@ class Ledger:
         self.waiting.sort(key=lambda fault: fault.line)
         released, self.waiting[:] = self.waiting[:many], self.waiting[many:]
         return released
-
-
-class Tables(Generic[T]):
-    """Something for each table of a log. Beyond a bound, the longest quiet one is dropped."""
-
-    def __init__(self, make: Callable[[], T], drop: Callable[[T], None] = lambda _: None) -> None:
-        self._make, self._drop = make, drop
-        self._kept: OrderedDict[str | None, T] = OrderedDict()
-        self.count = 0
-
-    def __getitem__(self, name: str | None) -> T:
-        if name in self._kept:
-            self._kept.move_to_end(name)
-        else:
-            self._kept[name], self.count = self._make(), self.count + 1
-            if len(self._kept) > _MOST_TABLES:
-                self._drop(self._kept.popitem(last=False)[1])
-        return self._kept[name]
-
-    def close(self) -> None:
-        while self._kept:
-            self._drop(self._kept.popitem(last=False)[1])

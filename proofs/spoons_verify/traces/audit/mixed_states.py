@@ -12,7 +12,7 @@ _MOST_VALUES = 100
 _MOST_STATES = 5000
 
 
-class MixedTables:
+class MixedStates:
     """Looks for a key that names a table, and whose value goes back to an earlier one."""
 
     def __init__(self) -> None:

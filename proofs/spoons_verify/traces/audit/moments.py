@@ -56,7 +56,7 @@ class Moment(Struct):
         return {number for number in self.seen.marks.out.values() if 0 < number < self.listed}
 
 
-class Rounds:
+class Moments:
     def __init__(self, layout: Layout, pack: Pack, hidden: Hidden | None) -> None:
         self._layout, self._pack, self._hidden = layout, pack, hidden
         self._last: Moment | None = None

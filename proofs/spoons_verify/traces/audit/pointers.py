@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from spoons_verify.traces.audit.ledger import Tables
 from spoons_verify.traces.audit.moments import Moment
 from spoons_verify.traces.finder import keys
 from spoons_verify.traces.finder.keys import Column
 from spoons_verify.traces.finder.notation import Card
+from spoons_verify.traces.tables import PerTable
 
 _FEW = 3
 _MANY = 20
@@ -30,7 +30,7 @@ class Pointers:
 
     def __init__(self, *, counted: bool) -> None:
         self._counted = counted
-        self._tables = Tables(_Table)
+        self._tables = PerTable(_Table)
         self._shown: Counter[Column] = Counter()
         """How many cards each field has held."""
         self._needed: Counter[Column] = Counter()

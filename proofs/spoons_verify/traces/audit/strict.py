@@ -11,7 +11,7 @@ from spoons_verify.claims.invariants import broken_invariants
 from spoons_verify.protocol import codec
 from spoons_verify.text import counted
 from spoons_verify.traces.audit.gaps import Gaps
-from spoons_verify.traces.audit.ledger import Account, Fault, Ledger, Tables, Track
+from spoons_verify.traces.audit.ledger import Account, Fault, Ledger, Track
 from spoons_verify.traces.audit.partial import PILES, Known, complete
 from spoons_verify.traces.audit.quick_check import QuickCheck
 from spoons_verify.traces.audit.settings import Settings
@@ -29,7 +29,7 @@ from spoons_verify.traces.audit.strict_faults import (
 from spoons_verify.traces.reading import explained, is_header, read_header
 from spoons_verify.traces.records import BadFile, Record, Skipped
 from spoons_verify.traces.spelling import respell
-from spoons_verify.traces.tables import table_of
+from spoons_verify.traces.tables import PerTable, table_of
 
 _EXAMPLE = '{"seats":[{"hand":["7H","2C","KD","AS"]},{"hand":["3C","9D","TH","5S"]}]}'
 _CONVENTION = "If this is the program's own convention, add --any-shape."
@@ -45,7 +45,7 @@ class StrictAudit:
     def __init__(self, name: str, settings: Settings, account: Account, ledger: Ledger) -> None:
         self._name, self._settings, self._account, self._ledger = name, settings, account, ledger
         known = Known(settings.players, settings.word, settings.all_piles)
-        self._games = Tables(lambda: _Game(known, ledger.track()))
+        self._games = PerTable(lambda: _Game(known, ledger.track()))
         self._gaps, self._quick, self._found = Gaps(), QuickCheck(), False
 
     def faults(self, records: Iterable[Record], skipped: Skipped) -> Iterator[Fault]:

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from spoons import DECK
 from spoons.cards import HAND_SIZE, RANKS
-from spoons_verify.protocol import codec
 from spoons_verify.traces.finder import keys
 from spoons_verify.traces.finder.hidden import Hidden, hidden_piles
 from spoons_verify.traces.finder.keys import Column, name_of
@@ -16,9 +15,9 @@ from spoons_verify.traces.finder.layout import Layout, Placing, Role
 from spoons_verify.traces.finder.learning import learn_notation
 from spoons_verify.traces.finder.packs import NEAR, Pack, closest_pack
 from spoons_verify.traces.finder.roles import learn_layout
+from spoons_verify.traces.finder.rooms import rooms_in
 from spoons_verify.traces.finder.sighting import Finder, Sighting
 from spoons_verify.traces.finder.tape import Spread, Tape
-from spoons_verify.traces.names import words_of
 from spoons_verify.traces.records import Record
 from spoons_verify.traces.tables import table_of
 
@@ -57,7 +56,7 @@ class Survey:
 
     def _sighted(self, records: Tape[Record], key: str | None) -> Iterator[Sighting]:
         for position, (line, whole) in records.items():
-            for room, record in _rooms(whole) or [(None, whole)]:
+            for room, record in rooms_in(whole) or [(None, whole)]:
                 seen = self.finder.sight(line, record)
                 seen.source, seen.table = position, room or (key and table_of(record, key))
                 yield seen
@@ -157,26 +156,6 @@ def _has_deck(placing: Placing) -> bool:
 def _seems_partial(state: Sighting, placing: Placing) -> bool:
     """Whether it has no stock, or an object that was printed without its contents."""
     return bool(state.elided) or all(len(pile.cards) <= 2 * HAND_SIZE for pile in placing.piles)
-
-
-def _rooms(record: codec.Json, depth: int = 2) -> list[tuple[str | None, codec.Json]]:
-    """A server may print all its games in one record. Each then becomes a record of its own."""
-    for key, value in record.items():
-        if words_of(key) & keys.ROOMS and isinstance(value, dict | list):
-            rooms = list(value.items() if isinstance(value, dict) else enumerate(value))
-            if rooms and all(_has_parts(room) for _, room in rooms) and not _has_piles(record):
-                return [(f"{key}.{name}", {key: {str(name): room}}) for name, room in rooms]
-        if depth and isinstance(value, dict) and (inner := _rooms(value, depth - 1)):
-            return [(name, {key: room}) for name, room in inner]
-    return []
-
-
-def _has_parts(room: object) -> bool:
-    return isinstance(room, dict) and any(isinstance(each, dict | list) for each in room.values())
-
-
-def _has_piles(record: codec.Json) -> bool:
-    return any(words_of(key) & keys.PILE for key in record)
 
 
 def _is_aside(column: Column) -> bool:
