@@ -1,6 +1,6 @@
 """Checks that no card of a program's own pack is doubled, lost or invented."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -31,16 +31,20 @@ class Tally(Struct):
     """What the checks of all the tables in a file share."""
 
     patience: int = 0
+    """For how many states a card may be out of sight before it counts as lost."""
     copies: int | None = None
     """How often a card may be shown, where the pack itself cannot be seen."""
     excused: int = 0
+    """How many states had no whole pack, but lay between rounds."""
     repeats: int = 0
+    """How many faults were only counted, the last of them at the line `last_repeat`."""
     last_repeat: int = 0
-    kinds: Counter[tuple[bool, bool, frozenset[Column]]] = {}  # type: ignore[assignment]
+    kinds: dict[tuple[bool, bool, frozenset[Column]], int] = {}
+    """How many faults have piled up, by whether cards were lost, or extra, and from where."""
 
 
 class CardCheck:
-    """For one table. A symptom is a suspect until its state is known to be one of play."""
+    """For one table. A wrong card is only a suspect until it is clear that play is going on."""
 
     def __init__(self, track: Track, tally: Tally) -> None:
         self._track, self._tally = track, tally

@@ -13,7 +13,7 @@ _UNDEFINED = show(UNDEFINED, 40)
 
 
 class Holes:
-    """A slot is a regular sight, or takes a card's place. A stray one makes its pile too long."""
+    """Warns of a hole that is rare and makes its pile longer than cards ever do."""
 
     def __init__(self, layout: Layout) -> None:
         self._places = set(layout.columns(Role.PLACE, Role.MIRROR))

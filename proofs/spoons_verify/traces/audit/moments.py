@@ -45,6 +45,7 @@ class Moment(Struct):
     new_deck: bool = False
     """Whether one pile has about as many cards as the pack."""
     before: "tuple[int, Placing] | None" = None
+    """The line and the cards of the table's previous state."""
 
     @property
     def line(self) -> int:
@@ -57,6 +58,8 @@ class Moment(Struct):
 
 
 class Moments:
+    """Makes a moment of each state of one table."""
+
     def __init__(self, layout: Layout, pack: Pack, hidden: Hidden | None) -> None:
         self._layout, self._pack, self._hidden = layout, pack, hidden
         self._last: Moment | None = None
@@ -128,19 +131,17 @@ class Moments:
         self._count(now)
 
     def _allow_for_another_pack(self, now: Moment) -> None:
-        """A table of another size may have another pack. One that only doubles has a fault."""
+        """The pack may change with the number of players. A pack that only doubles is a fault."""
         placing, players = now.placing, len(now.hands)
         pack = closest_pack(placing.placed, placing.loose)
-        if pack.distance(placing.placed, placing.loose) > NEAR * now.dealt_anew or pack.unnamed:
+        off = pack.distance(placing.placed, placing.loose)
+        if off > (NEAR if now.dealt_anew else 0) or pack.unnamed:
             return
         growth = pack.size - self._pack.size
         fits = growth * (players - self._players) > 0 and (self._players or not self._last)
         new_game = now.dealt_anew or players != self._players
         fits = fits or (new_game and pack.ranks == players and pack.packs == 1)
-        sure = not pack.distance(placing.placed, placing.loose) or pack.ranks in (
-            players,
-            len(RANKS),
-        )
+        sure = not off or pack.ranks in (players, len(RANKS))
         if players and sure and (fits or (growth == 0 and now.dealt_anew)):
             self._pack = now.pack = pack
             self._count(now)
@@ -171,7 +172,7 @@ def _is_dealing(now: Moment, last: Moment | None) -> bool:
 
 
 def _is_play(now: Moment, last: Moment | None, moved: bool) -> bool:
-    """For a state with its hands dealt, whose cards are not the pack."""
+    """Whether a state with hands but no whole pack is a fault in play, and no pause before it."""
     as_many = last is not None and len(last.hands) == len(now.hands)
     if last and last.in_play and as_many:
         return not now.new_deck or last.new_deck
@@ -196,6 +197,7 @@ def _grew_from(old: Hand, hand: Hand) -> bool:
 
 
 def _against_counts(now: Moment, hidden: Hidden) -> tuple[Cards, Cards]:
+    """The lost cards and the extra ones, where some piles are not shown."""
     placing = now.placing
     extra = Counter(
         {card: n - hidden.copies for card, n in placing.placed.items() if card != JOKER}

@@ -14,9 +14,18 @@ class SpoonCheck:
         self._keys, self._track = keys, track
         self._stake: int | None = None
         """How many spoons this round began with."""
-        self._dealt = self._over = self._stale = self._doubtful_end = False
+        self._dealt = False
+        """Whether there has been a deal since the last state of play."""
+        self._over = False
+        """Whether the round has ended, so that the count may be anything."""
+        self._stale = False
+        """Whether those who hold a spoon seem to have it from the last round."""
+        self._doubtful_end = False
+        """Whether a low count could be the end of a round whose holders were already cleared."""
         self._before: tuple[int, int | None, int] | None = None
+        """The line, the count and the number of holders of the last state of play."""
         self._suspect: Fault | None = None
+        """What is amiss, until play goes on and makes it a fault."""
 
     def see(self, now: Moment) -> None:
         count, held = self._keys.read(now.seen.marks)
@@ -56,7 +65,7 @@ class SpoonCheck:
             self._suspect = None
             self._track.update(now.line, ())
         else:
-            again = bool(self._suspect and now.dealt_anew and self._doubtful_end is False)
+            again = bool(self._suspect and now.dealt_anew and not self._doubtful_end)
             sure = now.moved or again or bool(held and not self._stale)
             self._doubtful_end = (
                 not now.dealt_anew and total < stake and not (count and keys.on_table)

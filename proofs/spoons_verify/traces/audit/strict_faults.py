@@ -55,7 +55,7 @@ def only_new(symptoms: set[Hashable], words: str, state: State) -> str:
 
 
 def displaced(before: Reading | None, now: Reading) -> str:
-    """Beside a double, a card that has gone from a whole pack is hardly in a pile left out."""
+    """Names the card that a double has replaced, which is unlikely to be in a pile left out."""
     if not before or now[2].isdisjoint(PILES):
         return ""
     old, new = ({*chain(*piles_of(*reading[1:]).values())} for reading in (before, now))

@@ -29,7 +29,9 @@ class Cursor(Struct, frozen=True):
     pile: Column
     number: Column
     offset: int
+    """What to add to the number to get an index, or `FROM_THE_END`."""
     keeps_end: bool
+    """Whether the cards from that index on are left, rather than those before it."""
 
     def cut(self, pile: Pile, sighting: Sighting) -> Pile:
         if pile.column != self.pile or self.number not in sighting.numbers:

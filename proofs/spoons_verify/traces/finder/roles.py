@@ -24,6 +24,7 @@ _ENOUGH = 3
 """How many different contents, or cards at once, show a habit rather than one slip."""
 _MOST_TRIED = 30
 _MOST_LOOSE = 12
+_NEARLY_WHOLE = 2.5
 _FAR = 2 * NEAR
 _HAND_SIZES = (HAND_SIZE, HAND_SIZE + 1)
 _COUNTED = (Role.PLACE, Role.MIRROR)
@@ -49,6 +50,7 @@ class _Learner:
         return (pile for _, piles in self._piles[column] for pile in piles)
 
     def layout(self) -> Layout:
+        """Goes by the names first, and then changes what brings the states closer to a pack."""
         roles = {column: role for column in self._piles if (role := self._proposed(column))}
         proposed = Layout(roles, alone=frozenset(self._alone))
         places = proposed.columns(Role.PLACE)[:_MOST_TRIED]
@@ -56,17 +58,7 @@ class _Learner:
         for column in sorted(places, key=lambda c: (self._size[c], -len(c))):
             if self._mirrors(column, proposed):
                 proposed = proposed.with_role(column, Role.MIRROR)
-        shown = {
-            card
-            for column in proposed.columns(Role.PLACE)
-            for p in self._all(column)
-            for card in p.cards
-        }
-        for zero in shown.intersection(ZEROS):
-            if self._misfit(blanked := replace(proposed, blank=zero)) < min(
-                self._misfit(proposed), 2.5
-            ):
-                proposed = blanked
+        proposed = self._with_blank(proposed)
         layout = self._settled(proposed)
         if self._misfit(proposed) >= 1 and (cursor := likeliest_cursor(self._states, proposed)):
             other = self._settled(replace(proposed, cursor=cursor))
@@ -83,7 +75,17 @@ class _Learner:
                 layout = layout.with_role(column, Role.COPY)
         return replace(layout, hands=self._hands(layout))
 
+    def _with_blank(self, layout: Layout) -> Layout:
+        """Takes a card of zeros for an empty slot, if the states are nearly whole without it."""
+        piles = (pile for column in layout.columns(Role.PLACE) for pile in self._all(column))
+        for zero in {card for pile in piles for card in pile.cards}.intersection(ZEROS):
+            blanked = replace(layout, blank=zero)
+            if self._misfit(blanked) < min(self._misfit(layout), _NEARLY_WHOLE):
+                layout = blanked
+        return layout
+
     def _proposed(self, column: Column) -> Role | None:
+        """The role that a column's name suggests. None is for one that holds no cards."""
         words = name_of(column)
         if self._bare and words & {"spoon", "spoons"} and not words & keys.PILE:
             return None
@@ -144,6 +146,7 @@ class _Learner:
         return self._misfits[key]
 
     def _settled(self, layout: Layout) -> Layout:
+        """Reconsiders each column in turn, the largest first, until none changes its role."""
         if not any(self._off(layout, state) for state in self._states):
             return layout
         lists = sorted(layout.roles.keys() - self._alone, key=lambda c: (-self._size[c], c))
@@ -159,6 +162,7 @@ class _Learner:
         return layout
 
     def _role(self, column: Column, layout: Layout) -> Role:
+        """Compares the states with the column's cards and without them."""
         role, proposed = layout.roles[column], self._proposed(column)
         plain = keys.is_plainly_a_pile(column) and proposed is Role.PLACE
         sizes = [sum(len(p.cards) for p in piles) for _, piles in self._piles[column]]

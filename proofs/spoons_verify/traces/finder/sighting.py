@@ -74,7 +74,9 @@ class Finder:
     def __init__(self, notation: Notation, ignored: Collection[str]) -> None:
         self._notation, self._ignored = notation, ignored
         self._maps: set[Column] = set()
+        """The columns that have been found to have a key for each player."""
         self._lists = 0
+        """How many lists have been met, which tells a player with an empty hand from a stranger."""
         self.unused = set(ignored)
         """The keys that were to be ignored, but have not been met."""
 

@@ -27,7 +27,7 @@ _MOST_CARDS_STUDIED = 200_000
 
 
 class Survey:
-    """After `study`, which needs `found`, it has the layout and the pack."""
+    """It has the notation from the start, and the layout and the pack after `study`."""
 
     def __init__(self, records: Tape[Record], ignored: Collection[str], key: str | None) -> None:
         self.notation = learn_notation(_longest_and_spread(records))
