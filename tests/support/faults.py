@@ -141,7 +141,7 @@ FAULTS = {
         "passing", "    if state.stock:\n", "    if state.stock and state.discard:\n",
         "refusals", "refusal.order", RESHUFFLE),
     "legal_omits_the_drawn_card": Fault(
-        "machine", "repeat(player), cards)", "repeat(player), cards[1:])",
+        "machine", "in passable(seat):", "in passable(seat)[1:]:",
         "legal_moves", "moves.legal", "play-listing"),
     "thirteen_players": Fault(
         "rules", "range(2, 13)", "range(2, 14)", "new_game", "table.players", "making-rules"),

@@ -169,7 +169,7 @@ FALSE_PROOFS = {
     "a_card_for_a_truth_in_a_view": slip(_TYPES, "play-glance",
         ("views", "bool(seat.drawn)", "seat.drawn or False")),
     "an_event_that_can_be_changed": slip(_SPECS, "definitions",
-        ("events", 'frozen=True, tag="drew"', 'tag="drew"')),
+        ("events", 'frozen=True, gc=False, tag="drew"', 'tag="drew"')),
     # Shared constants.
     "three_in_hand": slip(_SPECS, "definitions", ("cards", "HAND_SIZE = 4", "HAND_SIZE = 3")),
     "ten_spelled_as_zero": slip(_SPECS, "definitions", ("cards", "9TJ", "90J")),
@@ -192,7 +192,7 @@ FALSE_PROOFS = {
     "a_cached_generator": slip(_COVER, "play-listing",
         before("machine", "def step(",
             "@cache\ndef _grabs(player):\n    yield _grab(player)\n\n\n"),
-        ("machine", "+ (_grab(player),)", "+ tuple(_grabs(player))")),
+        ("machine", "append(_grab(player))", "extend(_grabs(player))")),
     "a_cached_list": slip(_COVER, "start",
         before("dealing", _REPLACE, _CACHE),
         before("dealing", "def new_game(", "@cache\ndef _all(n):\n    return [*range(n)]\n\n\n"),
