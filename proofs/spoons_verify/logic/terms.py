@@ -60,23 +60,29 @@ class Proxy:
     def __getattr__(self, name: str) -> Any:
         raise Unmodelled(f"uses `.{name}` of an unknown value", PLAINLY)
 
-    def __format__(self, _: str = "") -> str:
+    def __format__(self, spec: str = "") -> str:
         caller = sys._getframe(1)
-        if caller.f_lineno in _lines_that_raise(caller.f_code.co_filename):
+        if not spec and caller.f_lineno in _lines_of_errors(caller.f_code.co_filename):
             return "?"  # Nothing is claimed about the text of an error.
         raise Unmodelled(
             "makes text of an unknown value",
-            "do that only inside a `raise`; for a log, let the caller log the events of a step",
+            "do that only as in `raise Error(f'not {value}')`, with no format spec; for a log, let "
+            "the caller log the events of a step",
         )
 
     __str__ = __repr__ = __format__
 
 
 @cache
-def _lines_that_raise(file: str) -> set[int]:
-    nodes = ast.walk(ast.parse("".join(linecache.getlines(file))))
-    raises = (node for node in nodes if isinstance(node, ast.Raise))
-    return {line for node in raises for line in range(node.lineno, (node.end_lineno or 0) + 1)}
+def _lines_of_errors(file: str) -> set[int]:
+    """Where text can only come of an f-string that goes straight into an exception."""
+    lines: set[int] = set()
+    for node in ast.walk(ast.parse("".join(linecache.getlines(file)))):
+        if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
+            parts = node.exc.func, *node.exc.args, *(each.value for each in node.exc.keywords)
+            if {*map(type, parts)} <= {ast.JoinedStr, ast.Name, ast.Attribute, ast.Constant}:
+                lines.update(range(node.lineno, (node.end_lineno or 0) + 1))
+    return lines
 
 
 class Term(Proxy):

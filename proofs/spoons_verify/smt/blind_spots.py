@@ -5,6 +5,7 @@ import dis
 import linecache
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
@@ -48,6 +49,14 @@ def bodies_of(function: FunctionType) -> list[ast.AST]:
     return [part for n in nodes for part in (n.body if isinstance(n.body, list) else [n.body])]
 
 
+def captured_by(function: FunctionType) -> list[object]:
+    values = []
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # The variable was never set.
+            values.append(cell.cell_contents)
+    return values
+
+
 def nested(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
@@ -76,6 +85,10 @@ def _spot(node: ast.AST, nodes: list[ast.AST], name: str, lookup: Lookup) -> tup
             return "imports or defines a class in a function", "move that to the top of the file"
         case ast.With() | ast.TryStar() | ast.Try(finalbody=[_, *_]):
             return "could swallow the prover's own exceptions", "use `if`, or a plain `except`"
+        case ast.Name("__debug__" | "AssertionError") if not _is_called(node, nodes):
+            return "runs otherwise under `python -O`", "use `if`"
+        case ast.Assert() if any(map(_changes_something, ast.walk(node))):
+            return "runs otherwise under `python -O`", "move what has an effect out of the `assert`"
         case ast.ExceptHandler(type=caught) if _catches_too_much(caught, lookup):
             return "catches errors that only a proxy would cause", "catch a narrower exception"
         case ast.MatchSingleton() | ast.MatchSequence() | ast.MatchMapping():
@@ -108,6 +121,15 @@ def _catches_too_much(caught: ast.expr | None, lookup: Lookup) -> bool:
         not isinstance(kind, type) or any(issubclass(e, kind) for e in (TypeError, AttributeError))
         for kind in kinds
     )
+
+
+def _changes_something(node: ast.AST) -> bool:
+    match node:
+        case ast.NamedExpr() | ast.Call(ast.Name("next")):
+            return True
+        case ast.Call(ast.Attribute(attr=method)):
+            return not any(hasattr(kind, method) for kind in (tuple, str, frozenset))
+    return False
 
 
 def _is_called(node: ast.AST, nodes: list[ast.AST]) -> bool:

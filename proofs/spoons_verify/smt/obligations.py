@@ -31,7 +31,7 @@ from spoons_verify.smt.setting import Setting
 from spoons_verify.smt.solver import LOGIC, Solver
 
 TOTAL = step_is_total.name
-MOST_PATHS, MOST_PATHS_IN_A_CLAIM = 50_000, 600
+MOST_PATHS_FOR_A_SEAT, MOST_PATHS_IN_A_CLAIM = 1500, 600
 
 
 class Path(Struct):
@@ -84,7 +84,8 @@ class Exploration:
             self._pruner = Pruner(self.inputs, self._assumed)
             self.premises = self._premises()
             run = partial(guarded, case.trial, self.inputs.every, *self.arguments)
-            for choices, forks, result in explore(run, self._pruner.ways, MOST_PATHS, {}, {}):
+            most = MOST_PATHS_FOR_A_SEAT * max(case.seats, 1)
+            for choices, forks, result in explore(run, self._pruner.ways, most, {}, {}):
                 self.paths.append(path := Path(choices, *result))
                 if path.obstacle:
                     path.failures[TOTAL] = ["true"]

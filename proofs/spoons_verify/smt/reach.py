@@ -25,6 +25,7 @@ from msgspec import Meta, Struct, structs
 from spoons_verify.smt import blind_spots
 from spoons_verify.smt.blind_spots import STATELESS
 from spoons_verify.smt.obstacles import Obstacle, is_library
+from spoons_verify.smt.sets import spots_in_sets
 
 # These do nothing to a value but through the methods that a proxy controls, or have a stand-in.
 _BUILTINS = """abs all any bool dict divmod enumerate filter format frozenset getattr int
@@ -90,7 +91,7 @@ class Reach:
             return
         if module in _HARMLESS_MODULES or (module == "_operator" and value.__name__[:3] != "is_"):
             return
-        if type(value) in (tuple, frozenset):
+        if type(value) is tuple:
             yield from uses(value)
         elif get_origin(value):
             yield from uses(get_args(value))
@@ -107,6 +108,9 @@ class Reach:
             yield from self._in_function(value)
         elif isinstance(value, type):
             yield from uses((*value.__bases__, *_members(value)))
+        elif type(value) is frozenset:
+            remedy = "give it a name at the top of a module, and search it with `in`"
+            yield Obstacle(file, line, f"hands on a set, in `{name}`, whose order may show", remedy)
         elif is_cache(value):
             remedy = "cache only a private function at the top of a module, and call it by name"
             yield Obstacle(file, line, f"has a cache, `{name}`, that cannot be bypassed", remedy)
@@ -137,7 +141,7 @@ class Reach:
                 return value
             return None
 
-        kept = [cell.cell_contents for cell in function.__closure__ or ()]
+        kept = blind_spots.captured_by(function)
         kept += [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
         kept += [value for key, value in vars(function).items() if not key.startswith("__")]
         yield from ((value, file, first, code.co_name) for value in kept)
@@ -146,7 +150,8 @@ class Reach:
             yield from (Obstacle(file, *spot) for spot in blind_spots.spots_without_source(code))
             yield from ((names[name], file, first, name) for name in outer if name in names)
         nodes = [node for body in bodies for node in ast.walk(body)]
-        yield from (Obstacle(file, *s) for s in blind_spots.spots_in(nodes, code.co_name, lookup))
+        spots = *blind_spots.spots_in(nodes, code.co_name, lookup), *spots_in_sets(nodes, lookup)
+        yield from (Obstacle(file, *spot) for spot in spots)
         parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
         for node in nodes:
             if isinstance(node, ast.Name) and node.id in _BY_NAME_ONLY and node.id not in names:
@@ -180,6 +185,8 @@ def _read_through(value: Any, node: ast.AST, parent: ast.AST | None) -> list[obj
         return [value.__wrapped__]
     if isinstance(value, ModuleType) and isinstance(parent, ast.Attribute):
         return []
+    if type(value) is frozenset:
+        return [*value]
     if type(value) not in (dict, list, set, MappingProxyType):
         return [value]
     match parent:

@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from spoons_verify.logic import any_of, both, choose, no, same, total, truth
 from spoons_verify.logic.terms import Bool, Proxy, Term, Unmodelled
-from spoons_verify.smt.blind_spots import bodies_of, nested, source_of
+from spoons_verify.smt.blind_spots import bodies_of, captured_by, nested, source_of
 from spoons_verify.smt.explorer import both_ways, conjunction, explore, literals
 
 _MOST_PATHS = 200
@@ -34,7 +34,7 @@ def _is(one: Any, other: Any) -> bool:
                 return not isinstance(constant, type) and bool(value == constant)
             return value is constant
     records = isinstance(one, Struct) and isinstance(other, Struct)
-    if records and (one is other or same(one, other) is not True):
+    if records and (one is other or not same(one, other)):
         return one is other
     raise Unmodelled("uses `is` on values that may be equal copies", "use `==`")
 
@@ -45,7 +45,9 @@ def cannot_change(captured: Iterable[object]) -> bool:
     for value in pending:
         if isinstance(value, FunctionType) and value not in seen:
             seen.add(value)
-            pending += [cell.cell_contents for cell in value.__closure__ or ()]
+            pending += captured_by(value)
+        elif type(value) is tuple:
+            pending += value
         elif not isinstance(value, _FIXED):
             return False
     return True

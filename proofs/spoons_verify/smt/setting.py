@@ -15,6 +15,7 @@ from spoons_verify.logic.kinds import fields_of
 from spoons_verify.logic.terms import Unmodelled
 from spoons_verify.smt.blind_spots import nested, spots_in_view_events
 from spoons_verify.smt.misspellings import misspelling_in
+from spoons_verify.smt.modules import functions_in, modules_behind, obstacle_on_import
 from spoons_verify.smt.obstacles import Obstacle, guarded
 from spoons_verify.smt.reach import Reach
 from spoons_verify.smt.rewriting import rewritten
@@ -34,6 +35,9 @@ class Setting:
         for record in (x for x in public if isinstance(x, type) and issubclass(x, Struct)):
             guarded(fields_of, record)  # A lazy annotation must not find a stand-in for `bool`.
         self.blind_spot = self._check(public)
+        for module in modules_behind(spoons):
+            found = self._check(functions_in(module)) or obstacle_on_import(module)
+            self.blind_spot = self.blind_spot or found
         for spot in spots_in_view_events(spoons.view_events):
             self.blind_spot = self.blind_spot or Obstacle(spoons.views.__file__, *spot)
         self.blind_claims: dict[str, Obstacle] = {}

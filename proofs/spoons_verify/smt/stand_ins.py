@@ -9,6 +9,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from types import CodeType, FunctionType, GeneratorType, NoneType
 from typing import Any
 
@@ -34,8 +35,8 @@ def _at_once(real: Callable[[Any], bool], joined: Callable[[Any], bool]) -> Call
         if type(values) is GeneratorType and values.gi_frame:
             captured = dict(values.gi_frame.f_locals)
             in_place = any(each is values.gi_code for each in sys._getframe(1).f_code.co_consts)
-            fresh = in_place and type(captured.pop(".0", None)) in _SEQUENCES
-            harmless = fresh and rewriting.cannot_change(captured.values())
+            if in_place and type(source := captured.pop(".0", None)) in _SEQUENCES:
+                harmless = rewriting.cannot_change([*captured.values(), *copy(source)])
         if not harmless:
             return real(values)
         truths: list[bool] = []
