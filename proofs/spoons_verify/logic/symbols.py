@@ -24,10 +24,11 @@ class Symbol(Term):
     Where `present` is false it stands for None.
     """
 
-    __slots__ = ("present", "values")
+    __slots__ = ("_sides", "present", "values")
 
     def __init__(self, text: str, values: Values, present: Truth = True) -> None:
         self.text, self.values, self.present = text, values, present
+        self._sides: tuple[Symbol, ...] = ()
 
     def python_type(self) -> type:
         return str if self.present else type(None)
@@ -72,7 +73,7 @@ class Symbol(Term):
 
     def __getitem__(self, index: int | slice) -> Symbol:
         """A card's rank or suit."""
-        if not self or not _faces(self.values):
+        if not self.present:
             self._refuse()
         sides = (0, 1)[index]
         if isinstance(sides, tuple) and len(sides) != 1:
@@ -81,8 +82,11 @@ class Symbol(Term):
 
     def face(self, side: int) -> Symbol:
         """The proofs assume nothing about which card has which rank and suit."""
-        function = ("rank", "suit")[side]
-        return Symbol(f"({function} {self.text})", _faces(self.values)[side], self.present)
+        if not self._sides:
+            ranks, suits = _faces(self.values) or self._refuse()
+            rank, suit = f"(rank {self.text})", f"(suit {self.text})"
+            self._sides = Symbol(rank, ranks, self.present), Symbol(suit, suits, self.present)
+        return self._sides[side]
 
 
 @cache

@@ -10,7 +10,7 @@ import linecache
 import sys
 from collections.abc import Callable
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NoReturn
 
 DECIDE: ContextVar[Callable[[str], bool]] = ContextVar("decide")
@@ -96,9 +96,9 @@ def _operator(symbol: str, *, truth: bool = False, flipped: bool = False) -> Cal
     def operation(self: Term, other: object) -> Any:
         if not isinstance(other, _NUMBERS):
             return NotImplemented
-        one, two = (other, self) if flipped else (self, other)
-        text = f"({symbol} {number_text(one)} {number_text(two)})"
-        return Bool(text) if truth else Int(text)
+        result = Bool if truth else Int
+        one, two = number_text(self), number_text(other)
+        return result(f"({symbol} {two} {one})" if flipped else f"({symbol} {one} {two})")
 
     return operation
 
@@ -165,6 +165,7 @@ class Bool(Numeric):
 _NUMBERS = (Numeric, int)
 
 
+@lru_cache(maxsize=50_000)  # Every path asks the same again.
 def equation(one: str, other: str) -> Any:
     # One spelling for each equation lets the explorer recognise a question that it has met.
     if one == other:
@@ -182,7 +183,7 @@ def number_text(number: object) -> str:
     if type(number) is Bool:
         return f"(ite {number.text} 1 0)"
     if type(number) is int or type(number) is bool:
-        return f"{number:d}" if number >= 0 else f"(- {-number})"
+        return f"{+number}" if number >= 0 else f"(- {-number})"
     raise Unmodelled("mixes a number with something else", "compare numbers only with integers")
 
 

@@ -4,6 +4,7 @@ import ast
 import linecache
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 from importlib.util import resolve_name
 from types import FunctionType, ModuleType
 
@@ -49,6 +50,7 @@ def _spots(module: ModuleType) -> Iterator[Spot]:
     yield from spots_in_sets(nodes, lambda node: vars(module).get(getattr(node, "id", "")))
 
 
+@lru_cache(maxsize=50)
 def _tree(module: ModuleType) -> ast.Module:
     return ast.parse("".join(linecache.getlines(getattr(module, "__file__", None) or "")))
 

@@ -51,7 +51,8 @@ class Pruner:
         if key not in self._answers:
             self._answers[key] = ways = _FREE.get(key) or self._ask(related, condition)
             # Only the spoons tie a question to the size of the table, and "both" prunes nothing.
-            if len(ways) > 1 and not any(".spoon" in each for each in (condition, *related)):
+            tie = ".spoon" if len(ways) > 1 else "state."
+            if not any(tie in each for each in (condition, *related)):
                 _FREE[key] = ways
         return self._answers[key]
 
