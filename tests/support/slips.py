@@ -269,6 +269,11 @@ FALSE_PROOFS = {
         ("scoring", "tuple(empty_handed(seat.player, seat.letters) for seat in state.seats)",
             "[[seat] for seat in state.seats]\n    any(_clear(cell) for cell in seats)\n"
             "    seats = tuple(cell[0] for cell in seats)")),
+    "a_method_of_a_dataclass_remembers": slip(_COVER, _DRAW,
+        before("passing", _REPLACE, "from dataclasses import dataclass\n"),
+        before("passing", "def draw(", "SEEN = []\n\n\n@dataclass\nclass Look:\n    card: str\n\n"
+            "    def __post_init__(self):\n        SEEN.append(1)\n\n\n"),
+        ("passing", "state.stock[0]", "Look(state.stock[0]).card")),
     "the_environment_decides": slip(_COVER, _DRAW,
         before("passing", _REPLACE, "import os\n"),
         ("passing", _LOOKING, '    if seat.drawn or os.getenv("SPOONS_PAUSED"):\n')),
@@ -300,6 +305,12 @@ FOLLOWED = {
         before("passing", "def draw(", "def _make(fast):\n    if fast:\n        table = ()\n"
             "    return lambda pile: table if fast else pile[0]\n\n\n_top = _make(False)\n\n\n"),
         ("passing", "state.stock[0]", "_top(state.stock)")),
+    "records_of_the_standard_library": (_DRAW,
+        before("passing", _REPLACE,
+            "from dataclasses import dataclass\nfrom typing import NamedTuple, NewType\n"),
+        before("passing", "def draw(", 'Top = NewType("Top", str)\n\n\n@dataclass(frozen=True)\n'
+            "class One:\n    card: str\n\n\nclass Two(NamedTuple):\n    card: str\n\n\n"),
+        ("passing", "state.stock[0]", "Two(One(Top(state.stock[0])).card).card")),
     "a_slice_of_a_card": ("hand", ("cards", _FOUR, "all(c[:1] == hand[0][:1] for c in hand)")),
 }
 """Harmless edits that are proved, each after the cases that run it."""

@@ -22,7 +22,7 @@ DECLARED: list[Theorem] = []
 def declare_invariant(claim: StateClaim) -> None:
     @wraps(claim)
     def holds(state: State, every: Every) -> Truth:
-        return _truth(claim(state))
+        return _truth(claim, claim(state))
 
     @wraps(claim)
     def follows(snapshot: Snapshot) -> Truth:
@@ -35,7 +35,7 @@ def declare_invariant(claim: StateClaim) -> None:
 def declare_step_claim(claim: StepClaim) -> None:
     @wraps(claim)
     def holds(step: Transition[Any]) -> Truth:
-        return _truth(claim(step.before, step.action, step.after, step.events))
+        return _truth(claim, claim(step.before, step.action, step.after, step.events))
 
     _declare(claim, [Clause("", Transition, always, holds, outcome="accepted")], None)
 
@@ -45,8 +45,13 @@ def _declare(claim: Any, clauses: list[Clause], invariant: Any) -> None:
     DECLARED.append(Theorem(claim.__name__, GROUP, statement, clauses, invariant=invariant))
 
 
-def _truth(answer: object) -> Truth:
+class NoTruth(TypeError):
+    """Its arguments are the message and the property."""
+
+
+def _truth(claim: object, answer: object) -> Truth:
     # A forgotten `return` would otherwise be refuted, and a forgotten `all` be proved.
     if not isinstance(answer, bool):
-        raise TypeError(f"a property must return True or False, not a {type(answer).__name__}")
+        kind = type(answer).__name__
+        raise NoTruth(f"returns a {kind}, but a property must return True or False", claim)
     return answer

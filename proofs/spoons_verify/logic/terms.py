@@ -76,11 +76,12 @@ class Proxy:
 @cache
 def _lines_of_errors(file: str) -> set[int]:
     """Where text can only come of an f-string that goes straight into an exception."""
-    lines: set[int] = set()
-    for node in ast.walk(ast.parse("".join(linecache.getlines(file)))):
+    source, lines = linecache.getlines(file), set[int]()
+    for node in ast.walk(ast.parse("".join(source))):
         if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
             parts = node.exc.func, *node.exc.args, *(each.value for each in node.exc.keywords)
-            if {*map(type, parts)} <= {ast.JoinedStr, ast.Name, ast.Attribute, ast.Constant}:
+            plain = {*map(type, parts)} <= {ast.JoinedStr, ast.Name, ast.Attribute, ast.Constant}
+            if plain and source[node.lineno - 1][: node.col_offset].isspace():
                 lines.update(range(node.lineno, (node.end_lineno or 0) + 1))
     return lines
 

@@ -91,6 +91,8 @@ def _spot(node: ast.AST, nodes: list[ast.AST], name: str, lookup: Lookup) -> tup
             return "runs otherwise under `python -O`", "move what has an effect out of the `assert`"
         case ast.ExceptHandler(type=caught) if _catches_too_much(caught, lookup):
             return "catches errors that only a proxy would cause", "catch a narrower exception"
+        case ast.ExceptHandler(name=str(error)) if _is_read(error, nodes):
+            return "could read the text of an error", "use only its `code` or `rule`"
         case ast.MatchSingleton() | ast.MatchSequence() | ast.MatchMapping():
             return "matches without asking the value", "use `if`, with `==`, `len` or `isinstance`"
         case ast.MatchClass(cls=kind) if not _is_record(lookup(kind)):
@@ -121,6 +123,18 @@ def _catches_too_much(caught: ast.expr | None, lookup: Lookup) -> bool:
         not isinstance(kind, type) or any(issubclass(e, kind) for e in (TypeError, AttributeError))
         for kind in kinds
     )
+
+
+def _is_read(error: str, nodes: list[ast.AST]) -> bool:
+    """The text of an error has a mark in the place of each unknown value."""
+    harmless: list[ast.AST | None] = []
+    for node in nodes:
+        match node:
+            case ast.Raise(raised, cause):
+                harmless += raised, cause
+            case ast.Attribute(owner, "code" | "rule"):
+                harmless.append(owner)
+    return any(isinstance(n, ast.Name) and n.id == error and n not in harmless for n in nodes)
 
 
 def _changes_something(node: ast.AST) -> bool:

@@ -14,6 +14,12 @@ Ways = Callable[[Choices, str], tuple[bool, ...]]
 """The ways that a condition can go after the forks taken so far. It need not be right."""
 
 
+FEWER_PATHS = (
+    "in a loop over the seats use `all`, `any` or `sum` in place of `if`, and do not count through "
+    "a pile"
+)
+
+
 class TooManyPaths(Unmodelled):
     pass
 
@@ -54,10 +60,7 @@ def explore(
         yield choices, forks, result
         if not pending:
             return
-    raise TooManyPaths(
-        f"branches in more than {most:,} ways",
-        "in a loop over the seats, use `all`, `any` or `sum` in place of `if`",
-    )
+    raise TooManyPaths(f"branches in more than {most:,} ways", FEWER_PATHS)
 
 
 def literals(choices: Choices) -> list[str]:

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterable
-from itertools import permutations
 from types import FunctionType
 
 from spoons_verify.claims.values import DECK, OPTIONS, PHASES, RANKS, SUITS
@@ -18,8 +17,12 @@ def misspelling_in(functions: Iterable[FunctionType]) -> Obstacle | None:
     for function in functions:
         for node in (node for body in bodies_of(function) for node in ast.walk(body)):
             match node:
+                case ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Attribute(_, "card" | "drawn")]):
+                    continue  # A search for a rank or a suit in one card.
+                case ast.Match(subject):
+                    pairs = [(subject, v) for case in node.cases for v in _values_in(case.pattern)]
                 case ast.Compare(left, _, [right]):
-                    pairs = [*permutations((left, right))]
+                    pairs = [(left, right), (right, left)]
                 case ast.Call(ast.Attribute(pile, "count"), [card]):
                     pairs = [(pile, card)]
                 case _:
@@ -30,11 +33,18 @@ def misspelling_in(functions: Iterable[FunctionType]) -> Obstacle | None:
     return None
 
 
+def _values_in(pattern: ast.pattern) -> list[ast.expr]:
+    patterns = pattern.patterns if isinstance(pattern, ast.MatchOr) else [pattern]
+    return [each.value for each in patterns if isinstance(each, ast.MatchValue)]
+
+
 def _misspelt(field: ast.expr, given: ast.expr) -> str | None:
-    if not isinstance(field, ast.Attribute) or not (values := _VALUES.get(field.attr)):
-        return None
     for each in given.elts if isinstance(given, ast.Tuple | ast.List | ast.Set) else [given]:
-        if isinstance(each, ast.Constant) and type(each.value) is str and each.value not in values:
-            known = _A_CARD if values is DECK else f"it is {' or '.join(map(repr, values))}"
-            return f"compares `{field.attr}` with {each.value!r}, but {known}"
+        match field, each:
+            case ast.Attribute(attr=name), ast.Constant(str(text)) if name in _VALUES:
+                if text not in (values := _VALUES[name]):
+                    known = _A_CARD if values is DECK else f"it is {' or '.join(map(repr, values))}"
+                    return f"compares `{name}` with {text!r}, but {known}"
+            case ast.Subscript(), ast.Constant(str(text)) if text[:2] == "10":
+                return f"compares `{ast.unparse(field)}` with {text!r}, but {_A_CARD}"
     return None

@@ -1,24 +1,22 @@
 """From one case to its obligations: formulas that are unsatisfiable if the theorems hold."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import cached_property, partial
-from inspect import unwrap
+from itertools import product
 from typing import Any
 
 from msgspec import Struct
 
-from spoons_verify.claims import Clause, Theorem
+from spoons_verify.claims import Clause
 from spoons_verify.claims.experiments import Transition
 from spoons_verify.claims.foundations import step_is_total
-from spoons_verify.claims.theorem import always
 from spoons_verify.claims.values import WORD_LENGTHS
-from spoons_verify.logic import Every, both, no
-from spoons_verify.logic.terms import DECIDE, truth_text
+from spoons_verify.logic import Every
+from spoons_verify.logic.terms import DECIDE
 from spoons_verify.smt.cases import Case
 from spoons_verify.smt.decisions import Formula, Tree
 from spoons_verify.smt.explorer import (
     Choices,
-    TooManyPaths,
     conjunction,
     disjunction,
     explore,
@@ -29,9 +27,10 @@ from spoons_verify.smt.obstacles import ENDLESS, Obstacle, Unsettled, guarded
 from spoons_verify.smt.pruning import Pruner
 from spoons_verify.smt.setting import Setting
 from spoons_verify.smt.solver import LOGIC, Solver
+from spoons_verify.smt.stating import Stater
 
 TOTAL = step_is_total.name
-MOST_PATHS_FOR_A_SEAT, MOST_PATHS_IN_A_CLAIM = 1500, 600
+MOST_PATHS_FOR_A_SEAT = 1500
 
 
 class Path(Struct):
@@ -81,11 +80,12 @@ class Exploration:
         self.paths: list[Path] = []
         self._applying: dict[bool, list[tuple[str, Clause]]] = {}
         with setting.stand_ins():
-            self._pruner = Pruner(self.inputs, self._assumed)
+            ways = Pruner(self.inputs, self._assumed).ways
+            self._stater = Stater(ways, setting.given_up)
             self.premises = self._premises()
             run = partial(guarded, case.trial, self.inputs.every, *self.arguments)
             most = MOST_PATHS_FOR_A_SEAT * max(case.seats, 1)
-            for choices, forks, result in explore(run, self._pruner.ways, most, {}, {}):
+            for choices, forks, result in explore(run, ways, most, {}, {}):
                 self.paths.append(path := Path(choices, *result))
                 if path.obstacle:
                     path.failures[TOTAL] = ["true"]
@@ -108,32 +108,13 @@ class Exploration:
         every = Every(inputs.cards, inputs.players)
         parts = [asserted("Inputs are in range", inputs.ranges + inputs.card_ranges)]
         parts.append(asserted("A count fits its pile", inputs.counts_fit()))
-        for state in inputs.states:
-            parts += [self._assumption(theorem, state, every) for theorem in self._assumed]
+        for state, theorem in product(inputs.states, self._assumed):
+            facts = self._stater.assumption(theorem, state, every)
+            parts += [f"; Invariant {theorem.name}.\n", *(f"(assert {fact})\n" for fact in facts)]
         return "".join(parts)
 
-    def _assumption(self, theorem: Theorem, *arguments: Any) -> str:
-        """On a path that is missed or stopped, nothing is assumed."""
-
-        def run() -> tuple[str | None, Obstacle | None]:
-            return guarded(lambda: truth_text(theorem.invariant and theorem.invariant(*arguments)))
-
-        try:
-            paths = self._paths_of(run, {}, {})
-        except TooManyPaths:
-            paths = []
-        facts = [f"(=> {taken} {fact})" if taken else fact for taken, (fact, _) in paths if fact]
-        return f"; Invariant {theorem.name}.\n" + "".join(f"(assert {fact})\n" for fact in facts)
-
-    def _paths_of(
-        self, run: Callable[[], Any], given: Choices, forks: Choices
-    ) -> list[tuple[str, Any]]:
-        """A claim's own branches, which are explored apart so that they do not multiply."""
-        paths = explore(run, self._pruner.ways, MOST_PATHS_IN_A_CLAIM, given, forks)
-        return [(conjunction(literals(own)) if own else "", result) for own, _, result in paths]
-
     def _state_claims(self, path: Path, forks: Choices) -> None:
-        experiment, choices = path.experiment, path.choices
+        experiment, choices, state = path.experiment, path.choices, self._stater.claim
 
         def recall(condition: str) -> bool:
             if condition not in choices:
@@ -143,11 +124,12 @@ class Exploration:
         token = DECIDE.set(recall)
         try:
             for name, clause in self._clauses_for(experiment):
-                try:
-                    outcomes = [("", _stated(clause, experiment))]
-                except Unsettled:
-                    outcomes = self._explored(clause, experiment, choices, forks)
-                _note(path, name, clause, outcomes)
+                guard, failure, errors = state(name, clause, experiment, choices, forks)
+                if guard != "false":
+                    path.guards[clause] = guard
+                    path.failures.setdefault(name, []).append(failure)
+                for condition, error in errors:
+                    path.errors.append((name, condition, error))
         finally:
             DECIDE.reset(token)
 
@@ -156,16 +138,6 @@ class Exploration:
         if refused not in self._applying:
             self._applying[refused] = [(n, c) for n, c in self._clauses if c.applies_to(experiment)]
         return self._applying[refused]
-
-    def _explored(
-        self, clause: Clause, experiment: object, given: Choices, forks: Choices
-    ) -> list[tuple[str, "Stated"]]:
-        try:
-            return self._paths_of(partial(_stated, clause, experiment), given, forks)
-        except TooManyPaths as error:
-            code = unwrap(clause.claim).__code__
-            obstacle = Obstacle(code.co_filename, code.co_firstlineno, error.what, error.remedy)
-            return [("", ("true", "true", obstacle))]
 
     def obligations(self) -> dict[str, Formula]:
         """For each theorem that speaks of this case, the formula for an input on which it fails."""
@@ -192,46 +164,6 @@ class Exploration:
             f"; The engine's branches, each leading to the way that the theorem could fail there.\n"
             f"{formula.definitions}(assert {formula.text})\n(check-sat)\n(exit)\n"
         )
-
-
-Stated = tuple[str, str, Obstacle | None]
-"""The guard, the formula for the clause's being false, and any error in the claim."""
-
-
-def _stated(clause: Clause, experiment: object) -> Stated:
-    guard, error = (True, None) if clause.guard is always else guarded(_guard, clause, experiment)
-    if error:
-        return "true", "true", error
-    if guard is False:
-        return "false", "false", None
-    failure, error = guarded(_failure, clause, experiment, guard)
-    if failure is None and not error:
-        return "false", "false", None
-    return truth_text(guard), failure or truth_text(guard), error
-
-
-def _guard(clause: Clause, experiment: object) -> bool:
-    return both(clause.guard(experiment))
-
-
-def _failure(clause: Clause, experiment: object, guard: bool) -> str | None:
-    claim = clause.claim(experiment)
-    return None if claim is None else truth_text(both(guard, no(claim)))
-
-
-def _note(path: Path, name: str, clause: Clause, outcomes: list[tuple[str, Stated]]) -> None:
-    taken, (guard, failure, _) = outcomes[0]
-    if taken:
-        # The clause fails unless one of its paths shows that it holds, so none can be missed.
-        guard = disjunction([f"(and {own} {stated[0]})" for own, stated in outcomes])
-        holds = disjunction([f"(and {own} (not {stated[1]}))" for own, stated in outcomes])
-        failure = f"(not {holds})"
-    if guard != "false":
-        path.guards[clause] = guard
-        path.failures.setdefault(name, []).append(failure)
-    for own, (guard, _, error) in outcomes:
-        if error:
-            path.errors.append((name, f"(and {own or 'true'} {guard})", error))
 
 
 def _failure_on(name: str, path: Path) -> str:

@@ -10,12 +10,14 @@ import threading
 import time
 from collections.abc import Callable
 from functools import cache
+from inspect import unwrap
 from pathlib import Path
 from traceback import walk_tb
 from typing import Any
 
 from msgspec import Struct
 
+from spoons_verify.claims.own import NoTruth
 from spoons_verify.logic.terms import PLAINLY, Unmodelled
 from spoons_verify.smt.solver import Undecided
 
@@ -81,8 +83,13 @@ def obstacle_for(error: BaseException) -> Obstacle:
     if isinstance(error, SystemExit) and frames[-1][0].startswith("spoons_verify.cli"):
         raise error  # A signal, and none of the code's doing.
     own = [each for each in frames if not is_library(each[0]) and not each[0].startswith(_TOOLS)]
-    _, frame, line = (own or frames)[-1]
+    # In a user's property, the line to mend is theirs and not the engine's.
+    users = [each for each in own if each[0].partition(".")[0] not in ("spoons", "spoons_verify")]
+    in_property = any(module == NoTruth.__module__ for module, _, _ in frames)
+    _, frame, line = ((in_property and users) or own or frames)[-1]
     place = frame.f_code.co_filename, line
+    if isinstance(error, NoTruth):
+        return Obstacle(*defined_at(error.args[1]), error.args[0], PLAINLY, raised=True)
     if isinstance(error, Unmodelled):
         return Obstacle(*place, error.what, error.remedy)
     if isinstance(error, Endless):
@@ -100,6 +107,14 @@ def obstacle_for(error: BaseException) -> Obstacle:
         )
     what = f"raises {type(error).__name__}" + f" ({said[:200]})" * bool(said)
     return Obstacle(*place, what, PLAINLY, raised=True)
+
+
+def defined_at(function: Any) -> tuple[str, int]:
+    """The file and line of the `def`, below any decorators."""
+    code = unwrap(function).__code__
+    lines = enumerate(linecache.getlines(code.co_filename), start=1)
+    below = (at for at, text in lines if at >= code.co_firstlineno and text.lstrip()[:1] != "@")
+    return code.co_filename, next(below, code.co_firstlineno)
 
 
 ENDLESS = f"has not come back after {PATIENCE} s"

@@ -6,6 +6,7 @@ Whatever is not known to be harmless counts as one. This catches slips, not code
 import ast
 import builtins
 import collections
+import dataclasses
 import functools
 import typing
 from collections.abc import Iterable, Iterator
@@ -87,12 +88,16 @@ class Reach:
 
         is_code = isinstance(value, FunctionType | BuiltinFunctionType | type)
         module = (is_code and value.__module__) or ""
+        if isinstance(value, FunctionType):  # A wrapper borrows the module of what it wraps.
+            module = value.__globals__.get("__name__", module)
         if is_code and (value in _HARMLESS or module.startswith("spoons_verify.logic")):
             return
         if module in _HARMLESS_MODULES or (module == "_operator" and value.__name__[:3] != "is_"):
             return
         if type(value) is tuple:
             yield from uses(value)
+        elif isinstance(value, typing.NewType):
+            return
         elif get_origin(value):
             yield from uses(get_args(value))
         elif isinstance(value, Struct) and value.__struct_config__.frozen:
@@ -168,6 +173,8 @@ def _defined_at(root: Any) -> tuple[str, int, str]:
 
 def _members(kind: type) -> Iterator[object]:
     for name, member in vars(kind).items():
+        if _is_generated(kind, name, member):
+            continue
         if isinstance(member, property):
             yield member.fget
         elif isinstance(member, staticmethod | classmethod):
@@ -177,6 +184,19 @@ def _members(kind: type) -> Iterator[object]:
         elif isinstance(member, FunctionType) or not name.startswith("__"):
             yield member
     yield from getattr(kind, "__struct_defaults__", ())
+    yield from getattr(kind, "_field_defaults", {}).values()
+    for field in dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ():
+        yield from {field.default_factory} - {dataclasses.MISSING}
+
+
+def _is_generated(kind: type, name: str, member: Any) -> bool:
+    """What a named tuple or a dataclass is given only stores its fields and compares them."""
+    if issubclass(kind, tuple) and (fields := getattr(kind, "_fields", None)):
+        given = vars(collections.namedtuple("Plain", fields)).get(name)
+        own = isinstance(member, FunctionType) and not is_library(member.__globals__["__name__"])
+        return given is not None and not own
+    code = getattr(unwrap(member), "__code__", None)
+    return dataclasses.is_dataclass(kind) and code is not None and code.co_filename == "<string>"
 
 
 def _read_through(value: Any, node: ast.AST, parent: ast.AST | None) -> list[object]:

@@ -1,7 +1,7 @@
 """What one proof is about: the theorems, and the code that they and the engine can reach."""
 
 import linecache
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from types import CodeType, FunctionType
 
@@ -41,6 +41,8 @@ class Setting:
         for spot in spots_in_view_events(spoons.view_events):
             self.blind_spot = self.blind_spot or Obstacle(spoons.views.__file__, *spot)
         self.blind_claims: dict[str, Obstacle] = {}
+        self.given_up: dict[str, Obstacle] = {}
+        """The theorems that took too long to follow once, and are not tried again."""
         self.misspelt: dict[str, Obstacle] = {}
         self.named: set[object] = set()
         """The constants in users' claims, among which may be cards and players."""
@@ -56,8 +58,7 @@ class Setting:
         found = self._reach.obstacle_in(roots)
         for function in self._reach.functions[known:]:
             if folds:
-                constants = [each for code in nested(function.__code__) for each in code.co_consts]
-                self.named.update(*(c if type(c) in (tuple, frozenset) else [c] for c in constants))
+                self.named.update(_constants_in(function))
             try:
                 if code := rewritten(function, folds=folds):
                     self._rewritten[function] = code
@@ -68,3 +69,12 @@ class Setting:
 
     def stand_ins(self) -> AbstractContextManager[None]:
         return stand_ins(self._reach.namespaces.values(), self._rewritten)
+
+
+def _constants_in(function: FunctionType) -> Iterator[object]:
+    """The strings and numbers that it has in its text or finds under a name, alone or in piles."""
+    names = vars(spoons) | function.__globals__
+    for code in nested(function.__code__):
+        for value in *code.co_consts, *map(names.get, code.co_names):
+            items = value if isinstance(value, tuple | list | set | frozenset) else [value]
+            yield from (item for item in items if type(item) in (str, int))

@@ -10,7 +10,7 @@ from spoons_verify.claims import THEOREMS
 from tests.support.commands import in_process
 
 HEAD = """\
-from spoons import Draw, Grab, Leave, State
+from spoons import DECK, BadRules, Draw, Grab, Leave, Pass, Rules, State
 from spoons_verify.properties import invariant, step_claim
 """
 
@@ -55,6 +55,39 @@ def has_a_typo(state):
 @invariant
 def forgets_all(state):
     return [seat.letters < 0 for seat in state.seats]
+
+@invariant
+def matches_no_phase(state):
+    match state.phase:
+        case "deal" | "playing":
+            return not state.stock
+    return True
+
+@invariant
+def names_no_rank(state):
+    return all(card[0] != "10" for seat in state.seats for card in seat.hand)
+
+@invariant
+def misuses_the_engine(state):
+    return Pass(0, "ten of hearts").player == 0
+
+RARE = Rules(2, "ZEBRA")
+
+@invariant
+def never_that_very_record(state):
+    return state.rules is not RARE
+
+@invariant
+def reads_an_error(state):
+    try:
+        return Rules(len(state.rules.word)).players > 1
+    except BadRules as error:
+        return "not 29" not in str(error)
+
+@invariant
+def reads_text_beside_a_raise(state):
+    if f"{len(state.rules.word)}" == "29": raise ValueError("long")
+    return True
 
 @step_claim
 def spoons_never_come_back(before, action, after, events):
@@ -146,7 +179,46 @@ class TestOneFileOfQuestions:
         reason = asked.theorems["has_a_typo"]["reason"]
         assert reason.startswith("error in the claim")
         assert f"mine.py, line {line} " in reason
-        assert "True or False, not a list" in asked.theorems["forgets_all"]["reason"]
+
+    @pytest.mark.parametrize(
+        ("name", "words", "source"),
+        [
+            ("forgets_all", "returns a list", "def forgets_all(state):"),
+            ("matches_no_phase", "compares `phase` with 'playing'", "match state.phase:"),
+            ("names_no_rank", "compares `card[0]` with '10'", 'card[0] != "10"'),
+            ("misuses_the_engine", "is not a card", "ten of hearts"),
+            ("never_that_very_record", "uses `is`", "is not RARE"),
+            ("reads_an_error", "the text of an error", "except BadRules"),
+            ("reads_text_beside_a_raise", "makes text", '== "29"'),
+        ],
+    )
+    def test_the_line_to_mend_is_the_users_own(self, asked, name, words, source):
+        lines = enumerate((HEAD + QUESTIONS).splitlines(), start=1)
+        (line,) = (number for number, text in lines if source in text)
+        assert f"mine.py, line {line} " in asked.theorems[name]["reason"]
+        assert words in asked.theorems[name]["reason"]
+
+
+@pytest.mark.slow
+def test_an_endless_property_is_given_up_and_the_others_are_proved(tmp_path, monkeypatch):
+    monkeypatch.setattr("spoons_verify.smt.obstacles.PATIENCE", 1)
+    monkeypatch.setattr("spoons_verify.smt.own_proofs.STEPS_SEARCHED", 100)
+    source = """
+@invariant
+def endless(state):
+    while len(state.rules.word) == 29:
+        pass
+    return True
+
+ACES = DECK[:4]
+
+@invariant
+def no_ace_twice_in_the_stock(state):
+    return all(state.stock.count(card) <= 1 for card in ACES)
+"""
+    theorems = ask(tmp_path, source).theorems
+    assert "has not come back" in theorems["endless"]["reason"]
+    assert theorems["no_ace_twice_in_the_stock"]["status"] == "proved"
 
 
 @pytest.mark.slow
