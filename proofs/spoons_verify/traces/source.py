@@ -57,11 +57,11 @@ class Window:
 
     def more(self, size: int = 0) -> bool:
         """Take in another line, and further ones up to `size`. False at the end of the file."""
-        pieces = [self.stream.readline(codec.MAX_LINE)]
-        while (size := size - len(pieces[-1])) > 0 and pieces[-1]:
-            pieces.append(self.stream.readline(codec.MAX_LINE))
-        self.text, self.at = self.text[self.at :] + "".join(pieces), 0
-        return bool(pieces[0])
+        new = last = self.stream.readline(codec.MAX_LINE)
+        while len(new) < size and last:
+            new += (last := self.stream.readline(codec.MAX_LINE))
+        self.text, self.at = self.text[self.at :] + new, 0
+        return bool(new)
 
     def advance(self, to: int) -> None:
         self.line += self.text.count("\n", self.at, to)

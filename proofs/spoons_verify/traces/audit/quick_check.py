@@ -48,7 +48,10 @@ class QuickCheck:
 
     def all_hold(self, state: State) -> bool:
         every, invariants = self._open.get(setting := _setting(state)) or self._meet(state, setting)
-        return all(invariant.holds(state, every) for invariant in invariants)
+        for invariant in invariants:  # noqa: SIM110 (a generator costs more than most of them)
+            if not invariant.holds(state, every):
+                return False
+        return True
 
     def _meet(self, state: State, setting: Hashable) -> tuple[Every, list[Invariant]]:
         if len(self._open) == _MOST_SETTINGS:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 import msgspec
-from msgspec.structs import asdict, astuple, replace
+from msgspec.structs import astuple, replace
 
 from spoons import DECK, BadRules, Rules, State
 from spoons.state import Table
@@ -32,6 +32,7 @@ from spoons_verify.traces.spelling import respell
 from spoons_verify.traces.tables import PerTable, table_of
 
 _EXAMPLE = '{"seats":[{"hand":["7H","2C","KD","AS"]},{"hand":["3C","9D","TH","5S"]}]}'
+_NOTHING = frozenset[str]()
 _CONVENTION = "If this is the program's own convention, add --any-shape."
 
 
@@ -100,7 +101,7 @@ class StrictAudit:
             game.known = replace(game.known, players=rules.players, word=rules.word, rules=rules)
 
     def _check(self, line: int, fields: codec.Json, game: _Game) -> None:
-        state, made_up = _whole(fields, game.known), frozenset[str]()
+        state, made_up = _whole(fields, game.known), _NOTHING
         if state is None or not self._quick.all_hold(state):
             respell(fields)
             state, made_up = complete(fields, game.known)
@@ -166,4 +167,6 @@ def _whole(fields: codec.Json, known: Known) -> State | None:
         table = msgspec.convert(fields, Table)
     except ValueError:
         return None
-    return State(**asdict(table), rules=known.rules)
+    return State(
+        table.phase, table.spoons, table.out, table.seats, table.stock, table.discard, known.rules
+    )
