@@ -283,6 +283,11 @@ def test_a_copy_is_no_duplicate_and_hides_no_loss(copy, tmp_path):
     assert lines(tmp_path, states) == [8]
 
 
+def test_the_players_names_never_make_up_a_pack_of_words(tmp_path):
+    states = turns(pack=[f"carte {n}" for n in range(51)])
+    assert lines(tmp_path, [state | {"names": ["Ann"]} for state in states]) == [1]
+
+
 def test_a_flag_is_no_index_into_a_list_of_all_the_cards(tmp_path):
     states = [s | {"cards": list(DECK), "racing": int(n > 9)} for n, s in enumerate(turns())]
     assert "says which cards" not in told(tmp_path, states)

@@ -87,7 +87,7 @@ class _Learner:
     def _proposed(self, column: Column) -> Role | None:
         """The role that a column's name suggests. None is for one that holds no cards."""
         words = name_of(column)
-        if self._bare and words & {"spoon", "spoons"} and not words & keys.PILE:
+        if self._bare and words & {"spoon", "spoons", "name", "names"} and not words & keys.PILE:
             return None
         if column in self._alone:
             if words & keys.NAMES and not words & keys.ONE_CARD:
