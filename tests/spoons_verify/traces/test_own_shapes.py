@@ -248,6 +248,15 @@ def test_the_last_discard_hides_no_loss_among_counted_piles(tmp_path):
     assert lines(tmp_path, states) == [6]
 
 
+def test_counts_that_leave_out_the_discards_do_not_add_up_to_a_pack(tmp_path):
+    def written(state):
+        players = [{"handSize": len(hand), "hand": []} for hand in state["hands"]]
+        players[0]["hand"] = state["hands"][0]
+        return {"players": players, "deckSize": len(state["deck"])}
+
+    assert "lost cards are not looked for" in told(tmp_path, [*map(written, turns(24))])
+
+
 def test_a_card_last_passed_may_be_a_place_among_counted_piles(tmp_path):
     states = turns(9)
     for state in states:

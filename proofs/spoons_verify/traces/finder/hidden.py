@@ -47,7 +47,9 @@ def hidden_piles(states: States, *, lacking: bool) -> Hidden | None:
         ]
         for size in _USUAL_SIZES if median(unseen) > NEAR else ():
             off = [max(least - size, size - least - loose, 0) for least, loose in totals]
-            if median(off) <= NEAR and off.count(0) > exact:
+            # A total that drifts, as when the discards are not counted, passes 52 on its way.
+            steady = off[0] == 0 or off.count(0) * 4 >= len(off)
+            if steady and median(off) <= NEAR and off.count(0) > exact:
                 best, exact = Hidden(copies * (size // len(DECK)), size, counts), off.count(0)
     if best:
         return best
