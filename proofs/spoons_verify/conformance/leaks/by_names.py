@@ -72,7 +72,7 @@ def _as_failure(code: Code) -> Failure:
     path = path_text(code.path, "view")
     shown = leak_in_words([Mention(code.card, code.path, code.value)], viewer, code.sighting.state)
     hints = [
-        f"In every deal, that field has the same value for the same card: {code.cards} cards did.",
+        "From deal to deal, each value of that field goes with one card, or one rank, in that place.",
         f"All that player {viewer} is shown: {show(code.sighting.view)}",
     ]
     message = f"{shown}, as {show(code.value, 60)} at {path}"

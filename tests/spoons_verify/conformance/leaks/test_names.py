@@ -63,6 +63,7 @@ def own_cards(state, player):
     [
         (lambda state, _: DECK.index(state.stock[0]) if state.stock else -1, "stock"),
         (lambda state, _: "".join(state.stock[:1]).encode().hex(), "stock"),
+        (lambda state, _: ord(state.stock[0][0]) if state.stock else None, "stock"),
     ],
 )
 def test_a_lone_card_in_a_code_is_a_leak(more, where):
