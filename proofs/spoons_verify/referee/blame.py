@@ -1,6 +1,7 @@
 """The rule that a wrong answer breaks: that of the first clause which it makes false."""
 
 from contextlib import suppress
+from math import inf
 
 from msgspec.structs import asdict, replace
 
@@ -99,8 +100,9 @@ def _in_our_order(said: Table, due: Table) -> Table:
 
 
 def losers(before: Table, after: Table) -> list[int]:
+    """The players who have gained a letter or lost their seat."""
     letters = {seat.player: seat.letters for seat in after.seats}
-    return [seat.player for seat in before.seats if letters.get(seat.player) != seat.letters]
+    return [seat.player for seat in before.seats if letters.get(seat.player, inf) > seat.letters]
 
 
 def _events_implied(exchange: Exchange, punished: list[int]) -> tuple[Event, ...] | None:

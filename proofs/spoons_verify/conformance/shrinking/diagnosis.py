@@ -109,7 +109,9 @@ class Diagnosis:
             return same_rule and bool(one.breakdown and other.breakdown)
         if self._excuses.entry_for(one) != self._excuses.entry_for(other):
             return False
-        return same_rule or type(one.script[-1].request) is type(other.script[-1].request)
+        same_request = type(one.script[-1].request) is type(other.script[-1].request)
+        # A wrong move says more of the fault than a wrong code or event would.
+        return same_rule or (same_request and (one.finding.in_step or not other.finding.in_step))
 
 
 def _games(fault: Fault) -> int:

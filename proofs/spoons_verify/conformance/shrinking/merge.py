@@ -13,7 +13,7 @@ from spoons.refusals import GROUNDS
 from spoons_verify.conformance.faults import Fault
 
 # These tend to be broken by a fault in some other rule, which is then the one to name.
-_SIDE_EFFECTS = ("moves.legal", "refusal.order")
+_SIDE_EFFECTS = ("moves.legal", "refusal.order", "grab.any_hand")
 
 
 def merged(failures: Iterable[Fault]) -> list[Fault]:
@@ -30,7 +30,8 @@ def merged(failures: Iterable[Fault]) -> list[Fault]:
 
 def _clarity(fault: Fault) -> tuple[object, ...]:
     side_effect = fault.mistake is not None and fault.mistake.finding.rule in _SIDE_EFFECTS
-    return fault.known, side_effect, not fault.minimal, fault.size
+    only_the_code = fault.finding.path == "error" and fault.finding.in_step
+    return fault.known, side_effect, only_the_code, not fault.minimal, fault.size
 
 
 def _explains(fault: Fault, other: Fault) -> bool:
