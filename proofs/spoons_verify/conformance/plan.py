@@ -130,6 +130,7 @@ class Plan:
         """Without end. What finds the most for its steps comes first."""
         if self.by_play:
             home, *others = self._tables()
+            yield from self._first_deals()
             yield from self._scenarios([home], brief=True, plain=True)
             yield from self._scenarios([home], brief=False, once=True)
             yield from self._extremes()
@@ -148,6 +149,12 @@ class Plan:
     def _tables(self) -> list[int]:
         """First the smallest at which every rule is in play."""
         return sorted(self.values["players"], key=lambda players: (players < 3, players))
+
+    def _first_deals(self) -> Iterator[Part]:
+        """By play, scenarios get to some tables late. A deal at each takes only a step or two."""
+        plainest = {field: self.values[field][0] for field in FIELDS}
+        for players in self.values["players"]:
+            yield Part(Script.deal_shuffled, Rules(**plainest | {"players": players}))
 
     def _unscripted(self, steps: int) -> Part:
         rules = Rules(**{field: self._random.choice(self.values[field]) for field in FIELDS})

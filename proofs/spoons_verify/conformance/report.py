@@ -99,6 +99,7 @@ def _limits_of_hello(greeting: wire.Greeting) -> Iterator[str]:
         yield "Secrecy was not tested: without the feature view, the kit sees no player's view."
     if greeting.offers("shuffles"):
         yield "The port's own shuffling was checked for the right cards, but not for fairness."
+        yield "Hands were reached by play, so a four of a kind that is dealt was left to chance."
     else:
         yield "The port's own shuffling was not tested: the kit supplied every deck and order."
     yield "Concurrency was not tested: the kit's requests take effect one at a time."

@@ -141,6 +141,11 @@ class Run:
         report.steps, report.games = self._tally.steps, self._tally.games
         report.faults = merged(report.faults)
         report.untested = self._tally.untested | self._tally.masked
+        unplayed = [str(n) for n in plan.values["players"] if n not in self._tally.tables]
+        if unplayed and report.finished and games is None:
+            report.limits.append(
+                f"No game was played at a table of {', '.join(unplayed)}: that takes more --steps."
+            )
         if self._tally.masked:
             report.limits.append(
                 "In some kinds of step the port never took the course that the rules do, so its "

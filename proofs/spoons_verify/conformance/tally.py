@@ -36,6 +36,7 @@ class Tally:
         self._beyond = {rule for rule, f in _NEEDS_FEATURE.items() if not greeting.offers(f)}
         self._beyond.add("view.secrets")  # No reply about the game can test it.
         self._unseen = frozenset(rules_for(greeting)) - _BY_ANY_REPLY - self._beyond
+        self.tables: set[int] = set()
         self._kinds: set[Kind] = set()
         self._judged: set[Kind] = set()
         self._off_course: defaultdict[Kind, set[str]] = defaultdict(set)
@@ -44,6 +45,8 @@ class Tally:
         self.steps += played.compared - played.unasked
         self.games += played.compared > 0
         compared = played.game[: played.compared]
+        if compared and (state := compared[0].after):
+            self.tables.add(state.rules.players)
         if self._keeps_kinds:
             self._note_kinds(played)
         sampling = self.steps > _IN_FULL
