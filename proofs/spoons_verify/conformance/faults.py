@@ -1,6 +1,6 @@
 """A wrong answer or a breakdown, with the game that leads to it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -32,6 +32,8 @@ class Fault(Struct, frozen=True):
     also: frozenset[str] = frozenset()
     situations: frozenset[str] = frozenset()
     """The values of `avoid` that might spare the port this fault."""
+    supports: Mapping[str, Sequence[object]] = {}
+    """If the fault is a refused game, the values that the port was found to take instead."""
     in_flight: Sequence[Exchange] = ()
     """What had been sent beyond the script: a port that dies may lose replies that it had made."""
 

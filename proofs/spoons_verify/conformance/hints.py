@@ -1,5 +1,6 @@
 """Tells a difference of house rule from a bare fault, with the words to add to `hello`."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -51,6 +52,9 @@ def hints_for(fault: Fault, manners: Manners, own_word: str | None = None) -> li
         return []
     if fault.breakdown and (fault.finding.rule == "protocol.lines" or fault.breakdown.stray_line):
         return []
+    if fault.supports:
+        words = json.dumps(fault.supports, separators=(",", ":"), ensure_ascii=False)
+        return [f'If the program plays only some games, add "supports":{words} to its hello.']
     if mistake and (misreading := _misreading(mistake, manners, own_word)):
         return [misreading]
     hints = list(_other_options(mistake, manners)) if mistake else []

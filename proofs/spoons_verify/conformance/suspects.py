@@ -8,6 +8,11 @@ from msgspec.structs import replace
 
 from spoons_verify.conformance.excuses import Excuses
 from spoons_verify.conformance.faults import Fault, situations_in
+from spoons_verify.conformance.own_limits import (
+    accepted_values,
+    blamed_on_its_field,
+    refuses_a_game,
+)
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.shrinking.diagnosis import Diagnosis
@@ -38,14 +43,23 @@ class Suspects:
         self._excuses = excuses
         self._done = {(f.finding.rule, f.known, bool(f.breakdown)) for f in reported}
         self._suspects: dict[object, Suspect] = {}
+        self._refused: dict[Request, tuple[Fault, list[list[Request]]]] = {}
 
     def add(self, found: Fault, history: Sequence[list[Request]]) -> None:
+        if not (found.step and refuses_a_game(found)):
+            self._sort(found, history)
+        elif found.step.request not in self._refused:
+            # Its rule is settled later, when another process can be asked.
+            self._refused[found.step.request] = found, list(history)
+
+    def _sort(self, found: Fault, history: Sequence[list[Request]]) -> None:
         """Faults that one entry might excuse are never put with those that it might not."""
         excuses = self._excuses
         for fault in excuses.uncovered(found):
             excuses.witness(fault)
             astray_by = fault.breakdown and fault.mistake and fault.mistake.finding.rule
-            key = fault.finding.rule, astray_by, excuses.own_entry(fault), excuses.causes(fault)
+            excuse = excuses.own_entry(fault), excuses.causes(fault)
+            key = fault.finding.rule, astray_by, bool(fault.supports), excuse
             if (suspect := self._suspects.get(key)) is None:
                 suspect = self._suspects[key] = Suspect([], list(history), fault)
             if len(suspect.samples) < SAMPLES:
@@ -58,6 +72,9 @@ class Suspects:
         self, launcher: Launcher, plan: Plan, seconds: float, *, gave_up: bool
     ) -> Iterator[tuple[Fault, list[Fault]]]:
         """Each suspect's smallest fault, with its samples. Known failures are shrunk last."""
+        accepted = accepted_values(launcher, plan) if self._refused else {}
+        for refusal, history in self._refused.values():
+            self._sort(blamed_on_its_field(refusal, accepted), history)
         deadline, excuse = time.monotonic() + seconds, self._excuses.entry_for
         suspects = sorted(
             self._suspects.values(), key=lambda s: (bool(excuse(s.smallest)), s.smallest.size)
@@ -84,6 +101,8 @@ class Suspects:
 
     def _examine(self, suspect: Suspect, launcher: Launcher, plan: Plan, deadline: float) -> Fault:
         first, fault = suspect.samples[0], None
+        if suspect.smallest.supports:
+            return suspect.smallest
         if plan.by_play and not (first.breakdown and first.breakdown.general):
             return replace(suspect.smallest, repeats="not_tried", minimal=False)
         if suspect.smallest is not first:

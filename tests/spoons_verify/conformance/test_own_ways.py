@@ -213,6 +213,38 @@ def test_a_difference_of_house_rule_comes_with_the_words_to_add(faults, style, w
     assert words in report["text"]
 
 
+def refusing(unwanted):
+    def tamper(request, reply):
+        refused = request["op"] == "new" and unwanted(request["rules"])
+        return {"id": reply["id"], "error": "bad_rules"} if refused else reply
+
+    return tamper
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("unwanted", "style", "rule", "supports"),
+    [
+        (lambda rules: rules["players"] > 4, {}, "table.players", '{"players":[2,3,4]}'),
+        (lambda rules: rules["players"] > 11, BY_ITSELF, "table.players", "9,10,11]}"),
+        (lambda rules: rules["word"] != "SPOONS", {}, "table.word", '{"word":["SPOONS"]}'),
+        (lambda rules: rules["next_dealer"] != "left", {}, "game.start", '"next_dealer":["left"]'),
+    ],
+)
+def test_a_refused_game_is_put_down_to_the_field_that_the_port_limits(
+    unwanted, style, rule, supports
+):
+    options = {"tamper": refusing(unwanted), "steps": 100 if style else 0, **style}
+    (failure,) = run_kit(**options)["failures"]
+    assert (failure["rule"], supports in failure["hints"][0]) == (rule, True)
+    assert run_kit(known=[rule], **options)["passed"]
+
+
+def test_a_short_run_says_which_tables_it_left_out():
+    assert "No game was played at a table of " in run_kit(steps=0)["text"]
+    assert "No game was played" not in run_kit(steps=100, **BY_ITSELF)["text"]
+
+
 def test_a_hint_to_avoid_says_what_that_would_hide():
     (failure,) = run_kit("last_in_first_out", steps=0, shrink_time=0.2)["failures"]
     assert "Otherwise this is a bug" in failure["hints"][0]
