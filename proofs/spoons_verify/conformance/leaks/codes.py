@@ -31,10 +31,8 @@ _SIGHTINGS_OF_A_DEAL = 4
 _CARDS = frozenset(DECK)
 _EVERY_CARD = [Mention(card, (), card) for card in DECK]
 
-_WITH_A_CARD = Drew | Passed | Discarded
-
 Place = tuple[str | int, ...]
-Mark = tuple[Place, str]
+Meaning = tuple[Place, str]
 """What a value may stand for: a card, or only its rank, in some place."""
 
 
@@ -58,16 +56,16 @@ class Code(Struct, frozen=True):
 
 
 class _Value(Struct):
-    """`marks` are those that held whenever the value was shown."""
+    """`meanings` are those that held whenever the value was shown."""
 
-    marks: set[Mark]
-    sightings: dict[object, list[tuple[Sighting, dict[Mark, str]]]] = {}
+    meanings: set[Meaning]
+    sightings: dict[object, list[tuple[Sighting, dict[Meaning, str]]]] = {}
     """A few for each deal, with the cards that were then a secret to the viewer."""
 
-    def secret_in(self, mark: Mark) -> list[tuple[Sighting, str]]:
-        """One sighting, with the card, from each deal in which the mark gave a secret away."""
+    def secret_in(self, meaning: Meaning) -> list[tuple[Sighting, str]]:
+        """One sighting, with the card, from each deal in which the meaning gave a secret away."""
         firsts = (
-            next(((each, secrets[mark]) for each, secrets in deal if mark in secrets), None)
+            next(((each, secrets[meaning]) for each, secrets in deal if meaning in secrets), None)
             for deal in self.sightings.values()
         )
         return list(filter(None, firsts))
@@ -79,20 +77,24 @@ class CodeFinder:
 
     def add(self, sighting: Sighting, deal: object, held: Holdings) -> None:
         """`deal` tells one deck from another."""
-        lying: dict[Mark, str] = {}
+        lying: dict[Meaning, str] = {}
         for path, value in _fields_of(sighting.view, (), []):
             values = self._fields[path]
             seen = values.get(value)
-            if seen and not seen.marks:  # So it is with nearly all, which spares the slow part.
+            if seen and not seen.meanings:  # So it is with nearly all, which spares the slow part.
                 seen.sightings.setdefault(deal, [])
             elif len(values) <= _MOST_VALUES:
                 if not lying:
                     lying = _lying(sighting)
                     unseen = {each.card for each in held.unseen(_EVERY_CARD, sighting.viewer)}
                 seen = seen or values.setdefault(value, _Value({*lying}))
-                seen.marks.intersection_update(lying)
+                seen.meanings.intersection_update(lying)
                 if len(in_deal := seen.sightings.setdefault(deal, [])) < _SIGHTINGS_OF_A_DEAL:
-                    secrets = {mark: lying[mark] for mark in seen.marks if lying[mark] in unseen}
+                    secrets = {
+                        meaning: lying[meaning]
+                        for meaning in seen.meanings
+                        if lying[meaning] in unseen
+                    }
                     in_deal.append((sighting, secrets))
 
     def found(self) -> Code | None:
@@ -103,11 +105,11 @@ def _code_in(path: Path, values: dict[object, _Value]) -> Code | None:
     often = {value: seen for value, seen in values.items() if len(seen.sightings) >= _DEALS}
     places: defaultdict[Place, dict[str, tuple[object, Sighting, str]]] = defaultdict(dict)
     for value, seen in often.items():
-        for place, name in sorted(seen.marks, key=repr):
+        for place, name in sorted(seen.meanings, key=repr):
             if len(sightings := seen.secret_in((place, name))) >= _DEALS:
                 places[place][name] = value, *sightings[0]
     for place, names in places.items():
-        keeping = sum(any(where == place for where, _ in seen.marks) for seen in often.values())
+        keeping = sum(any(where == place for where, _ in seen.meanings) for seen in often.values())
         if len(names) >= _NAMES_KEPT and keeping >= _SHARE * len(often):
             return Code(path, *min(names.values(), key=lambda example: example[1].steps))
     return None
@@ -125,13 +127,15 @@ def _fields_of(
     return found
 
 
-def _lying(sighting: Sighting) -> dict[Mark, str]:
-    """The card behind each mark. A view may list seats from the dealer, the viewer or player 0."""
+def _lying(sighting: Sighting) -> dict[Meaning, str]:
+    """The card behind each meaning. A view may list seats from the dealer, the viewer or player 0."""
     step, state = sighting.game[sighting.steps - 1], sighting.state
     piles = {"stock": state.stock, "discard": state.discard}
     lone: dict[Place, str] = {(n, end): p[end] for n, p in piles.items() if p for end in (0, -1)}
-    lone |= {("moved",): e.card for e in step.events or () if isinstance(e, _WITH_A_CARD)}
-    in_hands: dict[Mark, str] = {}
+    for event in step.events or ():
+        if isinstance(event, Drew | Passed | Discarded):
+            lone["moved",] = event.card
+    in_hands: dict[Meaning, str] = {}
     players = [seat.player for seat in state.seats]
     own = players.index(sighting.viewer) if sighting.viewer in players else 0
     for position, seat in enumerate(state.seats):
