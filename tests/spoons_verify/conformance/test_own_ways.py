@@ -240,6 +240,16 @@ def test_a_refused_game_is_put_down_to_the_field_that_the_port_limits(
     assert run_kit(known=[rule], **options)["passed"]
 
 
+def test_a_wrong_move_is_not_shrunk_into_a_wrong_code():
+    def frozen_by_a_spoon(request, reply):
+        action, state = request.get("action", {}), reply.get("state", {})
+        holders = [seat["player"] for seat in state.get("seats", ()) if seat["spoon"]]
+        frozen = action.get("type") == "draw" and action["player"] in holders
+        return reply | {"error": "already_looking"} if frozen else reply
+
+    assert rules_of(run_kit(tamper=frozen_by_a_spoon, steps=0)["failures"]) == ["grab.stealth"]
+
+
 def test_a_short_run_says_which_tables_it_left_out():
     assert "No game was played at a table of " in run_kit(steps=0)["text"]
     assert "No game was played" not in run_kit(steps=100, **BY_ITSELF)["text"]

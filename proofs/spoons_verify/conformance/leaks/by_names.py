@@ -16,7 +16,7 @@ from spoons_verify.conformance.port.conversation import Port
 from spoons_verify.play.pen import GoalMissed
 from spoons_verify.play.script import Script
 from spoons_verify.play.twins.pair import state_after
-from spoons_verify.play.twins.scenes import keep_cards_moving
+from spoons_verify.play.twins.scenes import keep_cards_moving, to_the_last_letter
 from spoons_verify.play.twins.schedule import Schedule
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange
@@ -63,6 +63,11 @@ def _race_and_after(script: Script) -> None:
         _moves(script)
 
 
+def _late_in_a_game(script: Script) -> None:
+    to_the_last_letter(script)
+    _moves(script)
+
+
 def _has(steps: Sequence[Exchange], kind: type | UnionType) -> bool:
     return any(isinstance(event, kind) for step in steps for event in step.events or ())
 
@@ -72,7 +77,7 @@ def _as_failure(code: Code) -> Failure:
     path = path_text(code.path, "view")
     shown = leak_in_words([Mention(code.card, code.path, code.value)], viewer, code.sighting.state)
     hints = [
-        "From deal to deal, each value of that field goes with one card, or one rank, in that place.",
+        "From deal to deal, each value of that field goes with one card or rank in that place.",
         f"All that player {viewer} is shown: {show(code.sighting.view)}",
     ]
     message = f"{shown}, as {show(code.value, 60)} at {path}"
@@ -112,6 +117,8 @@ class NameTest:
         with_a_race_first = sorted(tables, key=lambda players: players < 3)
         for number, players in enumerate(cycle(with_a_race_first)):
             yield from ((players, write, not number) for write in (_race_and_after, _reshuffle))
+            if not number:
+                yield tables[0], _late_in_a_game, False
 
     def _spent(self) -> int:
         return self._result.steps + _COST_OF_A_VIEW * self._views
@@ -119,6 +126,8 @@ class NameTest:
     def _play(self, players: int, write: Callable[[Script], None]) -> None:
         schedule, self._result.games = self._schedule, self._result.games + 1
         rules = schedule.rules(players, shortest_word=write is _race_and_after)
+        if write is _late_in_a_game:
+            rules = schedule.rules_for_a_long_game()
         with suppress(Astray):
             script = Script(rules, schedule.random, schedule.manners, self._table)
             with suppress(GoalMissed):

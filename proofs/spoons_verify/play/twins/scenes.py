@@ -14,6 +14,8 @@ from spoons_verify.play.twins.variations import renamed
 Scene = Callable[[Script, int | None], None]
 """Plays the start of a round. It is given the viewer's position, or None for one who is out."""
 
+_MANY_LETTERS = len("SPOONS")
+
 
 def _deal(script: Script, hands: dict[int, Cards]) -> None:
     """These hands; and the rest at random, or else with no pair in any hand."""
@@ -97,6 +99,13 @@ def stock_runs_out(script: Script, viewer: int | None) -> None:
             break
     _relay(script, 0)
     _any_move(script)
+
+
+def to_the_last_letter(script: Script) -> None:
+    """Rounds are lost until players 0 and 1 have all the letters but one, or at least many."""
+    for _ in script.rules.word[1:_MANY_LETTERS]:
+        for player in 0, 1:
+            script.lose_round(player, false_grab=True)
 
 
 def staged(script: Script, scene: Scene, position: int | None, *, leaves: bool) -> Original | None:

@@ -19,6 +19,7 @@ from spoons_verify.play.twins.scenes import (
     race_for_spoons,
     staged,
     stock_runs_out,
+    to_the_last_letter,
 )
 from spoons_verify.play.twins.secrets import (
     ANY_CARDS,
@@ -60,6 +61,12 @@ class Schedule:
         word = min(words if shortest_word else (chosen["word"], self.pick(words)), key=len)
         return replace(Rules(**chosen), players=players, word=word)
 
+    def rules_for_a_long_game(self) -> Rules:
+        """The smallest table, and the word that is nearest in length to the usual one."""
+        rules = self.rules(self.tables[0], shortest_word=True)
+        usual = len(Rules(rules.players).word)
+        return replace(rules, word=min(self._values["word"], key=lambda w: abs(len(w) - usual)))
+
     def original(
         self, players: int, scene: Scene, position: int | None, *, later: bool = False
     ) -> Original | None:
@@ -85,6 +92,7 @@ class Schedule:
         for part in self._first_look, self._late_and_out, self._each_alone:
             for players in self.tables:
                 yield from part(players)
+        yield from self._late_in_a_game()
         self.complete = True
         while self.varied:
             players = self.pick(self.tables)
@@ -122,6 +130,14 @@ class Schedule:
         for _ in range(2):
             yield from self._family(players, race_for_spoons, None, [TAKER, NEARNESS])
         yield from self._family(players, race_for_spoons, self.pick(range(players)), [TAKER], True)
+
+    def _late_in_a_game(self) -> Iterator[Family]:
+        script = Script(self.rules_for_a_long_game(), self.random, self.manners)
+        with suppress(GoalMissed):
+            to_the_last_letter(script)
+            position = [seat.player for seat in script.seats].index(0)
+            if original := staged(script, cards_on_the_move, position, leaves=False):
+                yield original, together(original, self.random)
 
     def _each_alone(self, players: int) -> Iterator[Family]:
         for secret in SECRETS:

@@ -44,6 +44,13 @@ def test_a_leak_is_found_and_its_secret_is_named(name):
 
 
 @slow
+def test_a_leak_late_in_a_game_is_found():
+    port = showing(lambda p: p.own and p.own.letters > 4 and p.hands, supports={"players": [3]})
+    (failure,) = leaks_of(port).failures
+    assert failure.rule == "view.secrets"
+
+
+@slow
 @pytest.mark.parametrize("name", HARMLESS)
 def test_what_merely_changes_is_no_leak(name):
     found = leaks_of(showing(HARMLESS[name]), steps=0)
