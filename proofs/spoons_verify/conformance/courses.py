@@ -80,7 +80,7 @@ def _wrong_fields(mistake: Mistake, due: State, shown: Table) -> list[Difference
     # Seats are compared by position, so under a wrong dealer their other fields say nothing.
     reseated = [seat.player for seat in shown.seats] != [seat.player for seat in due.seats]
     if reseated:
-        found = [each for each in found if len(each.steps) == 2 or each.field == "player"]
+        found = [each for each in found if len(each.keys) == 2 or each.field == "player"]
     return [each for each in found if each.kind == "value"]
 
 

@@ -44,7 +44,7 @@ def rest_of(mistake: Mistake) -> Mistake | None:
         each for each in differences(mistake.whole, said, mistake.scope) if each.kind != "value"
     ]:
         for each in malformed:
-            value_at(said, each.steps[:-1])[each.steps[-1]] = each.expected
+            value_at(said, each.keys[:-1])[each.keys[-1]] = each.expected
     elif first.path.startswith("events"):
         _mend_one_event(due.get("events", []), said["events"])
     elif typed(said)[0].state and "state" in due and not took_another_course(mistake):

@@ -11,26 +11,26 @@ from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.compare import UNORDERED, Scope, wrong_parts
 
-Steps = tuple[str | int, ...]
+Keys = tuple[str | int, ...]
 
 _TYPES = {field.name: field.type for field in fields(wire.Outcome)}
 
 
 class Difference(Struct, frozen=True):
-    """`steps` lead from the top of the reply to the value, by keys and indexes."""
+    """`keys` lead from the top of the reply to the value. An index counts as a key."""
 
-    steps: Steps
+    keys: Keys
     expected: Any
     actual: Any
     kind: Literal["value", "type", "missing"] = "value"
 
     @property
     def field(self) -> str:
-        return next(step for step in reversed(self.steps) if isinstance(step, str))
+        return next(key for key in reversed(self.keys) if isinstance(key, str))
 
     @property
     def path(self) -> str:
-        return "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in self.steps)[1:]
+        return "".join(f"[{k}]" if isinstance(k, int) else f".{k}" for k in self.keys)[1:]
 
 
 class _Garbled(Struct):
@@ -67,27 +67,27 @@ def differences(exchange: Exchange, said: codec.Json, scope: Scope) -> list[Diff
     return found
 
 
-def _locate(steps: Steps, expected: Any, actual: Any) -> Iterator[Difference]:
-    card_or_none = steps[-1] == "drawn" and isinstance(actual, str | None)
+def _locate(keys: Keys, expected: Any, actual: Any) -> Iterator[Difference]:
+    card_or_none = keys[-1] == "drawn" and isinstance(actual, str | None)
     if type(expected) is not type(actual) and not card_or_none:
-        yield Difference(steps, expected, actual, "type")
+        yield Difference(keys, expected, actual, "type")
     elif isinstance(expected, dict):
         for key, value in expected.items():
             if key in actual:
-                yield from _locate((*steps, key), value, actual[key])
+                yield from _locate((*keys, key), value, actual[key])
             else:
-                yield Difference((*steps, key), value, None, "missing")
-    elif steps[-1] in ("seats", "events") and _pair_up(expected, actual):
+                yield Difference((*keys, key), value, None, "missing")
+    elif keys[-1] in ("seats", "events") and _pair_up(expected, actual):
         for index, pair in enumerate(zip(expected, actual, strict=True)):
-            yield from _locate((*steps, index), *pair)
+            yield from _locate((*keys, index), *pair)
     elif isinstance(expected, list):
-        arranged = sorted if steps[-1] in UNORDERED else list
+        arranged = sorted if keys[-1] in UNORDERED else list
         if expected and any(type(item) is not type(expected[0]) for item in actual):
-            yield Difference(steps, expected, actual, "type")
+            yield Difference(keys, expected, actual, "type")
         elif arranged(map(repr, expected)) != arranged(map(repr, actual)):
-            yield Difference(steps, expected, actual)
+            yield Difference(keys, expected, actual)
     elif expected != actual:
-        yield Difference(steps, expected, actual)
+        yield Difference(keys, expected, actual)
 
 
 def _pair_up(expected: list[Any], actual: list[Any]) -> bool:

@@ -13,7 +13,7 @@ from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.blame import blame, losers
 from spoons_verify.referee.compare import Scope, wrong_parts
-from spoons_verify.referee.differences import Difference, Steps, differences, typed
+from spoons_verify.referee.differences import Difference, Keys, differences, typed
 from spoons_verify.text import show
 
 
@@ -28,10 +28,6 @@ class Finding(Struct, frozen=True):
     in_step: bool = False
     state: Table | None = None
     missing: bool = False
-
-    def shown(self, limit: int = 400) -> tuple[str, str]:
-        """The expected and the actual value, as text."""
-        return show(self.expected, limit), "left out" if self.missing else show(self.actual, limit)
 
 
 def judge(exchange: Exchange, said: codec.Json, scope: Scope) -> Finding | None:
@@ -49,7 +45,7 @@ def judge(exchange: Exchange, said: codec.Json, scope: Scope) -> Finding | None:
         rest = wrong_parts(exchange, replace(outcome, error=exchange.error), scope)
         in_step = bool(exchange.error and found[0].actual) and "state" not in rest
     else:
-        in_step = not any(each.steps[0] == "state" for each in found)
+        in_step = not any(each.keys[0] == "state" for each in found)
     values = culprit.path, culprit.expected, culprit.actual
     missing = culprit.kind == "missing"
     return Finding(rule, message or describe(culprit), *values, in_step, outcome.state, missing)
@@ -57,21 +53,21 @@ def judge(exchange: Exchange, said: codec.Json, scope: Scope) -> Finding | None:
 
 def restated(finding: Finding, due: codec.Json, said: codec.Json) -> Finding:
     """A finding about part of a reply, with the values that the whole reply has and should have."""
-    steps = _steps_of(finding.path)
-    expected, actual = value_at(due, steps), value_at(said, steps)
-    message = describe(Difference(steps, expected, actual))
+    keys = _keys_of(finding.path)
+    expected, actual = value_at(due, keys), value_at(said, keys)
+    message = describe(Difference(keys, expected, actual))
     message = message if finding.message.startswith(finding.path) else finding.message
     return replace(finding, message=message, expected=expected, actual=actual)
 
 
-def value_at(record: Any, path: str | Steps) -> Any:
-    for step in _steps_of(path) if isinstance(path, str) else path:
-        record = record[step]
+def value_at(record: Any, path: str | Keys) -> Any:
+    for key in _keys_of(path) if isinstance(path, str) else path:
+        record = record[key]
     return record
 
 
-def _steps_of(path: str) -> Steps:
-    return tuple(int(step) if step.isdigit() else step for step in re.findall(r"\w+", path))
+def _keys_of(path: str) -> Keys:
+    return tuple(int(key) if key.isdigit() else key for key in re.findall(r"\w+", path))
 
 
 def _wrong_loser(exchange: Exchange, said: wire.Outcome, rule: str) -> str | None:
