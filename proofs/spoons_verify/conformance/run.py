@@ -14,7 +14,7 @@ from spoons_verify.conformance.marking import Marker, Played
 from spoons_verify.conformance.own_word import own_word
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.conformance.port.connection import Launcher, PortWarning
+from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.port.conversation import Port
 from spoons_verify.conformance.port.process import DoesNotStart
 from spoons_verify.conformance.port.transport import Startable
@@ -27,6 +27,7 @@ from spoons_verify.conformance.tally import Tally, rules_for
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Game
 from spoons_verify.reports.failure import Failure
+from spoons_verify.reports.verdict import Caution
 from spoons_verify.text import printable
 from spoons_verify.traces.resending import games_to_send
 
@@ -45,7 +46,7 @@ class Report(Struct):
     stale: list[str] = []
     notes: list[str] = []
     limits: list[str] = []
-    warnings: list[PortWarning] = []
+    warnings: list[Caution] = []
     not_started: DoesNotStart | None = None
     own_word: str | None = None
 
@@ -89,7 +90,7 @@ class Run:
             report.faults.append(broken_off(Breakdown("protocol.hello", printable(str(error)))))
         if self._chatter:
             message = f"ignoring output that is not a JSON object, such as {self._chatter}"
-            report.warnings.insert(0, PortWarning(message))
+            report.warnings.insert(0, Caution(message))
         return report
 
     def _play(self, file: str | None) -> None:
@@ -97,7 +98,7 @@ class Run:
         exchanges, unsent = games_to_send(file) if file else ([], [])
         # A line that could not be read is for the user to mend; the rest no port can be sent.
         skipped = [sentence for sentence in unsent if sentence.startswith("skipped")]
-        self._warn([*map(PortWarning, skipped)])
+        self._warn([*map(Caution, skipped)])
         report.limits = [sentence for sentence in unsent if sentence not in skipped]
         with Port(self._launcher) as port:
             report.greeting = port.greeting
@@ -126,7 +127,7 @@ class Run:
         report.limits += found.limits
         self._warn(found.warnings)
 
-    def _warn(self, warnings: list[PortWarning]) -> None:
+    def _warn(self, warnings: list[Caution]) -> None:
         for warning in warnings:
             if all(warning.message != each.message for each in self._report.warnings):
                 self._report.warnings.append(warning)
@@ -140,19 +141,25 @@ class Run:
             self._sit(Port(self._launcher), way_round[0], settings.steps, None, way_round[1])
         report.steps, report.games = self._tally.steps, self._tally.games
         report.faults = merged(report.faults)
-        report.untested = self._tally.untested | self._tally.masked
-        unplayed = [str(n) for n in plan.values["players"] if n not in self._tally.tables]
-        if unplayed and report.finished and games is None:
-            report.limits.append(
-                f"No game was played at a table of {', '.join(unplayed)}: that takes more --steps."
-            )
-        if self._tally.masked:
+        report.untested = self._tally.untested
+        self._admit_gaps(plan if games is None else None, masking=masking)
+
+    def _admit_gaps(self, plan: Plan | None, *, masking: bool) -> None:
+        """Say what the run did not get to. A replayed file has no `plan` to fall short of."""
+        report, tally = self._report, self._tally
+        if tally.masked:
+            report.untested |= tally.masked
             report.limits.append(
                 "In some kinds of step the port never took the course that the rules do, so its "
                 "replies could not be compared in full. The rules at stake there are untested."
             )
-        if masking and games is None:
-            report.untested |= {*self._tally.never_reached(plan.sample())}
+        if plan is None:
+            return
+        unplayed = ", ".join(str(n) for n in plan.values["players"] if n not in tally.tables)
+        if unplayed and report.finished:
+            report.limits.append(f"No game was played at a table of {unplayed} players.")
+        if masking:
+            report.untested |= {*tally.never_reached(plan.sample())}
             report.limits.append(
                 "A game is not compared beyond a known failure that leaves its state wrong. "
                 "The rules that no other game reached are untested."
@@ -178,7 +185,7 @@ class Run:
         report.faults += [fault for fault, _ in found]
         if sitting.last_breakdown and not any(fault.breakdown for fault, _ in found):
             message = f"after its state had gone wrong, {sitting.last_breakdown}"
-            report.warnings.append(PortWarning(message, sitting.last_breakdown.stderr))
+            report.warnings.append(Caution(message, sitting.last_breakdown.stderr))
         return [samples for fault, samples in found if fault.known]
 
     def _record(self, played: Played) -> None:

@@ -13,11 +13,12 @@ from spoons_verify.conformance.live import Astray, Enough, LiveTable
 from spoons_verify.conformance.marking import Marker, Played
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.conformance.port.connection import Launcher, PortWarning
+from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.port.conversation import Port
 from spoons_verify.conformance.suspects import Suspects
 from spoons_verify.play.manners import Kind
 from spoons_verify.protocol.exchange import Exchange, Game, Request
+from spoons_verify.reports.verdict import Caution
 from spoons_verify.text import counted
 
 BACKLOG = 600
@@ -49,7 +50,7 @@ class Sitting:
         self._fatal: Counter[Kind] = Counter()
         self._given_manners = plan.manners
         self.restarts, self.gave_up, self.steered = 0, False, False
-        self.warnings: list[PortWarning] = []
+        self.warnings: list[Caution] = []
         self.last_breakdown: Breakdown | None = None
 
     def hold(self, port: Port, launcher: Launcher) -> None:
@@ -121,9 +122,7 @@ class Sitting:
         self._steps_left = table.steps_left
         if self._plan.manners.shuffles and (again := deals.total() - len(deals)):
             message = f"{again:,} of the port's {counted(deals.total(), 'deal')} repeat an earlier "
-            self.warnings.append(
-                PortWarning(message + "one; is it seeded anew, or never shuffled?")
-            )
+            self.warnings.append(Caution(message + "one; is it seeded anew, or never shuffled?"))
         return breakdown
 
     def _note(self, played: Played, unanswered: deque[Game] | None = None) -> None:

@@ -128,7 +128,7 @@ def _fields_of(
 
 
 def _lying(sighting: Sighting) -> dict[Meaning, str]:
-    """The card behind each meaning. A view may list seats from the dealer, the viewer or player 0."""
+    """The card behind each meaning. Seats may be listed from the dealer, viewer or player 0."""
     step, state = sighting.game[sighting.steps - 1], sighting.state
     piles = {"stock": state.stock, "discard": state.discard}
     lone: dict[Place, str] = {(n, end): p[end] for n, p in piles.items() if p for end in (0, -1)}

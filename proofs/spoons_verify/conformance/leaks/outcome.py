@@ -4,10 +4,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.conformance.port.connection import PortWarning
 from spoons_verify.protocol.exchange import Game
 from spoons_verify.protocol.wire import Greeting
 from spoons_verify.reports.failure import Failure
+from spoons_verify.reports.verdict import Caution
 
 RULE = "view.secrets"
 
@@ -26,7 +26,7 @@ class LeakTest(Struct):
     failures: list[Failure] = []
     notes: list[str] = []
     limits: list[str] = []
-    warnings: list[PortWarning] = []
+    warnings: list[Caution] = []
     tested: bool = False
     steps: int = 0
     games: int = 0

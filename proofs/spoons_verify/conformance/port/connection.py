@@ -19,6 +19,7 @@ from spoons_verify.conformance.port.transport import Startable
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Request, message_for
 from spoons_verify.protocol.own_shuffles import OwnShuffle
+from spoons_verify.reports.verdict import Caution
 from spoons_verify.text import printable, shorten
 
 START_ALLOWANCE = 3
@@ -38,13 +39,6 @@ class Launcher(Struct, frozen=True):
     warn: Callable[[str], None] = lambda line: None
 
 
-class PortWarning(Struct, frozen=True):
-    """Something to mend that is no wrong answer."""
-
-    message: str
-    stderr: list[str] = []
-
-
 class _Id(Struct):
     id: int
 
@@ -58,7 +52,7 @@ class Connection:
 
     def __init__(self, launcher: Launcher) -> None:
         self.timeout = launcher.timeout
-        self.warnings: list[PortWarning] = []
+        self.warnings: list[Caution] = []
         self._queued: deque[Sendable] = deque()
         self._sent = self._received = 1
         self._pace, self._broken = Pace(), False
@@ -90,7 +84,7 @@ class Connection:
             if (record := as_object(line)) and record.get("protocol") is None:
                 message += breakdowns.no_reply(line)
             raise self.broken_by(Breakdown("protocol.hello", message)) from None
-        self.warnings += map(PortWarning, warnings)
+        self.warnings += map(Caution, warnings)
         return greeting
 
     def hurry(self, timeout: float) -> None:
@@ -163,7 +157,7 @@ class Connection:
             if not (self.backlog or self._broken):
                 self._broken = True
                 messages = list(self._faults_at_the_end())
-                self.warnings += [PortWarning(message, self.stderr()) for message in messages]
+                self.warnings += [Caution(message, self.stderr()) for message in messages]
         finally:
             self.stop()
 
