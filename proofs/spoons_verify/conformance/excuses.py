@@ -20,7 +20,10 @@ _MOST_FAULTS = 100
 
 
 class Excuses:
-    """A step may also be wrong as an echo of a known failure that the run has seen elsewhere."""
+    """An entry also excuses an *echo*: a step that is wrong only because of a known failure.
+
+    A port that is known to refuse some draw will also leave that draw out of its legal moves.
+    """
 
     def __init__(self, known: Collection[str]) -> None:
         self.known = known

@@ -32,7 +32,10 @@ class Suspect(Struct):
     """For each of its faults, the avoidable situations that it lies in."""
 
     def way_out(self, fault: Fault) -> frozenset[str]:
-        """The fault's situations, best those that all share; none if some fault lies in none."""
+        """The situations whose avoidance might spare the port all of these faults.
+
+        There are none if any of the faults lies outside every situation.
+        """
         own = frozenset(situations_in(fault) if all(self.situations) else ())
         return own.intersection(*self.situations) or own
 

@@ -12,7 +12,6 @@ from spoons_verify.protocol.rulebook import wire_rules
 from spoons_verify.protocol.wire import Greeting
 from spoons_verify.referee.stakes import rules_exercised
 
-# Each compared reply tests these; and only a port with the feature can be tested on these.
 _BY_ANY_REPLY = {"protocol.lines", "protocol.replies", "protocol.hello", "protocol.types"}
 _NEEDS_FEATURE = {"refusal.order": "errors", "stock.exhausted": "events"}
 

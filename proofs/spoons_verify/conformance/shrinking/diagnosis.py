@@ -119,7 +119,7 @@ def _games(fault: Fault) -> int:
 
 
 def _classified(fault: Fault) -> Fault:
-    """A step that should leave no trace, but that the fault cannot do without, is the culprit."""
+    """If the fault needs an earlier step that should have changed nothing, blame that step."""
     idle = [each.request for each in fault.script[:-1] if each.after is each.before]
     if _games(fault) > 1:
         fault, rule = replace(fault, repeats="after_earlier_game"), "protocol.games"
