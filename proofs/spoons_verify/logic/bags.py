@@ -34,9 +34,9 @@ class Bag(Proxy):
         one, two = self.pile, self._pile_in(other)
         if not one.values:
             self._refuse()
-        if name_of(one) == name_of(two):
+        if len(names := {name_of(one), name_of(two)}) == 1:
             return True
-        answer: Any = Bool(f"(answer {pair_number(one, two)})")
+        answer: Any = Bool(f"(answer {pair_number(*names)})")
         card = Symbol(ANY_CARD, one.values or ())
         return both(answer, one.size == two.size, one.count(card) == two.count(card))
 

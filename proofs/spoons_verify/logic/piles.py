@@ -52,8 +52,10 @@ class Pile(Proxy):
         if not isinstance(other, Pile):
             items = (self.at(index) == twin.at(index) for index in range(twin.size))
             return both(self.size == twin.size, *items)
+        if len(names := {name_of(self), name_of(twin)}) == 1:
+            return True
         # `(differ n)` is free, so it may be an index where the two differ, if there is one.
-        index: Any = Int(f"(differ {pair_number(self, twin)})")
+        index: Any = Int(f"(differ {pair_number(*names)})")
         agree = implies(both(index >= 0, index < self.size), self.at(index) == twin.at(index))
         return both(self.size == twin.size, agree)
 
@@ -168,9 +170,9 @@ def _known_empty(pile: Pile) -> bool:
     return type(pile.size) is int and pile.size == 0
 
 
-def pair_number(one: Pile, other: Pile) -> int:
-    """A number that only these two piles have, in either order."""
-    return int(sha256(repr(sorted(map(name_of, (one, other)))).encode()).hexdigest()[:30], 16)
+def pair_number(*names: str) -> int:
+    """A number that only the piles of these names have, in either order."""
+    return int(sha256(repr(sorted(names)).encode()).hexdigest()[:30], 16)
 
 
 def name_of(pile: Pile) -> str:

@@ -67,9 +67,8 @@ class Exploration:
     ) -> None:
         self.case, self.inputs = case, Inputs()
         theorems = [setting.theorems[name] for name in names]
-        self._clauses = [
-            (t.name, c) for t in theorems for c in t.clauses if c.about is case.experiment
-        ]
+        experiment = case.experiment
+        self._clauses = [(t.name, c) for t in theorems for c in t.clauses if c.about is experiment]
         self._assumed = [
             t for t in setting.theorems.values() if t.invariant and t.name not in doubted
         ]

@@ -25,7 +25,7 @@ PATIENCE = 8
 """Seconds of processor time after which one call is taken to be endless. Few take 0.01."""
 
 _PROXY = re.compile(r"\b(Int|Bool|Symbol|Pile|Bag)\b")
-_TOOLS = ("spoons_verify.logic", "spoons_verify.smt", "spoons_verify.claims.trials")
+_TOOLS = ("spoons_verify.logic", "spoons_verify.smt", "spoons_verify.claims.trials", "z3.")
 
 
 class Obstacle(Struct, frozen=True):

@@ -16,8 +16,8 @@ from spoons_verify.smt.solver import Solver
 _NAME = re.compile(r"\b(?:state|twin|first|second|viewer|any|given|rules)\b[\w.]*")
 _TOO_COSTLY = ("each_card_once", "seated_or_out", "seats_in_order", "cards_add_up")
 
-_FREE: dict[object, tuple[bool, ...]] = {}
-"""The questions that could go both ways at some table."""
+_TIED_TO_THE_TABLE = re.compile(r"\.spoon|\.out\b|rules\.players")
+"""An answer about anything else is good for any number of seats."""
 
 
 @lru_cache(maxsize=100_000)
@@ -26,8 +26,8 @@ def _unknowns_in(formula: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=50)
-def _answers(facts: tuple[str, ...]) -> dict[object, tuple[bool, ...]]:
-    """Cases at one table ask much the same."""
+def _answers(*facts: str) -> dict[object, tuple[bool, ...]]:
+    """Cases that start from the same facts ask much the same."""
     return {}
 
 
@@ -41,7 +41,9 @@ class Pruner:
         cheap = [t.invariant for t in invariants if t.foundation and t.name not in _TOO_COSTLY]
         of_states = [_facts_of(state, inputs, [*filter(None, cheap)]) for state in inputs.states]
         self._facts = [*_texts(inputs.ranges), *(fact for each in of_states for fact in each)]
-        self._answers = _answers(of_states[0] if of_states else ())
+        of_words = [fact for fact in _texts(inputs.ranges) if ".word." in fact]
+        self._answers = _answers(*of_words, *(of_states[0] if of_states else ()))
+        self._shared = _answers(*of_words, *(state.phase for state in inputs.states[:1]))
         self._declarations = inputs.declarations()
         self._solver: Solver | None = None
 
@@ -49,11 +51,10 @@ class Pruner:
         related = _related(forks, condition)
         key = condition, *related.items()
         if key not in self._answers:
-            self._answers[key] = ways = _FREE.get(key) or self._ask(related, condition)
-            # Only the spoons tie a question to the size of the table, and "both" prunes nothing.
-            tie = ".spoon" if len(ways) > 1 else "state."
-            if not any(tie in each for each in (condition, *related)):
-                _FREE[key] = ways
+            ways = self._shared.get(key) or self._ask(related, condition)
+            self._answers[key] = ways
+            if not any(map(_TIED_TO_THE_TABLE.search, (condition, *related))):
+                self._shared[key] = ways
         return self._answers[key]
 
     def _ask(self, forks: Choices, condition: str) -> tuple[bool, ...]:
