@@ -10,8 +10,10 @@ from spoons_verify.conformance.marking import Marker
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.shrinking.shrink import Shrinker, size
+from spoons_verify.play.manners import EVERYTHING
 from spoons_verify.play.script import Script
 from spoons_verify.play.wander import wander
+from spoons_verify.protocol.exchange import answer
 from spoons_verify.protocol.options import OPTIONS
 from tests.support.styled_port import RELEASED, StyledPort
 
@@ -84,3 +86,19 @@ def test_no_trial_leaves_what_the_port_supports_or_enters_what_it_avoids():
 def test_without_time_the_game_stays_whole_and_is_not_called_minimal():
     start, shrinker, finished = shrunk("spoon_not_removed", deadline=0)
     assert (finished, shrinker.script) == (False, start)
+
+
+def test_a_fault_that_needs_no_earlier_step_is_shrunk_by_the_first_trial():
+    """Where the fault is a hang, every trial that shows it takes a timeout."""
+    script, failing = Script(ODD, Random(0)), []
+    wander(script, steps=50)
+    game = [*script.exchanges, answer(script.state, Draw(-1))]
+
+    def trial(shorter):
+        if shorter[-1].request != Draw(-1):
+            return None
+        failing.append(shorter)
+        return len(shorter) - 1
+
+    assert Shrinker(game, trial, Plan(EVERYTHING), math.inf).shrink()
+    assert [[step.request for step in each] for each in failing] == [[Rules(2, "S"), Draw(-1)]]
