@@ -95,11 +95,9 @@ class Run:
 
     def _play(self, file: str | None) -> None:
         report, settings = self._report, self._settings
-        exchanges, unsent = games_to_send(file) if file else ([], [])
-        # A line that could not be read is for the user to mend; the rest no port can be sent.
-        skipped = [sentence for sentence in unsent if sentence.startswith("skipped")]
-        self._warn([*map(Caution, skipped)])
-        report.limits = [sentence for sentence in unsent if sentence not in skipped]
+        exchanges, report.limits, skipped = games_to_send(file) if file else ([], [], None)
+        if skipped and (warning := skipped.warning()):
+            self._warn([Caution(warning)])
         with Port(self._launcher) as port:
             report.greeting = port.greeting
             plan, games = Plan.for_port(port.greeting, settings.seed), None

@@ -16,15 +16,15 @@ from spoons_verify.traces.reading import Entry, entry_of, explained
 from spoons_verify.traces.records import BadFile, Skipped, read_records
 
 
-def games_to_send(name: str) -> tuple[list[Exchange], list[str]]:
-    """The file's requests, and sentences on what is left out.
+def games_to_send(name: str) -> tuple[list[Exchange], list[str], Skipped]:
+    """The file's requests, sentences on what no port can be sent, and the lines not read.
 
     Every shuffle is filled in, and the answers are the engine's, whatever the file says.
     """
     sender, skipped = _Sender(), Skipped()
     exchanges = list(sender.exchanges(name, skipped))
     left_out = [f"{counted(n, what)} cannot be sent to a port" for what, n in sender.left.items()]
-    return exchanges, left_out + [*filter(None, [skipped.warning()])]
+    return exchanges, left_out, skipped
 
 
 class _Sender:

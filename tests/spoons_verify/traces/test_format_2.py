@@ -292,7 +292,7 @@ def test_a_shuffle_needs_a_state_and_format_2(tmp_path):
 
 def test_a_port_is_sent_the_games_with_their_shuffles_and_told_what_is_left_out(tmp_path):
     extras = [{"to": 0, "sent": 1}, act(Grab(2), round=1, error="late"), act(Draw(1), round=2)]
-    exchanges, left_out = games_to_send(saved(tmp_path, IN_ROUND_2 + extras + own_shuffles()))
+    exchanges, left_out, _ = games_to_send(saved(tmp_path, IN_ROUND_2 + extras + own_shuffles()))
     requests = [exchange.request for exchange in exchanges]
     assert requests[1:5] == [DEAL, Grab(1), OTHER_DEAL, Draw(1)]
     assert requests[6:] == [DEAL, Draw(0)]
