@@ -728,6 +728,79 @@ def test_spoons_beside_one_hand_are_said_not_to_be_compared_with_the_players(tmp
     assert "not compared" not in told(tmp_path, race(*ROUND))
 
 
+def test_hands_that_are_shown_at_the_end_do_not_vouch_for_the_spoons_before(tmp_path):
+    states = [state | {"spoons": 2} for state in turns()]
+    for state in states:
+        del state["deck"]
+    for state in states[:-1]:
+        state["hands"][1:] = [[], []]
+    assert "in 11 states without several hands, the spoons were not" in told(tmp_path, states)
+
+
+SLOTS = {
+    "1 is there": lambda left, gone: [1] * left + [0] * gone,
+    "1 is taken": lambda left, gone: [0] * left + [1] * gone,
+    "true is taken": lambda left, gone: [False] * left + [True] * gone,
+    "pictures": lambda left, gone: " ".join("🥄" * left),
+    "crosses": lambda left, gone: ["🥄"] * left + ["❌"] * gone,
+    "names": lambda left, gone: ["ann", "bo", "cy"][:gone] + [None] * left,
+    "seats": lambda left, gone: [*range(gone)] + [-1] * left,
+    "ids": lambda left, gone: [*range(left)],
+}
+
+
+@pytest.mark.parametrize("form", SLOTS)
+def test_spoons_may_be_slots_or_pictures(form, tmp_path):
+    def wrong(states):
+        lefts = [state.pop("spoonsLeft") for state in states]
+        spoons = [{"spoons": SLOTS[form](left, 3 - left)} for left in lefts]
+        return lines(tmp_path, [state | each for state, each in zip(states, spoons, strict=True)])
+
+    assert wrong(race(*ROUND) + race(*ROUND, seed=1)) == []
+    assert wrong(race(*ROUND[:3], (1, 1), (0, 2))) == [4]
+    assert wrong(race(*ROUND) + race(*[(0, 0)] * 3, seed=1)) == [6]
+
+
+@pytest.mark.parametrize("key", ["spoons", "spoonOwners"])
+def test_slots_alone_say_who_holds_a_spoon(key, tmp_path):
+    def written(*rows, seed=0):
+        states = zip(turns(players=4, seed=seed), rows, strict=False)
+        return [state | {key: [name.strip("-") for name in row]} for state, row in states]
+
+    played = written("---", "---", "-b-", "-ba", "cba")
+    assert lines(tmp_path, played + written("---", "a--", seed=1)) == []
+    assert lines(tmp_path, played + written("cba", "cba", seed=1)) == [6]
+    assert lines(tmp_path, written("---", "---", "-b-", "-bb", "cbb")) == [4]
+
+
+def test_a_slot_for_each_player_is_no_count_of_spoons(tmp_path):
+    states = [s | {"spoons": [*map(int, s.pop("hasSpoon"))]} for s in race(*ROUND, count="n")]
+    assert "the spoons were not checked" in told(tmp_path, states)
+
+
+def test_the_first_seat_in_a_list_of_holders_is_no_empty_slot(tmp_path):
+    states = race((1, 0), (1, 0), (0, 1), players=2)
+    states = [state | {"spoonHolders": [0] * sum(state.pop("hasSpoon"))} for state in states]
+    assert "`spoonHolders` says who holds one" in told(tmp_path, states)
+
+
+def test_what_was_not_seen_of_the_spoons_is_said(tmp_path):
+    assert "the race was not checked" in told(tmp_path, race((3, 0), (3, 0)))
+    assert "spoon" not in "".join(audited(tmp_path, race(*ROUND))[1].limits)
+    states = [state | {"spoonsShown": 3 + n % 2} for n, state in enumerate(race(*ROUND))]
+    assert "about spoons were not checked: `spoonsShown`" in told(tmp_path, states)
+
+
+def test_a_player_who_is_out_and_listed_apart_is_taken_off_once(tmp_path):
+    def later(count):
+        return [s | {"eliminated": ["di"]} for s in race(*[(count, 0)] * 3, players=3, seed=1)]
+
+    first = [state | {"eliminated": []} for state in race(*ROUND)]
+    assert lines(tmp_path, first + later(2)) == []
+    assert lines(tmp_path, first + later(1)) == [6]
+    assert "not clear how many players are still in" in told(tmp_path, later(1))
+
+
 def test_a_new_deal_is_seen_without_suits(tmp_path):
     def state(hands, left, held):
         deck = [rank for rank in range(13) for _ in range(4 - sum(h.count(rank) for h in hands))]

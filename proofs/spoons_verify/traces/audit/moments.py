@@ -11,6 +11,7 @@ from msgspec import Struct
 from spoons import DECK
 from spoons.cards import HAND_SIZE, RANKS
 from spoons_verify.traces.finder.hidden import Hidden
+from spoons_verify.traces.finder.keys import EACH
 from spoons_verify.traces.finder.layout import Layout, Placing, cards_in
 from spoons_verify.traces.finder.notation import JOKER, Card
 from spoons_verify.traces.finder.packs import NEAR, Cards, Pack, closest_pack
@@ -35,6 +36,8 @@ class Moment(Struct):
     """How many hands there are, the empty ones too."""
     lost: Cards
     extra: Cards
+    out: set[int] = set()
+    """How many of the listed players are out, by each key that may say so."""
     in_play: bool = False
     dealt_anew: bool = False
     moved: bool = False
@@ -51,11 +54,6 @@ class Moment(Struct):
     def line(self) -> int:
         return self.seen.line
 
-    @property
-    def out(self) -> set[int]:
-        """How many players are out, by each key that may say so."""
-        return {number for number in self.seen.marks.out.values() if 0 < number < self.listed}
-
 
 class Moments:
     """Makes a moment of each state of one table."""
@@ -66,12 +64,15 @@ class Moments:
         self._stale: list[Hand] = []
         self._players = 0
         """How many hands were dealt from the present pack."""
+        self._everyone = 0
+        """How many players were listed while nobody was out."""
 
     def see(self, seen: Sighting) -> Moment:
         placing, last = self._layout.placing(seen), self._last
         hands = self._layout.hands_in(placing)
         listed = max(sum(seen.lists.get(column, 0) for column in self._layout.hands), len(hands))
         now = Moment(seen, placing, self._pack, hands, listed, Counter(), Counter())
+        now.out = self._out(seen, listed)
         now.before = (last.line, last.placing) if last else None
         now.dealt_anew = bool(hands) and (not last or _dealt_anew(last.hands, hands))
         if placing.placed or placing.loose:
@@ -87,8 +88,18 @@ class Moments:
             self._place_in_round(now, last)
         if now.in_play and not (now.lost or now.extra):
             self._players = len(now.hands)
+        if now.in_play and not any(seen.marks.out.values()):
+            self._everyone = listed
         self._last = now
         return now
+
+    def _out(self, seen: Sighting, listed: int) -> set[int]:
+        """Players who have moved to a list of their own must not be taken off a second time."""
+        return {
+            number
+            for column, number in seen.marks.out.items()
+            if 0 < number < listed and (EACH in column or listed + number != self._everyone)
+        }
 
     def _count(self, now: Moment) -> None:
         placed, loose = now.placing.placed, now.placing.loose

@@ -78,17 +78,32 @@ class OwnAccount(Struct):
         yield "the size of hands, letters, seating and the moves are not checked in this shape"
 
     def _spoon_limits(self) -> Iterator[str]:
-        count, holders = self.spoons.count, self.spoons.holders
+        count, holders, survey = self.spoons.count, self.spoons.holders, self.spoon_survey
         if not count:
             why = "no key names a count of them"
-            if zeros := self.spoon_survey.zeros():
+            if zeros := survey.zeros():
                 why = f"{_listed(zeros)} is 0 when play starts, so it was not taken for their count"
             yield f"the spoons were not {'fully ' * bool(holders)}checked: {why}"
             return
         if not holders:
-            yield "the spoons were not fully checked: no key names who holds one"
-        if not self.spoon_survey.knows_the_players:
-            yield "the spoons were not compared with the players: no state shows several hands"
+            yield (
+                "the spoons were not fully checked: no key names who holds one, so a spoon that "
+                "vanishes in a race would pass"
+            )
+        elif not survey.shows_a_race(self.spoons):
+            yield "the race was not checked: no state of play was read as showing a spoon taken"
+        if unused := survey.unused(self.spoons):
+            yield f"other keys about spoons were not checked: {_listed(unused)}"
+        if survey.one_hand:
+            yield (
+                f"in {counted(survey.one_hand, 'state')} without several hands, the spoons were "
+                "not compared with the players, nor checked to be back for a new round"
+            )
+        if survey.two_ways:
+            yield (
+                f"in {counted(survey.two_ways, 'state')} it is not clear how many players are "
+                "still in, so a spoon too many or too few may have passed"
+            )
 
     def warnings(self) -> Iterator[str]:
         survey = self.survey

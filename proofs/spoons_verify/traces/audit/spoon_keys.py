@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from spoons_verify.traces.audit.moments import Moment
+from spoons_verify.traces.audit.spoon_slots import Slots, learn_slots, with_slots
 from spoons_verify.traces.finder.keys import EACH, Column, column_text, prefixes
 from spoons_verify.traces.finder.layout import Layout, Role
 from spoons_verify.traces.finder.marks import EACH_TAKEN, Marks
@@ -25,9 +28,11 @@ class SpoonKeys(Struct, frozen=True):
     on_table: bool = False
     """Whether the count leaves out the spoons that are held."""
     holders: tuple[Column, ...] = ()
+    slots: dict[Column, Slots] = {}
 
     def read(self, marks: Marks) -> tuple[int | None, int]:
         """The count, and how many players hold a spoon."""
+        marks = with_slots(marks, self.slots)
         numbers = marks.spoons | marks.holders | marks.flags
         return marks.spoons.get(self.count or ()), sum(numbers.get(c, 0) for c in self.holders)
 
@@ -50,37 +55,63 @@ class SpoonSurvey:
 
     def __init__(self, layout: Layout) -> None:
         self._copies = layout.copied_objects()
-        self._at_first_move: dict[Column, int] | None = None
+        self._first_move: tuple[Marks, int] | None = None
         owners = prefixes(layout.hands)
         self._shared = prefixes(layout.columns(Role.PLACE)) - owners if owners else {()}
         self._shared |= {()} | {c for c in owners if all(h[: len(c)] == c for h in layout.hands)}
         self._said: dict[str, tuple[Marks, int]] = {}
         """With each, how many spoons were due, or 0 if that is not known."""
+        self.one_hand = self.two_ways = 0
+        """How many states of play do not show who is still in, and how many leave it in doubt."""
 
     def see(self, now: Moment) -> None:
         marks = now.seen.marks
-        if now.in_play and marks.of_spoons and len(self._said) < _MOST_STATES:
-            said = marks, max(spoons_due(now), default=0)
+        if not (now.in_play and marks.of_spoons):
+            return
+        due = spoons_due(now)
+        self.one_hand += not due
+        self.two_ways += len(due) > 1
+        if len(self._said) < _MOST_STATES:
+            said = marks, max(due, default=0)
             self._said.setdefault(repr(said), said)
-            if now.moved and self._at_first_move is None:
-                self._at_first_move = marks.spoons
+            if now.moved and self._first_move is None:
+                self._first_move = said
 
-    @property
-    def knows_the_players(self) -> bool:
-        """Whether any state showed how many are still in."""
-        return any(due for _, due in self._said.values())
+    @cached_property
+    def _slots(self) -> dict[Column, Slots]:
+        """The first move goes first, since the spoons may be laid out after the deal."""
+        return learn_slots([*filter(None, [self._first_move]), *self._said.values()])
+
+    @cached_property
+    def _states(self) -> list[tuple[Marks, int]]:
+        return [(with_slots(marks, self._slots), due) for marks, due in self._said.values()]
+
+    def shows_a_race(self, keys: SpoonKeys) -> bool:
+        """Whether these keys ever say that a spoon was taken."""
+        readings = {(due, *keys.read(marks)) for marks, due in self._said.values()}
+        return any(held for *_, held in readings) or len(readings) > len({r[0] for r in readings})
+
+    def unused(self, keys: SpoonKeys) -> list[Column]:
+        """The other counts and holders that change. A fault may show in those alone."""
+        values: dict[Column, set[int]] = defaultdict(set)
+        for marks, _ in self._states:
+            for column, number in (marks.spoons | marks.holders | marks.flags).items():
+                values[_source(column)].add(number)
+        used = {_source(column) for column in (keys.count, *keys.holders) if column}
+        return sorted(column for column in values.keys() - used if len(values[column]) > 1)
 
     def zeros(self) -> list[Column]:
         """A number that starts at zero counts the spoons that were taken, or is not kept up."""
         first: dict[Column, int] = {}
-        for marks, _ in self._said.values():
+        for marks, _ in self._states:
             first = marks.spoons | first
-        return [c for c in sorted(first) if not (first[c] or (self._at_first_move or {}).get(c))]
+        moved = with_slots(self._first_move[0], self._slots).spoons if self._first_move else {}
+        return [c for c in sorted(first) if not (first[c] or moved.get(c))]
 
     def keys(self) -> SpoonKeys:
         counts: dict[Column, set[tuple[int, int]]] = defaultdict(set)
         holders: set[Column] = set()
-        for marks, due in self._said.values():
+        for marks, due in self._states:
             for column, number in marks.spoons.items():
                 counts[column].add((due, number))
             holders.update(marks.holders, filter(self._is_a_players, marks.flags))
@@ -97,7 +128,7 @@ class SpoonSurvey:
             for group in [(), *list(groups.values())[:_MOST_COLUMNS]]
             for on_table in ((True,) if _words(count) & _ON_THE_TABLE else (False, True))
         ]
-        return max(options, key=self._merit)
+        return replace(max(options, key=self._merit), slots=self._slots)
 
     def _is_a_players(self, flag: Column) -> bool:
         """The table's own `spoonTaken` says only that the race is on."""
@@ -106,7 +137,7 @@ class SpoonSurvey:
     def _merit(self, keys: SpoonKeys) -> tuple[int, bool, int, bool, bool]:
         """Holders count if their name leaves no doubt, or if they make up for the table's loss."""
         agrees = raced = drops = first = 0
-        for marks, due in self._said.values():
+        for marks, due in self._states:
             count, held = keys.read(marks)
             if count is not None:
                 first = first or count
@@ -120,7 +151,7 @@ class SpoonSurvey:
         trusted = named or (keys.on_table and agrees * 5 >= raced * 4 > 0)
         trust = 0 if not keys.holders else 1 if trusted else -1
         # The spoons' own flags give the count too, so they can never disagree with it.
-        independent = not any(column[-1].endswith(EACH_TAKEN) for column in keys.holders)
+        independent = keys.count not in map(_source, keys.holders)
         return trust, independent, agrees, keys.on_table == bool(drops), by_player
 
 
@@ -134,6 +165,10 @@ def _likeliest_counts(counts: dict[Column, set[tuple[int, int]]]) -> Sequence[Co
     changing = [c for c, pairs in counts.items() if len({shown for _, shown in pairs}) > 1]
     no_settings = [c for c in counts if not any(words_of(key) & _A_SETTING for key in c)]
     return in_a_round or changing or no_settings or (None,)
+
+
+def _source(column: Column) -> Column:
+    return (*column[:-1], column[-1].removesuffix(EACH_TAKEN))
 
 
 def _is_repeated(column: Column) -> bool:

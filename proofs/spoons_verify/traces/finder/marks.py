@@ -21,6 +21,7 @@ _A_PLAYER = vocabulary("holder owner grabber by")
 """A number under such a key names one player, and counts nothing."""
 _STORE = vocabulary("pile pool manager table rack")
 _NOT_TAKEN = vocabulary("available table visible free")
+_NOBODY = vocabulary("none nobody") | {""}
 _WORD = "SPOONS"
 _BESIDE_THE_POINT = vocabulary(
     "time times timer timestamp delay first last index idx id port window can may want wants lost "
@@ -31,7 +32,11 @@ _OUT = vocabulary("out eliminated dead spectator spectating removed quit lost")
 _IN = vocabulary("active alive playing in seated lives")
 _STATUS = vocabulary("status state")
 _LETTERS = vocabulary("letters letter word strikes")
+_OF_PLAYERS = vocabulary("has have got players")
+_PICTURE = "🥄"
 _MOST = 50
+
+Slot = str | int | None
 
 
 class Marks(Struct):
@@ -42,6 +47,8 @@ class Marks(Struct):
     flags: dict[Column, int] = {}
     """These say who holds a spoon only if they belong to players."""
     out: dict[Column, int] = {}
+    slots: dict[Column, tuple[Slot, ...]] = {}
+    """Lists that may have a slot for each spoon, as they stand."""
 
     @property
     def of_spoons(self) -> bool:
@@ -67,6 +74,8 @@ class Marks(Struct):
         of_a_player = _of_a_player(column) and not _of_a_room(column)
         if isinstance(value, dict) and of_a_player and "spoons" not in words:
             _add(self.holders, column, 1)  # The player's own spoon, whatever its fields.
+        elif _is_drawn(value) and not of_a_player and not words & _HELD:
+            _add(self.spoons, column, value.count(_PICTURE))
         elif value in ({}, "") or _is_the_word(value):
             return  # JSON.stringify prints a Set as {}, whatever is in it.
         elif isinstance(value, dict) and _has_fields(value, words):
@@ -89,6 +98,9 @@ class Marks(Struct):
         numbers = isinstance(value, dict) and all(type(each) is int for each in parts)
         if _are_letters(parts) or (numbers and words == {"spoon"}):
             return  # What each player has spelt, or where a spoon is drawn.
+        plain = isinstance(value, list) and all(isinstance(each, Slot) for each in parts)
+        if plain and not words & _OF_PLAYERS and max(len(parts), len(self.slots)) < _MOST:
+            self.slots[column] = tuple(parts)
         if words & _HELD or numbers or (isinstance(value, dict) and "spoons" not in words):
             _add(self.holders, column, _how_many(value))
         elif any(isinstance(each, dict) and _flags(each) for each in parts):
@@ -107,10 +119,15 @@ def _has_fields(value: dict[str, Any], words: frozenset[str]) -> bool:
     return any(words_of(key) & _FIELDS or (one_number and key.isalpha()) for key in value)
 
 
+def _is_drawn(value: Any) -> bool:
+    """Whether it is a row of pictures of spoons, which may have none left."""
+    return isinstance(value, str) and not any(map(str.isalnum, value))
+
+
 def _are_letters(parts: list[Any]) -> bool:
     """Whether each is the start of the word. A list of `"SPOON"` alone is one of spoons."""
     starts = all(isinstance(each, str) and _WORD.startswith(each) for each in parts)
-    return starts and any(each != "SPOON" for each in parts)
+    return starts and any(each not in ("SPOON", "") for each in parts)
 
 
 def _is_the_word(value: Any) -> bool:
@@ -141,6 +158,10 @@ def _of_a_room(column: Column) -> bool:
 def _add(counts: dict[Column, int], column: Column, number: int) -> None:
     if len(counts) < _MOST:
         counts[column] = counts.get(column, 0) + number
+
+
+def is_blank(slot: Slot) -> bool:
+    return slot in (None, 0, -1) or str(slot).strip(" -_").lower() in _NOBODY
 
 
 def _is_set(value: Any) -> bool:
