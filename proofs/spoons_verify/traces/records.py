@@ -60,7 +60,8 @@ def read_records(
         raise BadFile(name, 1, "the file is empty: it holds no record")
     if not found:
         cause = 'the file holds no record, which is a JSON object such as {"deck":["7H","2C"]}'
-        raise BadFile(name, None, f"{cause}: {skipped.warning()}")
+        advice = "print with a JSON encoder, such as Go's json.Marshal or Ruby's to_json"
+        raise BadFile(name, None, f"{cause}: {skipped.warning()}; {advice}")
 
 
 _KEY = (

@@ -2,7 +2,7 @@
 
 import json
 import tracemalloc
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass, field
 from enum import Enum
 from random import Random
@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spoons import DECK
+from spoons.cards import RANKS, SUITS
 from spoons_verify.traces.records import BadFile
 from tests.support.audits import audited, faults, reported
 from tests.support.commands import in_process
@@ -269,6 +270,126 @@ def test_a_field_that_is_now_a_place_and_now_a_reminder_is_allowed(tmp_path):
     for state in states:
         state["passedCard"] = (state.pop("passing") or state["trash"] or [None])[-1]
     assert "`passedCard` may repeat another" in told(tmp_path, states)
+
+
+def lone(states):
+    return [state | {"lastCard": (state.pop("passing") or [None])[0]} for state in states]
+
+
+@pytest.mark.parametrize("pack", [DECK, [*range(13)] * 4], ids=["suits", "no suits"])
+def test_a_lone_field_that_is_always_a_place_hides_no_double(pack, tmp_path):
+    states = lone(turns(60, pack=pack))
+    assert lines(tmp_path, states) == []
+    states[31]["deck"].append(states[31]["lastCard"])
+    assert lines(tmp_path, states) == [32]
+
+
+def test_a_lone_field_may_keep_its_card_when_a_round_ends(tmp_path):
+    old, new = lone(turns(61)), lone(turns(30, seed=1))
+    old[-1]["lastCard"] = old[-1]["trash"][-1]
+    assert "is not seen while it is there" in told(tmp_path, old + new)
+    old[-1]["lastCard"], new[0]["lastCard"] = None, "7H"
+    assert lines(tmp_path, old + new) == []
+
+
+def by_rank(part):
+    return lambda hand: {c[0]: [part(x) for x in hand if x[0] == c[0]] for c in hand}
+
+
+def each(card):
+    return lambda pile: [*map(card, pile)]
+
+
+def number(card):
+    return RANKS.index(card[0]) + 1
+
+
+def in_parts(card):
+    return {"rank": number(card), "suit": SUITS.index(card[1])}
+
+
+def in_floats(card):
+    return {key: float(value) for key, value in in_parts(card).items()}
+
+
+WRITINGS = {
+    "counts of names": (lambda hand: Counter(c[0] for c in hand), each(lambda c: c[0])),
+    "counts of numbers": (
+        lambda hand: dict.fromkeys(range(1, 14), 0) | Counter(map(number, hand)),
+        each(number),
+    ),
+    "suits by rank": (by_rank(lambda c: c[1]), list),
+    "suits beside objects": (by_rank(lambda c: c[1]), each(lambda c: {"r": c[0], "suit": c[1]})),
+    "cards by rank": (by_rank(str), list),
+    "float ranks": (each(lambda c: float(number(c))),) * 2,
+    "float objects": (each(in_floats),) * 2,
+    "float pairs": (each(lambda c: [float(number(c)), c[1]]),) * 2,
+}
+
+
+@pytest.mark.parametrize("by_name", [False, True])
+@pytest.mark.parametrize("form", WRITINGS)
+def test_hands_may_be_keyed_by_rank_and_ranks_may_be_floats(form, by_name, tmp_path):
+    hand, pile = WRITINGS[form]
+
+    def written(state):
+        hands = [*map(hand, state["hands"])]
+        piles = {key: pile(state[key]) for key in ("deck", "trash", "passing")}
+        return piles | {"hands": dict(zip("xyz", hands, strict=True)) if by_name else hands}
+
+    states = turns()
+    assert "Piles: `deck`, `hands[]`, `passing`, `trash`." in told(
+        tmp_path, [*map(written, states)]
+    )
+    states[4]["hands"][1].append(states[4]["hands"][1][0])
+    states[8]["hands"][0].pop()
+    assert lines(tmp_path, [*map(written, states)]) == [5, 9]
+
+
+def test_the_numbers_of_seats_are_no_ranks(tmp_path):
+    states = turns(pack=[*range(1, 14)] * 4)
+    for state in states:
+        state["hands"] = dict(enumerate(state["hands"], 1))
+        state["handSizes"] = dict.fromkeys(state["hands"], 4)
+    assert "Piles: `hands[]`, `deck`, `passing`, `trash`." in told(tmp_path, states)
+
+
+def test_numbered_slots_are_no_ranks(tmp_path):
+    states = turns(pack=[*range(1, 14)] * 4)
+    states = [s | {"hands": [dict(enumerate(hand, 1)) for hand in s["hands"]]} for s in states]
+    assert "the pack has 52 cards" in told(tmp_path, states)
+
+
+def test_a_whole_deck_beside_hands_that_were_not_read_is_a_warning(tmp_path):
+    states = [{"deck": DECK, "hands": [{"size": 4}] * 3}] * 3
+    assert "no hands were found" in told(tmp_path, states)
+
+
+FLAGS = {
+    "dealt": lambda card, gone: in_parts(card) | {"dealt": gone},
+    "left out": lambda card, gone: in_parts(card) | ({"isUsed": 1} if gone else {}),
+    "the opposite": lambda card, gone: in_parts(card) | {"inDeck": not gone},
+    "wrapped": lambda card, gone: {"card": in_parts(card), "used": gone},
+}
+
+
+@pytest.mark.parametrize("flag", FLAGS)
+def test_a_deck_may_keep_its_dealt_cards_and_flag_them(flag, tmp_path):
+    def written(state):
+        piles = {key: each(in_parts)(state[key]) for key in ("trash", "passing")}
+        deck = [FLAGS[flag](card, card not in state["deck"]) for card in DECK]
+        return piles | {"hands": [*map(each(in_parts), state["hands"])], "deck": deck}
+
+    states = turns()
+    assert "whether it is still in `deck`" in told(tmp_path, [*map(written, states)])
+    states[4]["deck"].append(states[4]["hands"][1][0])
+    states[8]["deck"].pop()
+    assert lines(tmp_path, [*map(written, states)]) == [5, 9]
+
+
+def test_a_flag_may_stay_on_a_card_that_is_back_in_the_deck(tmp_path):
+    pack = [in_parts(card) | {"dealt": n % 3 == 0} for n, card in enumerate(DECK)]
+    assert "A flag" not in told(tmp_path, turns(pack=pack))
 
 
 COPIES = {
@@ -706,12 +827,17 @@ def test_the_spoons_available_may_be_those_in_the_game(tmp_path):
         {"players": [{"spoon": "SP"}, {"spoon": ""}]},
         {"SPOONS": [*"SPOONS"]},
         {"board": {"spoons": ["", "S", "", "SPO"]}},
+        {"board": {"spoons": ["", "", "", ""]}},
+        {"board": {"spoons": dict.fromkeys("abcd", "")}},
         {"board": {"spoons": {"ann": 0, "bo": 2, "cy": 1, "di": 0}}},
         {"players": [{"spoonsGrabbed": 2}, {"spoonsGrabbed": 3}]},
         {"spoonHolder": 3},
         {"spoon": {"x": 30, "y": 40}},
     ],
-    ids=["a Set", "letters", "the word", "words", "scores", "own scores", "a seat", "a position"],
+    ids=[
+        *("a Set", "letters", "the word", "words", "no words yet", "none by name"),
+        *("scores", "own scores", "a seat", "a position"),
+    ],
 )
 def test_a_key_may_name_spoons_and_say_nothing_of_them(other, tmp_path):
     def written(*counts):

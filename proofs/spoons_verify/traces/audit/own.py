@@ -6,6 +6,7 @@ from spoons_verify.traces.audit.absences import Absences
 from spoons_verify.traces.audit.cards import CardCheck, Tally
 from spoons_verify.traces.audit.holes import Holes
 from spoons_verify.traces.audit.ledger import Account, Fault, Ledger
+from spoons_verify.traces.audit.lone_places import LonePlaces
 from spoons_verify.traces.audit.moments import Moment, Moments
 from spoons_verify.traces.audit.own_account import OwnAccount
 from spoons_verify.traces.audit.pointers import Pointers
@@ -86,13 +87,16 @@ class OwnAudit:
     def _learn_habits(self) -> OwnAccount:
         survey = self._survey
         absences, pointers = Absences(), Pointers(counted=bool(survey.hidden))
-        spoons = SpoonSurvey(survey.layout)
+        spoons, places = SpoonSurvey(survey.layout), LonePlaces()
         for now in self._moments():
             absences.see(now)
             pointers.see(now)
             spoons.see(now)
+            if not survey.hidden:
+                places.see(now)
         if not absences.patience:
-            survey.without_pointers({*pointers.columns()} & {*survey.layout.columns(Role.LOOSE)})
+            survey.give_role({*pointers.columns()}, Role.COPY)
+            survey.give_role(places.columns(), Role.PLACE)
         tally = Tally(
             patience=0 if self._settings.all_piles else absences.patience,
             copies=survey.hidden.copies if survey.hidden else None,

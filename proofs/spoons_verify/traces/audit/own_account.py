@@ -38,6 +38,8 @@ class OwnAccount(Struct):
         if cursor := layout.cursor:
             number, pile = _listed([cursor.number]), _listed([cursor.pile])
             yield f"{number} says which cards are still in {pile}."
+        if layout.flagged in layout.columns(Role.PLACE) and layout.flagged:
+            yield f"A flag on each card says whether it is still in {_listed([layout.flagged])}."
         if layout.blank:
             yield "A card of all zeros is an empty slot."
         if hidden and hidden.counts:
@@ -56,7 +58,10 @@ class OwnAccount(Struct):
     def limits(self) -> Iterator[str]:
         survey, layout, tally = self.survey, self.survey.layout, self.tally
         if loose := layout.columns(Role.LOOSE):
-            yield f"a card in {_listed(loose)} may repeat another, so it never counts as doubled"
+            yield (
+                f"a card in {_listed(loose)} may repeat another, so a double or a loss of such a "
+                "card is not seen while it is there"
+            )
         if copies := survey.copies():
             yield f"taken for copies or other things, and not checked: {_listed(copies)}"
         if mirrors := layout.columns(Role.MIRROR):
@@ -112,7 +117,7 @@ class OwnAccount(Struct):
             yield f"--ignore names no key of this file: {names}"
         if survey.hidden and survey.elided:
             yield f"{survey.elided}, so its cards were not read; print what is in each object"
-        elif survey.hidden and survey.lacks_hands:
+        elif survey.shows_no_hands():
             yield "no hands were found; print what is in each player, and any Map as an object"
         elif survey.hidden and survey.lacks_deck and not survey.hidden.size:
             yield "no deck was found; print its cards, so that lost ones can be looked for"

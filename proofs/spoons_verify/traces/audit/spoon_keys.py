@@ -151,7 +151,7 @@ class SpoonSurvey:
         trusted = named or (keys.on_table and agrees * 5 >= raced * 4 > 0)
         trust = 0 if not keys.holders else 1 if trusted else -1
         # The spoons' own flags give the count too, so they can never disagree with it.
-        independent = keys.count not in map(_source, keys.holders)
+        independent = all(_source(column) != keys.count for column in keys.holders)
         return trust, independent, agrees, keys.on_table == bool(drops), by_player
 
 

@@ -40,6 +40,9 @@ ONE_CARD = vocabulary(
     "card drawn passed passing pass flight transit held holding incoming pending discard "
     "discarded picked pickup received travelling traveling looking"
 )
+DEALT = vocabulary("dealt used drawn taken played removed")
+UNDEALT = vocabulary("undealt unused available deck")
+"""These two mark a card's flag, in a deck that keeps the cards which it has dealt."""
 NAMES = vocabulary("name nick nickname username initials room code token")
 AMOUNT = vocabulary("count size len length num number n left remaining total per index idx pos")
 

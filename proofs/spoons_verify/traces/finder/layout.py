@@ -70,6 +70,8 @@ class Layout(Struct, frozen=True):
     """The columns that hold one card rather than a list."""
     blank: Card | None = None
     """The zero with which a program fills its empty slots, if that is no card."""
+    flagged: Column | None = None
+    """The deck that keeps its dealt cards, and has a flag on each."""
 
     def with_role(self, column: Column, role: Role) -> "Layout":
         return replace(self, roles=self.roles | {column: role})
@@ -95,6 +97,8 @@ class Layout(Struct, frozen=True):
         piles, mirrors, loose = [], [], []
         for pile in sighting.piles:
             role = self.roles.get(pile.column)
+            if pile.undealt is not None and pile.column == self.flagged:
+                pile = replace(pile, cards=pile.undealt)
             if self.cursor:
                 pile = self.cursor.cut(pile, sighting)
             if self.blank and self.blank in pile.cards:

@@ -18,6 +18,7 @@ from spoons_verify.traces.finder.notation import (
     is_hole,
     part,
     unwrapped,
+    whole,
 )
 from spoons_verify.traces.names import card_named, parts_named, rank_named, suit_named, words_of
 
@@ -82,14 +83,17 @@ def _is_tuple(value: list[Any]) -> bool:
 def _flat(value: Any, depth: int = 0) -> Any:
     """Only what a card could be made of. Whatever holds a pile is no card."""
     if isinstance(value, list):
-        return value if depth == 0 and (_is_tuple(value) or is_bracketed(value)) else None
+        short = depth == 0 and (_is_tuple(value) or is_bracketed(value))
+        return [*map(whole, value)] if short else None
     if isinstance(value, dict):
         if depth > 2 or len(value) > 40:
             return None
         if any(isinstance(each, list) and words_of(key) & keys.PILE for key, each in value.items()):
             return None
+        if isinstance(value.get("card"), dict):
+            return _flat(value["card"], depth + 1)
         return {key: _flat(each, depth + 1) for key, each in value.items() if key != "next"}
-    return value[:200] if isinstance(value, str) else value
+    return value[:200] if isinstance(value, str) else whole(value)
 
 
 def _counts_from_zero(found: list[Lists]) -> bool:

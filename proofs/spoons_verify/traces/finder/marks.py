@@ -96,7 +96,8 @@ class Marks(Struct):
         words = words_of(column[-1])
         parts = list(value.values()) if isinstance(value, dict) else value
         numbers = isinstance(value, dict) and all(type(each) is int for each in parts)
-        if _are_letters(parts) or (numbers and words == {"spoon"}):
+        unspelt = isinstance(value, dict) and all(each == "" for each in parts)
+        if _are_letters(parts) or unspelt or (numbers and words == {"spoon"}):
             return  # What each player has spelt, or where a spoon is drawn.
         plain = isinstance(value, list) and all(isinstance(each, Slot) for each in parts)
         if plain and not words & _OF_PLAYERS and max(len(parts), len(self.slots)) < _MOST:

@@ -35,6 +35,11 @@ def card_text(card: Card) -> str:
     return printable(shorten(rank + suit if len(suit) <= 1 else f"{rank} of {suit}", 40))
 
 
+def whole(value: Any) -> Any:
+    """Some languages print every number as a float."""
+    return int(value) if type(value) is float and value.is_integer() else value
+
+
 class Notation(Struct, frozen=True):
     """Cards by name are read in every notation. `bare` says which other plain values are cards."""
 
@@ -66,6 +71,8 @@ class Notation(Struct, frozen=True):
             return _named(value, self.from_zero)
         if kind is int:
             return (str(value), "") if self.bare == "numbers" and value >= 0 else None
+        if kind is float:
+            return self.card(int(value)) if value.is_integer() else None
         if self.bracketed and is_bracketed(value):
             return _named(value[0], self.from_zero)
         if self.rank is None or kind is not (list if type(self.rank[0]) is int else dict):
@@ -86,6 +93,25 @@ class Notation(Struct, frozen=True):
             return _paired(rank, suit, self.named_suits, self.from_zero)
         return None
 
+    def of_rank(self, key: str, held: Any) -> list[Card | None]:
+        """What a hand that is keyed by rank has under one key: a count, suits, or cards."""
+        rank = int(key) if key.isdecimal() else key
+        if type(held := whole(held)) is int:
+            suitless = self.rank is not None and self.suit is None
+            card = (key, "") if suitless else self.card(rank) or self.card(key)
+            return [card] * min(held, _MOST_OF_A_RANK)
+        if type(held) is not list:
+            return [None]
+        ranks = (str(rank), rank_named(rank))
+        cards = (self.card(each) or self._of_suit(rank, whole(each)) for each in held)
+        return [card if card and card[0] in ranks else None for card in cards]
+
+    def _of_suit(self, rank: str | int, suit: Any) -> Card | None:
+        if self.suit is None:
+            return None if self.bare or not suit_named(suit) else self.card(f"{rank} of {suit}")
+        plain = type(suit) in _PLAIN
+        return _paired(rank, suit, self.named_suits, self.from_zero) if plain else None
+
     def describe(self) -> str:
         if self.rank is None:
             return self.bare or "names"
@@ -96,6 +122,7 @@ class Notation(Struct, frozen=True):
 
 
 _PLAIN = (int, str, type(None))
+_MOST_OF_A_RANK = 20
 
 
 def part(value: Any, field: Field, default: Any = None) -> Any:
@@ -104,7 +131,7 @@ def part(value: Any, field: Field, default: Any = None) -> Any:
             value = value[step] if type(value) is not str else None
         except (LookupError, TypeError):
             return default
-    return value
+    return whole(value) if type(value) is float else value
 
 
 @lru_cache(maxsize=4096)

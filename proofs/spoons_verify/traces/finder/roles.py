@@ -58,7 +58,7 @@ class _Learner:
         for column in sorted(places, key=lambda c: (self._size[c], -len(c))):
             if self._mirrors(column, proposed):
                 proposed = proposed.with_role(column, Role.MIRROR)
-        proposed = self._with_blank(proposed)
+        proposed = self._with_blank(self._with_flags(proposed))
         layout = self._settled(proposed)
         if self._misfit(proposed) >= 1 and (cursor := likeliest_cursor(self._states, proposed)):
             other = self._settled(replace(proposed, cursor=cursor))
@@ -74,6 +74,12 @@ class _Learner:
             if column[:-1] in layout.copied_objects():
                 layout = layout.with_role(column, Role.COPY)
         return replace(layout, hands=self._hands(layout))
+
+    def _with_flags(self, layout: Layout) -> Layout:
+        """A flag may also be left over on a card that is back in the deck, so it must help."""
+        places = layout.columns(Role.PLACE)[:_MOST_TRIED]
+        flagged = (c for c in places if any(pile.undealt is not None for pile in self._all(c)))
+        return min([layout, *(replace(layout, flagged=c) for c in flagged)], key=self._misfit)
 
     def _with_blank(self, layout: Layout) -> Layout:
         """Takes a card of zeros for an empty slot, if the states are nearly whole without it."""
@@ -140,7 +146,7 @@ class _Learner:
 
     def _off(self, layout: Layout, state: Sighting) -> float:
         roles = (layout.roles.get(pile.column) for pile in state.piles)
-        key = id(state), layout.cursor, layout.blank, *roles
+        key = id(state), layout.cursor, layout.blank, layout.flagged, *roles
         if key not in self._misfits:
             self._misfits[key] = layout.placing(state).misfit()
         return self._misfits[key]

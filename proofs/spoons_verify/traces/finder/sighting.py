@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from spoons.cards import RANKS
 from spoons_verify.text import show
 from spoons_verify.traces.finder import keys
 from spoons_verify.traces.finder.keys import EACH, Column, name_of
@@ -18,13 +19,17 @@ from spoons_verify.traces.finder.notation import (
     is_face_down,
     is_hole,
     unwrapped,
+    whole,
 )
 from spoons_verify.traces.mentions import Path, named_cards, path_text
-from spoons_verify.traces.names import words_of
+from spoons_verify.traces.names import rank_named, words_of
 
 UNDEFINED = "undefined"
 """What JavaScript gives for a card from an empty pile. No program means it as a blank."""
 
+_OF_SEVERAL = keys.PLAYERS - {"player"} | keys.ROOMS | {"hands"}
+_BY_SEAT = keys.AMOUNT | keys.NO_CARDS | {"hands", "queues", "piles", "by"}
+_SMALLEST_DECK = 8
 _MOST_STRANGERS = 8
 _MOST_COLUMNS = 300
 _DEEPEST = 150
@@ -39,6 +44,8 @@ class Pile(Struct, gc=False):
     cards: tuple[Card, ...]
     alone: bool = False
     strangers: int = 0
+    undealt: tuple[Card, ...] | None = None
+    """What is left without the cards that say of themselves that they were dealt."""
 
 
 class Hole(Struct, gc=False):
@@ -75,6 +82,8 @@ class Finder:
         self._notation, self._ignored = notation, ignored
         self._maps: set[Column] = set()
         """The columns that have been found to have a key for each player."""
+        self._ranked: dict[Column, bool] = {}
+        """Whether a column's first map had ranks for keys. Later ones may look like slots."""
         self._lists = 0
         """How many lists have been met, which tells a player with an empty hand from a stranger."""
         self.unused = set(ignored)
@@ -113,6 +122,9 @@ class Finder:
     def _object(self, value: dict[str, Any], column: Column, path: Path) -> None:
         words = name_of(column)
         pile = words & keys.HAND or (words & keys.PILE and column[-1] != EACH)
+        if pile and (cards := self._by_rank(value, column)) is not None:
+            self._seen.piles += [Pile(column, path, cards)] * bool(cards)
+            return self._count(column)
         if pile and (slots := self._slots(value)) is not None:
             return self._list(slots, column, path)
         by_player = self._is_by_player(value, column)
@@ -123,6 +135,8 @@ class Finder:
             if self._ignored and (names := self._names(inner, (*path, key)) & {*self._ignored}):
                 self.unused -= names
                 continue
+            if type(each) is float:
+                each = whole(each)
             if not by_player:
                 self._seen.marks.note(inner, each)
             self._value(each, inner, (*path, key))
@@ -151,6 +165,20 @@ class Finder:
             return list(value.values())
         return None
 
+    def _by_rank(self, value: dict[str, Any], column: Column) -> tuple[Card, ...] | None:
+        """The cards of a pile that is keyed by rank. Seats and slots have numbers too."""
+        if not value or words_of(column[-1]) & _BY_SEAT:
+            return None
+        if not all(len(key) < 10 and (rank_named(key) or key == "0") for key in value):
+            return None
+        if column not in self._ranked and len(self._ranked) < _MOST_COLUMNS:
+            runs = ({*map(str, range(start, start + len(value)))} for start in (0, 1))
+            self._ranked[column] = len(value) >= len(RANKS) or {*value} not in runs
+        cards = [card for key, held in value.items() for card in self._notation.of_rank(key, held)]
+        if None in cards or not (self._ranked.get(column) or self._slots(value) is None):
+            return None
+        return tuple(filter(None, cards))
+
     def _is_by_player(self, value: dict[str, Any], column: Column) -> bool:
         """Whether the keys are names or numbers of players, rather than of fields."""
         if not column or any(words_of(key) & (keys.PILE | {"spoon", "spoons"}) for key in value):
@@ -161,7 +189,7 @@ class Finder:
         if not parts or not all(type(each) is type(parts[0]) for each in parts):
             return False
         if isinstance(parts[0], dict):
-            plural = bool(words_of(column[-1]) & (keys.PLAYERS - {"player"} | keys.ROOMS))
+            plural = bool(words_of(column[-1]) & _OF_SEVERAL)
             found = plural or (len(parts) > 1 and all(x.keys() == parts[0].keys() for x in parts))
         else:
             named = words_of(column[-1]) & (keys.PLAYERS - {"player"} | {"hands", "queues"})
@@ -207,7 +235,9 @@ class Finder:
         found: list[Any] = list(map(self._notation.card, items))
         if None not in found:
             if found:
-                self._seen.piles.append(Pile(column, path, tuple(found)))
+                self._seen.piles.append(
+                    Pile(column, path, tuple(found), undealt=_undealt(items, found))
+                )
             return
         of_players = name_of(column) & keys.PLAYERS and not name_of(column) & keys.PILE
         cards: list[Card] = []
@@ -231,7 +261,9 @@ class Finder:
             at = next((at for at in holes if items[at] == UNDEFINED), holes[0])
             self._seen.holes.append(Hole(column, (*path, at), show(items[at], 40), len(items)))
         if cards or 0 < len(strangers) <= _MOST_STRANGERS:
-            self._seen.piles.append(Pile(column, path, (*cards, *strangers), False, len(strangers)))
+            pile = Pile(column, path, (*cards, *strangers), False, len(strangers))
+            pile.undealt = _undealt(items, cards)
+            self._seen.piles.append(pile)
 
     def _text(self, text: str, column: Column, path: Path) -> None:
         if is_elided(text):
@@ -255,3 +287,15 @@ class Finder:
             found = Counter(mention.card for mention in named_cards({"cards": text}))
             return tuple((name[0], name[1]) for name in found.elements())
         return ()
+
+
+def _undealt(items: list[Any], cards: list[Card]) -> tuple[Card, ...] | None:
+    if len(items) != len(cards) or len(items) < _SMALLEST_DECK or {*map(type, items)} != {dict}:
+        return None
+    for key in sorted(set().union(*items)):  # A flag that is not set may be left out.
+        if words := words_of(key) & (keys.DEALT | keys.UNDEALT):
+            flags = [item.get(key) for item in items]
+            if all(flag in (None, True, False) for flag in flags):
+                stays = not words & keys.DEALT
+                return tuple(c for c, flag in zip(cards, flags, strict=True) if bool(flag) == stays)
+    return None

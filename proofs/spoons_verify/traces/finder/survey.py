@@ -94,7 +94,7 @@ class Survey:
         for pack in near:  # A first state that lacks a whole rank is no short pack.
             if pack.ranks == len(RANKS) == self.pack.ranks + 1 or self.pack.unnamed > pack.unnamed:
                 self.pack = pack
-        self.lacks_hands = self._shows_no_hands() and all(
+        self.lacks_hands = self.shows_no_hands() and all(
             n > NEAR or pack.ranks < len(RANKS) for pack, n in zip(packs, off, strict=True)
         )
         if self.lacks_hands or median(off) > NEAR:
@@ -112,7 +112,7 @@ class Survey:
         fits = self.hidden.size if self.hidden else min(off) <= len(DECK) // 3
         return named or suited or bool(several and fits)
 
-    def _shows_no_hands(self) -> bool:
+    def shows_no_hands(self) -> bool:
         """A deck and discards alone must not pass for a short pack."""
         places = self.layout.columns(Role.PLACE, Role.MIRROR)
         return all(name_of(column) & (keys.STOCK | keys.DISCARD) for column in places) and not any(
@@ -143,8 +143,10 @@ class Survey:
         columns = self.layout.columns(Role.COPY)
         return [c for c in columns if c not in self.layout.alone or not self.notation.is_doubtful]
 
-    def without_pointers(self, columns: Collection[Column]) -> None:
-        roles = self.layout.roles | dict.fromkeys(columns, Role.COPY)
+    def give_role(self, columns: Collection[Column], role: Role) -> None:
+        """To those of the columns that are still in doubt."""
+        doubtful = (column for column in self.layout.columns(Role.LOOSE) if column in columns)
+        roles = self.layout.roles | dict.fromkeys(doubtful, role)
         self.layout = replace(self.layout, roles=roles)
 
 
