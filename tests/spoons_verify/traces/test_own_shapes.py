@@ -395,6 +395,7 @@ def test_a_flag_may_stay_on_a_card_that_is_back_in_the_deck(tmp_path):
 COPIES = {
     "a history": lambda s: {"log": [f"{card} was thrown" for card in s["trash"]], "x": s["trash"]},
     "a view": lambda s: {"shown": sorted(s["hands"][0])},
+    "a hand by rank": lambda s: {"cardsByRank": by_rank(str)(s["hands"][0])},
     "a winning hand": lambda s: {"quad": s["hands"][1] if len(s["trash"]) == 3 else None},
     "what was dealt": lambda s: {"dealt": [card for hand in turns(1)[0]["hands"] for card in hand]},
     "a shared deck": lambda s: {"bots": [{"deck": s["deck"]} for _ in s["hands"]]},
@@ -833,10 +834,12 @@ def test_the_spoons_available_may_be_those_in_the_game(tmp_path):
         {"players": [{"spoonsGrabbed": 2}, {"spoonsGrabbed": 3}]},
         {"spoonHolder": 3},
         {"spoon": {"x": 30, "y": 40}},
+        {"spoonEmoji": "🥄"},
+        {"cpuSpoon": [False] * 3},
     ],
     ids=[
         *("a Set", "letters", "the word", "words", "no words yet", "none by name"),
-        *("scores", "own scores", "a seat", "a position"),
+        *("scores", "own scores", "a seat", "a position", "a picture", "the bots' flags"),
     ],
 )
 def test_a_key_may_name_spoons_and_say_nothing_of_them(other, tmp_path):
@@ -897,6 +900,20 @@ def test_slots_alone_say_who_holds_a_spoon(key, tmp_path):
     assert lines(tmp_path, played + written("---", "a--", seed=1)) == []
     assert lines(tmp_path, played + written("cba", "cba", seed=1)) == [6]
     assert lines(tmp_path, written("---", "---", "-b-", "-bb", "cbb")) == [4]
+
+
+def test_slots_may_be_left_unused_when_a_player_is_out(tmp_path):
+    def written(*rounds):
+        states = [state for each in rounds for state in each]
+        held = [sum(state.pop("hasSpoon")) for state in states]
+        slots = [{"spoons": [1] * n + [0] * (3 - n)} for n in held]
+        return [state | each for state, each in zip(states, slots, strict=True)]
+
+    def later(*held):
+        return race(*[(0, n) for n in held], count="n", players=3, seed=1)
+
+    assert "not fully checked" in told(tmp_path, written(race(*ROUND, count="n"), later(0, 1, 2)))
+    assert lines(tmp_path, written(race(*ROUND, count="n"), later(0, 1, 2, 3))) == [9]
 
 
 def test_a_slot_for_each_player_is_no_count_of_spoons(tmp_path):

@@ -14,6 +14,8 @@ class Slots(Struct, frozen=True):
     at_rest: Slot
     by_player: bool
     """Whether there is a slot for each player instead, so that the list counts no spoons."""
+    spare: bool
+    """Whether the list keeps its length when players leave, so that some slots may be unused."""
     owners: bool
     """Whether a slot names its holder, so that two spoons in one hand show."""
 
@@ -29,7 +31,8 @@ def learn_slots(said: list[tuple[Marks, int]]) -> dict[Column, Slots]:
         least = 1 if lengths == {1} and any(map(is_blank, values)) else 2
         row, due = next(((r, n) for r, n in rows if len(r) >= least and len({*r}) == 1), ((), 0))
         if row and not (is_blank(row[0]) and 0 in lengths):
-            learnt[column] = Slots(row[0], len(row) > due, len(values) > 2)
+            spare = len(lengths) == 1 and any(0 < n < len(row) for _, n in rows)
+            learnt[column] = Slots(row[0], len(row) > due, spare, len(values) > 2)
     return learnt
 
 
@@ -43,7 +46,9 @@ def with_slots(marks: Marks, learnt: dict[Column, Slots]) -> Marks:
         taken = [each for each in row if each != slots.at_rest]
         if is_blank(slots.at_rest) and not slots.by_player:
             holders.pop(column, None)
-            spoons[column] = len(row) - len(taken)
+            spoons.pop(column, None)
+            if not slots.spare:
+                spoons[column] = len(row) - len(taken)
             held = len({*taken} if slots.owners else taken)
             holders[(*column[:-1], column[-1] + EACH_TAKEN)] = held
         elif column in spoons:

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from spoons_verify.traces.finder.keys import EACH, ROOMS, Column
+from spoons_verify.traces.finder.keys import EACH, PLAYERS, ROOMS, Column
 from spoons_verify.traces.names import vocabulary, words_of
 
 EACH_TAKEN = "[].taken"
@@ -32,7 +32,7 @@ _OUT = vocabulary("out eliminated dead spectator spectating removed quit lost")
 _IN = vocabulary("active alive playing in seated lives")
 _STATUS = vocabulary("status state")
 _LETTERS = vocabulary("letters letter word strikes")
-_OF_PLAYERS = vocabulary("has have got players")
+_OF_PLAYERS = PLAYERS | vocabulary("has have got bot cpu computer ai opponent")
 _PICTURE = "🥄"
 _MOST = 50
 
@@ -74,7 +74,7 @@ class Marks(Struct):
         of_a_player = _of_a_player(column) and not _of_a_room(column)
         if isinstance(value, dict) and of_a_player and "spoons" not in words:
             _add(self.holders, column, 1)  # The player's own spoon, whatever its fields.
-        elif _is_drawn(value) and not of_a_player and not words & _HELD:
+        elif _is_drawn(value) and "spoons" in words and not (of_a_player or words & _HELD):
             _add(self.spoons, column, value.count(_PICTURE))
         elif value in ({}, "") or _is_the_word(value):
             return  # JSON.stringify prints a Set as {}, whatever is in it.

@@ -167,7 +167,8 @@ class Finder:
 
     def _by_rank(self, value: dict[str, Any], column: Column) -> tuple[Card, ...] | None:
         """The cards of a pile that is keyed by rank. Seats and slots have numbers too."""
-        if not value or words_of(column[-1]) & _BY_SEAT:
+        words = words_of(column[-1])
+        if not value or (words & _BY_SEAT and "rank" not in words):
             return None
         if not all(len(key) < 10 and (rank_named(key) or key == "0") for key in value):
             return None
