@@ -12,7 +12,7 @@ from spoons_verify.claims import CLAUSES, Clause
 from spoons_verify.claims.theorem import EVERYTHING
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Ask, Exchange
-from spoons_verify.referee.compare import Scope
+from spoons_verify.referee.compare import Scope, ignores_a_grab
 from spoons_verify.referee.differences import Difference
 from spoons_verify.referee.stakes import experiments_in, rules_exercised
 
@@ -27,6 +27,8 @@ def blame(
     request = exchange.request
     if isinstance(request, Proposal) and said.error and not exchange.error:
         return _blame_for_refusing(request, said.error), found[0]
+    if ignores_a_grab(exchange, said):
+        return rules_exercised(exchange)[0], found[0]
     # A list of moves may also be wrong for another player's sake, of which no clause speaks.
     clause = None if isinstance(request, Ask) else _first_false(_as_answered(exchange, said, scope))
     if clause is None:
@@ -35,7 +37,13 @@ def blame(
         return _blame_by_field(exchange, clause, found)
     fields = ("letters", "out") if clause.fields == EVERYTHING else clause.fields
     telling = (each for field in fields for each in found if each.field == field)
-    return clause.rule, next(telling, found[0])
+    letter_astray = clause.rule == "round.loser" and _has_the_right_loser(exchange, said)
+    return "letter.next" if letter_astray else clause.rule, next(telling, found[0])
+
+
+def _has_the_right_loser(exchange: Exchange, said: wire.Outcome) -> bool:
+    before, due, shown = exchange.before, exchange.after, said.state
+    return bool(before and due and shown and losers(before, shown) == losers(before, due))
 
 
 def _blame_by_field(

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from spoons import BadRules
+from spoons import BadRules, Grab
 from spoons.state import Table
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange
@@ -50,6 +50,14 @@ def wrong_parts(exchange: Exchange, said: wire.Outcome, scope: Scope) -> list[st
 
 def plainly_agrees(exchange: Exchange, said: wire.Outcome, scope: Scope) -> bool:
     return not wrong_parts(exchange, said, scope)
+
+
+def ignores_a_grab(exchange: Exchange, said: wire.Outcome) -> bool:
+    """Whether a grab is answered with no refusal, no event and no change."""
+    before, idle = exchange.before, not (said.error or said.events)
+    if not (isinstance(exchange.request, Grab) and idle and before and said.state):
+        return False
+    return _same_table(before, said.state)
 
 
 def _same_table(due: Table, said: Table) -> bool:

@@ -12,7 +12,7 @@ from spoons.state import Table
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.blame import blame, losers
-from spoons_verify.referee.compare import Scope, wrong_parts
+from spoons_verify.referee.compare import Scope, ignores_a_grab, wrong_parts
 from spoons_verify.referee.differences import Difference, Keys, differences, typed
 from spoons_verify.text import show
 
@@ -74,13 +74,25 @@ def _wrong_loser(exchange: Exchange, said: wire.Outcome, rule: str) -> str | Non
     before, after = exchange.before, exchange.after
     if not (isinstance(exchange.request, Grab) and before and after and said.state):
         return None
+    if after is not before and ignores_a_grab(exchange, said):
+        return "the grab was ignored: nothing changed"
     due, punished = losers(before, after), losers(before, said.state)
     if due == punished:
-        return None
+        miscounted = rule == "player.out" and len(said.state.seats) != len(after.seats)
+        return _wrongly_seated(after, said.state) if miscounted else None
     if rule.startswith("grab."):
         was, due_as = ("good", "false") if due == [exchange.request.player] else ("false", "good")
         return f"it counted as a {was} grab, but is {due_as}"
     return f"{_who(punished)} lost the round, where {_who(due)} should"
+
+
+def _wrongly_seated(due: Table, said: Table) -> str | None:
+    ours, theirs = ({seat.player for seat in table.seats} for table in (due, said))
+    if theirs - ours:
+        return f"{_who(sorted(theirs - ours))} kept a seat, but must be out"
+    if ours - theirs:
+        return f"{_who(sorted(ours - theirs))} went out without having spelled the word"
+    return None
 
 
 def _who(players: list[int]) -> str:

@@ -107,7 +107,17 @@ def letting_anyone_grab(state, request):
     return replace(answer(state, request), after=after, events=(SpoonTaken(0),))
 
 
+def ignoring(state, request):
+    return replace(answer(state, request), after=state, events=())
+
+
+NEARLY_OUT = under(
+    table(seat(0, letters=1), seat(1, ACES, spoon=True), seat(2, letters=1)), word="NO"
+)
+
 WRONG = [
+    ("letter.next", NEARLY_OUT, Grab(0), with_seat(1, letters=0)),
+    ("grab.first", RUN_OUT, Grab(1), ignoring),
     ("draw.stock", PLAIN, Draw(0), spoiling(lambda s: {"stock": s.stock[::-1]})),
     ("queue.order", QUEUE, Draw(1), with_seat(1, drawn="8C", waiting=("7C",))),
     ("queue.order", QUEUE, Pass(0, "KC"), with_seat(1, waiting=("KC", "7C", "8C"))),
