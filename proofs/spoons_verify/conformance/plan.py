@@ -68,6 +68,7 @@ class Plan:
         self.values = {f: [v for v in every[f] if v in listed.get(f, (v,))] for f in FIELDS}
         self._missed: dict[str, str] = {}
         self._reached: set[str] = set()
+        self._in_full: set[str | None] = set()
 
     @classmethod
     def for_port(cls, greeting: Greeting, seed: int) -> Self:
@@ -83,6 +84,11 @@ class Plan:
     def missed(self) -> dict[str, str]:
         """The scenarios that were begun but never got to their end, each with the goal missed."""
         return {name: goal for name, goal in self._missed.items() if name not in self._reached}
+
+    @property
+    def cut_short(self) -> list[str]:
+        """The scenarios of which only a few cases have been played so far, or none."""
+        return [s.name for s in SCENARIOS if s.suits(self.manners) and s.name not in self._in_full]
 
     def games(self, steps: int) -> Iterator[Game]:
         """With stacked decks: all the vectors, then games until there have been that many steps."""
@@ -124,6 +130,8 @@ class Plan:
             elif part.name:
                 self._reached.add(part.name)
                 break
+        if not part.brief:
+            self._in_full.add(part.name)
         return exchanges
 
     def parts(self) -> Iterator[Part]:

@@ -156,6 +156,9 @@ class Run:
         unplayed = ", ".join(str(n) for n in plan.values["players"] if n not in tally.tables)
         if unplayed and report.finished:
             report.limits.append(f"No game was played at a table of {unplayed} players.")
+        # With stacked decks, the vectors have every case, however few the steps are.
+        if plan.by_play and not report.faults and (short := ", ".join(plan.cut_short)):
+            report.limits.append(f"The steps ran out before every case was played of: {short}.")
         if masking:
             report.untested |= {*tally.never_reached(plan.sample())}
             report.limits.append(

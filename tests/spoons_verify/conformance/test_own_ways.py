@@ -118,7 +118,7 @@ def test_play_alone_gets_to_the_corners(monkeypatch):
     games, add = [], Tally.add
     monkeypatch.setattr(Tally, "add", lambda *args: games.append(args[1].game) or add(*args))
     report = run_kit(steps=30_000, **BY_ITSELF)
-    assert not [limit for limit in report["limits"] if "scenario" in limit]
+    assert not [limit for limit in report["limits"] if "scenario" in limit or "ran out" in limit]
     steps = [step for game in games for step in game if step.events]
     grabs = [step for step in steps if isinstance(step.request, Grab)]
     hands = [
