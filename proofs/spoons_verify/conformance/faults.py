@@ -32,6 +32,8 @@ class Fault(Struct, frozen=True):
     also: frozenset[str] = frozenset()
     situations: frozenset[str] = frozenset()
     """The values of `avoid` that might spare the port this fault."""
+    alike: Sequence[Mistake] = ()
+    """Some of the run's mistakes of the same kind."""
     supports: Mapping[str, Sequence[object]] = {}
     """If the fault is a refused game, the values that the port was found to take instead."""
     in_flight: Sequence[Exchange] = ()

@@ -1,21 +1,23 @@
 """Tells a difference of house rule from a bare fault, with the words to add to `hello`."""
 
 import json
-from collections.abc import Iterator
-from typing import Any
-
-from msgspec.structs import replace
+from collections.abc import Mapping, Sequence
 
 from spoons import Deal
 from spoons.state import spoons_on_table
 from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.live import without_cards
 from spoons_verify.conformance.marking import Mistake
+from spoons_verify.conformance.other_rules import (
+    OtherRules,
+    disputed,
+    explanations,
+    is_ignored_grab,
+    right_with_word,
+)
 from spoons_verify.conformance.own_word import UNTOLD
 from spoons_verify.play.manners import Manners
-from spoons_verify.protocol.exchange import answer
 from spoons_verify.protocol.options import OPTIONS
-from spoons_verify.referee.findings import judge
 from spoons_verify.referee.misshuffles import judge_shuffled
 from spoons_verify.text import counted, show
 
@@ -32,6 +34,8 @@ _SITUATIONS = {
     "refusals": ("the rules refuse the request", "relies on its screen to prevent such moves"),
 }
 
+# A fault that lies in both is cured by avoiding the first, which hides less.
+_LIES_WITHIN = {"false_grabs": "refusals", "stealth": "queues"}
 
 UNTESTED_WITHOUT = {
     "false_grabs": ("grab.false", "grab.own_hand"),
@@ -46,27 +50,42 @@ UNTESTED_WITHOUT = {
 """The rules that each avoided situation puts out of reach."""
 
 
-def hints_for(fault: Fault, manners: Manners, own_word: str | None = None) -> list[str]:
+def hints_for(faults: Sequence[Fault], manners: Manners, own_word: str | None) -> list[list[str]]:
+    """The hints for each fault of a report. No two of them call for different house rules."""
+    found = [explanations(fault, manners) for fault in faults]
+    doubtful = disputed(each for some in found for each in some)
+    kept = ([each for each in some if doubtful.isdisjoint(each.values)] for some in found)
+    return [
+        _hints(fault, some, manners, own_word) for fault, some in zip(faults, kept, strict=True)
+    ]
+
+
+def _hints(
+    fault: Fault, other_rules: list[OtherRules], manners: Manners, own_word: str | None
+) -> list[str]:
     mistake = None if fault.breakdown else fault.mistake
     if not fault.step or fault.finding.rule == "protocol.types":
         return []
     if fault.breakdown and (fault.finding.rule == "protocol.lines" or fault.breakdown.stray_line):
         return []
     if fault.supports:
-        words = json.dumps(fault.supports, separators=(",", ":"), ensure_ascii=False)
-        return [f'If the program plays only some games, add "supports":{words} to its hello.']
+        return [f"If the program plays only some games, add {_words(fault.supports)} to its hello."]
     if mistake and (misreading := _misreading(mistake, manners, own_word)):
         return [misreading]
-    hints = list(_other_options(mistake, manners)) if mistake else []
+    hints = [_house_rule(each, manners) for each in other_rules if _worth_trying(each, manners)]
     if not manners.shuffles and _looks_like_own_shuffle(fault, mistake):
         hints.append(
             "The program may be dealing or shuffling in its own way. If it makes its own shuffles, "
             'add "features":["shuffles"] to its hello, and the kit will learn them from its state.'
         )
     # A house rule is tested where an avoided situation is not, so it is the better cure.
-    situations = (fault.situations & {"false_grabs"} if hints else fault.situations) - manners.avoid
+    situations = {*fault.situations} - manners.avoid
+    if hints:
+        situations &= set() if any(each.ignored for each in other_rules) else {"false_grabs"}
+    instead = " instead" * bool(hints)
+    situations -= {wider for name, wider in _LIES_WITHIN.items() if name in situations}
     return hints + [
-        f'Here {what}. If the program {habit}, add "avoid":["{name}"] to its hello. '
+        f'Here {what}. If the program {habit}, add "avoid":["{name}"] to its hello{instead}. '
         "Otherwise this is a bug, and avoiding it would only hide it and leave "
         f"{_untested(name, manners)} untested."
         for name, (what, habit) in _SITUATIONS.items()
@@ -88,8 +107,14 @@ def _misreading(mistake: Mistake, manners: Manners, own_word: str | None) -> str
             "That is the number of spoons left on the table. The field spoons counts all that are "
             "in the game, including those that players hold."
         )
-    word = _USUAL_WORD if own_word in (None, UNTOLD * len(_USUAL_WORD)) else str(own_word)
-    if finding.rule in RULES_OF_THE_WORD and _right_under(mistake, manners, word=word):
+    if mistake.exchange.error == "too_early" and is_ignored_grab(mistake):
+        return f"The adapter must answer with an error here. {_or_avoid(manners)}"
+    if own_word and finding.rule == "table.word" and mistake.exchange.error and not finding.actual:
+        return "The program seems to play with a word of its own, so list that under supports."
+    # Where hello names the word, there is nothing to guess.
+    guess = None if "word" in manners.supports else _USUAL_WORD
+    word = _USUAL_WORD if own_word == UNTOLD * len(_USUAL_WORD) else own_word or guess
+    if word and finding.rule in RULES_OF_THE_WORD and right_with_word(mistake, manners, word):
         untold = word == UNTOLD * len(word)
         which = f"a word of {counted(len(word), 'letter')}" if untold else f"the word {show(word)}"
         return (
@@ -100,29 +125,38 @@ def _misreading(mistake: Mistake, manners: Manners, own_word: str | None) -> str
     return None
 
 
-def _right_under(mistake: Mistake, manners: Manners, **rules: Any) -> bool:
-    state, request = mistake.whole.before, mistake.exchange.request
-    if state is None or mistake.exchange.starts_game:
-        return False
-    other = replace(state, rules=replace(state.rules, **rules))
-    if any(seat.letters >= len(other.rules.word) for seat in other.seats):
-        return False
-    if manners.shuffles:
-        return not judge_shuffled(other, without_cards(request), mistake.said, mistake.scope)[1]
-    return not judge(answer(other, request), mistake.said, mistake.scope)
+def _worth_trying(other: OtherRules, manners: Manners) -> bool:
+    """A guess that fits only some answers does not outweigh the one value that hello lists."""
+    chosen = (name for name in other.values if not OPTIONS[name].added)
+    return other.complete or all(len(manners.supports.get(name, ())) != 1 for name in chosen)
 
 
-def _other_options(mistake: Mistake, manners: Manners) -> Iterator[str]:
-    state = mistake.exchange.before
-    if state is None:
-        return
-    for name, option in OPTIONS.items():
-        for value in (each for each in option.values if each != getattr(state.rules, name)):
-            if _right_under(mistake, manners, **{name: value}):
-                yield (
-                    f'This is the right answer under the house rule {name} "{value}". If that is '
-                    f'how the program plays, add "supports":{{"{name}":["{value}"]}} to its hello.'
-                )
+def _house_rule(other: OtherRules, manners: Manners) -> str:
+    words = _words({name: [value] for name, value in other.values.items()})
+    if other.ignored:
+        hint = (
+            "If the program ignores a grab that comes too early, let the adapter answer it with an "
+            f"error, and add {words} to its hello. {_or_avoid(manners)}"
+        )
+    else:
+        names = " and ".join(f'{name} "{value}"' for name, value in other.values.items())
+        hint = (
+            f"This is the right answer under the house rule{'s' * (len(other.values) > 1)} "
+            f"{names}. If that is how the program plays, add {words} to its hello."
+        )
+    rest = " That would not explain every such answer in this run, so something else is wrong too."
+    return hint if other.complete else hint + rest
+
+
+def _or_avoid(manners: Manners) -> str:
+    return (
+        'An adapter that cannot tell needs "avoid":["false_grabs"] in the place of early_grab, '
+        f"which leaves {_untested('false_grabs', manners)} untested."
+    )
+
+
+def _words(supports: Mapping[str, Sequence[object]]) -> str:
+    return '"supports":' + json.dumps(supports, separators=(",", ":"), ensure_ascii=False)
 
 
 def _looks_like_own_shuffle(fault: Fault, mistake: Mistake | None) -> bool:

@@ -1,13 +1,17 @@
 """Learns the word of a port that plays its own, whichever one it is sent."""
 
 from contextlib import suppress
+from itertools import product
 from random import Random
+
+from msgspec.structs import replace
 
 from spoons import LetterGiven, Rules
 from spoons_verify.conformance.live import Astray, LiveTable
 from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port, Reply
+from spoons_verify.play.manners import SITUATIONS, Manners
 from spoons_verify.play.pen import GoalMissed
 from spoons_verify.play.script import Script
 from spoons_verify.protocol.options import OPTIONS
@@ -45,17 +49,24 @@ def own_word(launcher: Launcher, plan: Plan) -> str | None:
     values = plan.values
     longest = max(values["word"], key=len)
     rules = Rules(values["players"][0], longest, **{name: values[name][0] for name in OPTIONS})
-    try:
-        port = _Listener(launcher)
-    except Breakdown:
-        return None
-    table = LiveTable(port, plan.manners)
+    # The port may differ in other ways too, which must not end the game before the word does.
+    gentle = plan.manners.stricter(avoid=SITUATIONS)
+    with suppress(Breakdown):
+        for manners, dealer in product((plan.manners, gentle), values["next_dealer"]):
+            if spelt := _spelt(launcher, replace(rules, next_dealer=dealer), manners, plan.seed):
+                return spelt if spelt not in (longest, UNTOLD * len(longest)) else None
+    return None
+
+
+def _spelt(launcher: Launcher, rules: Rules, manners: Manners, seed: int) -> str | None:
+    port = _Listener(launcher)
+    table = LiveTable(port, manners)
     try:
         with suppress(Astray, GoalMissed):
-            script = Script(rules, Random(plan.seed), plan.manners, table)
-            script.knock_out(_LOSER, false_grab=True)
+            Script(rules, Random(seed), manners, table).knock_out(_LOSER, false_grab=True)
             table.flush()
     finally:
         port.stop()
-    spelt = port.word
-    return spelt if spelt not in (longest, UNTOLD * len(longest)) else None
+    if table.played.breakdown and table.played.breakdown.slow and not port.word:
+        raise table.played.breakdown  # Each further try would take a whole timeout.
+    return port.word

@@ -12,6 +12,7 @@ from spoons_verify.conformance.run import Report
 from spoons_verify.conformance.saved import saved_as
 from spoons_verify.conformance.settings import Settings
 from spoons_verify.conformance.tally import rules_for
+from spoons_verify.play.manners import EVERYTHING
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.protocol.trace_format import trace_lines
@@ -39,8 +40,10 @@ def conclude(verdict: Verdict, report: Report, folder: str | None) -> None:
     counts = {"steps": report.steps, "games": report.games}
     verdict.fields |= {"port": name, **counts, "finished": report.finished}
     verdict.cover(rules, report.untested, report.stale)
-    for fault in report.faults:
-        verdict.fail(_failure(fault, report, folder))
+    manners = Plan.for_port(greeting, seed=0).manners if greeting else EVERYTHING
+    hints = hints_for(report.faults, manners, report.own_word)
+    for fault, its_hints in zip(report.faults, hints, strict=True):
+        verdict.fail(_failure(fault, its_hints, report.settings, folder))
     for leak in report.leaks:
         verdict.fail(
             replace(leak, rerun=_rerun(leak.rule, bool(leak.game), report.settings, folder))
@@ -105,21 +108,17 @@ def _limits_of_hello(greeting: wire.Greeting) -> Iterator[str]:
     yield "Concurrency was not tested: the kit's requests take effect one at a time."
 
 
-def _failure(fault: Fault, report: Report, folder: str | None) -> Failure:
-    hints = list(_remarks(fault))
+def _failure(fault: Fault, hints: list[str], settings: Settings, folder: str | None) -> Failure:
     step = fault.mistake.whole if fault.mistake and not fault.breakdown else fault.step
     replayable = bool(fault.script) and fault.repeats != "not_tried"
     before = wire.table_of(step.before) if step and step.before else None
-    if report.greeting:
-        manners = Plan.for_port(report.greeting, seed=0).manners
-        hints = hints_for(fault, manners, report.own_word) + hints
     return Failure.of(
         fault.finding,
         game=fault.script,
         move=step if fault.repeats == "not_tried" else None,
-        hints=hints,
+        hints=[*hints, *_remarks(fault)],
         stderr=fault.stderr,
-        rerun=_rerun(fault.finding.rule, replayable, report.settings, folder),
+        rerun=_rerun(fault.finding.rule, replayable, settings, folder),
         also=sorted(fault.also - {fault.finding.rule}),
         known=fault.known,
         fields={"repeats": fault.repeats, "minimal": fault.minimal, "before": before},

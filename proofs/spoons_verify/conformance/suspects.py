@@ -94,7 +94,8 @@ class Suspects:
             else:
                 fault = self._examine(suspect, launcher, plan, deadline)
             self._done.add(key)
-            fault = replace(fault, situations=suspect.way_out(fault))
+            alike = [each.mistake for each in suspect.samples if each.mistake]
+            fault = replace(fault, situations=suspect.way_out(fault), alike=alike)
             yield self._with_excuse(fault, first, entry), suspect.samples
 
     def _is_aftermath(self, fault: Fault) -> bool:

@@ -24,8 +24,15 @@ def merged(failures: Iterable[Fault]) -> list[Fault]:
         if index is None:
             faults.append(failure)
         else:
-            faults[index] = replace(faults[index], also=faults[index].also | failure.rules)
+            faults[index] = _joined(faults[index], failure)
     return faults
+
+
+def _joined(fault: Fault, other: Fault) -> Fault:
+    # A house rule that cures dealer.left is no cure if dealer.same is broken as well.
+    kin = fault.finding.rule.partition(".")[0] == other.finding.rule.partition(".")[0]
+    alike = [*fault.alike, *other.alike] if kin else fault.alike
+    return replace(fault, also=fault.also | other.rules, alike=alike)
 
 
 def _clarity(fault: Fault) -> tuple[object, ...]:
