@@ -30,6 +30,10 @@ def trial(seed, folder):
     return None
 
 
+def test_a_key_round_the_whole_game_makes_no_pointer_of_a_drawn_card(tmp_path):
+    assert trial(920083, tmp_path) is None
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("first", range(0, SHAPES, BATCH))
 def test_a_planted_fault_is_found_once_at_its_line_and_nothing_else_is(first, tmp_path):

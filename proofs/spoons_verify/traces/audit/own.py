@@ -95,7 +95,7 @@ class OwnAudit:
             if not survey.hidden:
                 places.see(now)
         if not absences.patience:
-            survey.give_role({*pointers.columns()}, Role.COPY)
+            survey.give_role({*pointers.columns(survey.layout.columns(Role.PLACE))}, Role.COPY)
             survey.give_role(places.columns(), Role.PLACE)
         tally = Tally(
             patience=0 if self._settings.all_piles else absences.patience,

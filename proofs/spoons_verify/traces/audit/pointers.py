@@ -62,10 +62,12 @@ class Pointers:
         self._spells.update(needed - table.needed)
         table.needed = needed
 
-    def columns(self) -> Iterator[Column]:
+    def columns(self, places: list[Column]) -> Iterator[Column]:
         """A field that seemed to be needed just once is a pointer, and a card was lost then."""
+        wrappers = keys.prefixes(places)  # A `snapshot` round the piles is no sign of a copy.
         for column, shown in self._shown.items():
-            named, needed = any(map(keys.is_of_a_copy, column)), self._needed[column]
+            own = (key for depth, key in enumerate(column, 1) if column[:depth] not in wrappers)
+            named, needed = any(map(keys.is_of_a_copy, own)), self._needed[column]
             if not self._counted:
                 found = shown > (_FEW if named else _MANY) and needed <= 1
             else:
