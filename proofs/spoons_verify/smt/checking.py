@@ -11,7 +11,7 @@ from spoons_verify.logic.terms import Unmodelled
 from spoons_verify.smt.cases import Case
 from spoons_verify.smt.guards import COVERED, REACHED, guards_met, is_possible, outcomes_reached
 from spoons_verify.smt.inputs import LeftConcrete
-from spoons_verify.smt.obligations import TOTAL, Exploration
+from spoons_verify.smt.obligations import TOTAL, Exploration, SpeltOut
 from spoons_verify.smt.obstacles import ENDLESS, obstacle_for
 from spoons_verify.smt.setting import Setting
 from spoons_verify.smt.solver import Undecided
@@ -29,8 +29,7 @@ class Task(Struct, frozen=True):
     doubted: tuple[str, ...] = ()
     smtlib: Path | None = None
     properties: str | None = None
-    spelt_out: bool = False
-    """Whether to assume the invariants of each card in a hand, which is slow."""
+    spelt_out: SpeltOut = "named"
     stop_at_first: bool = False
     guards_everywhere: bool = False
     """Otherwise guards are sought at small tables only, where the built-in ones are all met."""

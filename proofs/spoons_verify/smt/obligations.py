@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from functools import cached_property, partial
 from itertools import product
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -31,6 +31,10 @@ from spoons_verify.smt.stating import Stater
 
 TOTAL = step_is_total.name
 MOST_PATHS_FOR_A_SEAT = 1500
+
+SpeltOut = Literal["named", "held", "in_reach"]
+"""The cards of which the invariants are assumed one by one: those that a user's claim names; those
+in a hand as well; or those in any constant that it uses. The last two are slow."""
 
 
 class Path(Struct):
@@ -63,7 +67,7 @@ class Exploration:
         names: Collection[str],
         doubted: Collection[str] = (),
         *,
-        spelt_out: bool = False,
+        spelt_out: SpeltOut = "named",
     ) -> None:
         self.case, self.inputs = case, Inputs()
         theorems = [setting.theorems[name] for name in names]
@@ -73,7 +77,8 @@ class Exploration:
             t for t in setting.theorems.values() if t.invariant and t.name not in doubted
         ]
         self.arguments = case.arguments(self.inputs)
-        self.inputs.spell_out(setting.named, held=spelt_out)
+        named = setting.in_reach if spelt_out == "in_reach" else setting.named
+        self.inputs.spell_out(named, held=spelt_out == "held")
         if setting.has_own_claims:  # The built-in theorems hold of longer words too.
             self.inputs.ranges += [word.size <= WORD_LENGTHS[-1] for word in self.inputs.words]
         self.paths: list[Path] = []

@@ -15,6 +15,7 @@ from spoons_verify.smt.batches import check_cases
 from spoons_verify.smt.cases import Case, cases
 from spoons_verify.smt.checking import SMALL_TABLE, CaseResult, Task
 from spoons_verify.smt.games import error_in, games_towards, refutation, steered_games
+from spoons_verify.smt.obligations import SpeltOut
 from spoons_verify.smt.setting import Setting
 from spoons_verify.smt.verdicts import UNCONFIRMED, Verdict, settle
 
@@ -84,13 +85,15 @@ class _Prover(Struct):
             if not (whole and verdict.obligations):
                 verdict.doubt("not every case was checked")
             if (verdict.reason or "").startswith(UNCONFIRMED) and verdict.theorem.invariant:
-                self._try_as_a_consequence(verdict, max_players)
+                self._try_as_a_consequence(verdict, max_players, "held")
+                if verdict.status != "proved" and self.setting.in_reach - self.setting.named:
+                    self._try_as_a_consequence(verdict, max_players, "in_reach")
             _look_for_a_game(verdict)
         return any(verdict.status != "proved" for verdict in hopeful.values())
 
-    def _try_as_a_consequence(self, verdict: Verdict, max_players: int) -> None:
+    def _try_as_a_consequence(self, verdict: Verdict, max_players: int, cards: SpeltOut) -> None:
         name = verdict.theorem.name
-        task = replace(self.task, names=(name,), doubted=(*self.verdicts,), spelt_out=True)
+        task = replace(self.task, names=(name,), doubted=(*self.verdicts,), spelt_out=cards)
         for seats in dict.fromkeys((min(max_players, SMALL_TABLE), max_players)):
             results, whole = self._check(
                 task, [c for c in cases(seats) if c.experiment is Snapshot]

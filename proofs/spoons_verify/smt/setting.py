@@ -1,7 +1,7 @@
 """What one proof is about: the theorems, and the code that they and the engine can reach."""
 
 import linecache
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from types import CodeType, FunctionType
 
@@ -46,6 +46,8 @@ class Setting:
         self.misspelt: dict[str, Obstacle] = {}
         self.named: set[object] = set()
         """The constants in users' claims, among which may be cards and players."""
+        self.in_reach: set[object] = set()
+        """Those, and the items of what they use by name, which may be the whole deck."""
         for theorem in sorted(theorems, key=is_built_in, reverse=True):
             roots = [part for clause in theorem.clauses for part in (clause.guard, clause.claim)]
             if found := self._check(roots, folds=not is_built_in(theorem)):
@@ -58,7 +60,10 @@ class Setting:
         found = self._reach.obstacle_in(roots)
         for function in self._reach.functions[known:]:
             if folds:
-                self.named.update(_constants_in(function))
+                names = vars(spoons) | function.__globals__
+                for each in nested(function.__code__):
+                    self.named.update(_items_of(each.co_consts))
+                    self.in_reach.update(self.named, _items_of(map(names.get, each.co_names)))
             try:
                 if code := rewritten(function, folds=folds):
                     self._rewritten[function] = code
@@ -71,10 +76,7 @@ class Setting:
         return stand_ins(self._reach.namespaces.values(), self._rewritten)
 
 
-def _constants_in(function: FunctionType) -> Iterator[object]:
-    """The strings and numbers that it has in its text or finds under a name, alone or in piles."""
-    names = vars(spoons) | function.__globals__
-    for code in nested(function.__code__):
-        for value in *code.co_consts, *map(names.get, code.co_names):
-            items = value if isinstance(value, tuple | list | set | frozenset) else [value]
-            yield from (item for item in items if type(item) in (str, int))
+def _items_of(constants: Iterable[object]) -> Iterator[object]:
+    for value in constants:
+        items = value if isinstance(value, tuple | list | set | frozenset) else [value]
+        yield from (item for item in items if type(item) in (str, int))
