@@ -24,11 +24,15 @@ def wishes(arguments: list[Any]) -> Iterator[str]:
     states = [each for each in arguments if isinstance(each, State)]
     for state in states:
         held: list[Any] = [card for seat in state.seats for card in (*seat.hand, seat.drawn)]
-        yield conjunction([true_face(card) for card in held])
+        faces = [true_face(card) for card in held]
         # Left to find 52 different cards by itself, z3 takes minutes.
+        hands = []
         for position, seat in enumerate(state.seats):
-            yield truth_text(same(seat.hand, _two_pairs(position)[: len(seat.hand)]))
-            yield truth_text(no(truth(seat.drawn)))
+            hands.append(truth_text(same(seat.hand, _two_pairs(position)[: len(seat.hand)])))
+            hands.append(truth_text(no(truth(seat.drawn))))
+        yield conjunction([*faces, *hands])
+        yield conjunction([*faces, *hands[2:]])  # The dealer may need four of a kind.
+        yield from (conjunction(faces), *hands)
         names = [_text_or_spare(card, -1 - index) for index, card in enumerate(held)]
         yield f"(distinct {' '.join(names)} {len(DECK)})"
     for state in states:
