@@ -122,12 +122,17 @@ def schema(name):
 @pytest.mark.slow
 def test_the_vectors_replay_and_validate():
     lines, requests, states = schema("trace"), schema("request"), schema("state")
+    texts, asked = set(), set()
     for path in SPEC.glob("vectors/**/*.jsonl"):
         for ruling, text in zip(replay(str(path)), path.read_bytes().splitlines(), strict=True):
             assert ruling.finding is None
-            lines.validate(json.loads(text))
-            requests.validate(codec.as_json(message_for(ruling.exchange.request, 1)))
+            texts.add(text)
+            asked.add(ruling.exchange.request)
         states.validate(codec.as_json(wire.table_of(ruling.exchange.after)))
+    for text in texts:
+        lines.validate(json.loads(text))
+    for request in asked:
+        requests.validate(codec.as_json(message_for(request, 1)))
 
 
 @pytest.mark.parametrize(

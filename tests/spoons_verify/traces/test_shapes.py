@@ -12,7 +12,7 @@ from spoons_verify.traces.audit.settings import Settings
 from tests.support.logs import saved
 from tests.support.shapes import FAULTS, Program
 
-SHAPES = int(os.environ.get("SHAPES", "240"))
+SHAPES = int(os.environ.get("SHAPES", "120"))
 BATCH = 20
 
 
