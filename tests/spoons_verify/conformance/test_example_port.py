@@ -1,10 +1,13 @@
 import subprocess
 
+import pytest
+
 from tests.support.commands import ROOT
 from tests.support.example_port import built_in
 from tests.support.kit import conform
 
 
+@pytest.mark.slow
 def test_the_example_port_has_sound_types_and_passes_the_kit_and_the_vectors(tmp_path):
     _, report = conform(built_in(tmp_path), steps=100_000)
     assert (report["passed"], report["untested"]) == (True, [])
