@@ -4,7 +4,7 @@ import json
 from itertools import islice
 
 from spoons.cards import RANKS, SUITS
-from tests.benchmarks.measure import SPOONS, Row, cost, in_turn
+from tests.benchmarks.measure import FIRST_RELEASE, SPOONS, Row, cost, first_release, in_turn
 
 _RANKS = ["Ace", *map(str, range(2, 11)), "Jack", "Queen", "King"]
 _SUITS = ["Clubs", "Diamonds", "Hearts", "Spades"]
@@ -32,10 +32,12 @@ def files(folder):
     short, long = map(lines_in, logs.values())
     yield growth("`simulate`, 10 and 100 games", *costs, long / short)
     checks = ([SPOONS, check, log] for check in ("replay", "audit") for log in logs.values())
-    short_replay, replay, short_audit, audit = in_turn(*checks, runs=2)
+    baseline = [*first_release(folder), "replay", logs[100]]
+    short_replay, replay, short_audit, audit, first = in_turn(*checks, baseline, runs=5)
     yield growth("`replay`, 10 and 100 games", short_replay, replay, long / short)
     rate = long / replay.seconds
-    yield Row("`replay` with states", f"{rate:,.0f} moves/s", "50,000", rate >= 50_000)
+    measured = f"{rate:,.0f} moves/s; at commit {FIRST_RELEASE} {long / first.seconds:,.0f}"
+    yield Row("`replay` with states", measured, "50,000", rate >= 50_000)
     yield growth("Strict `audit`, 10 and 100 games", short_audit, audit, long / short)
     times = audit.seconds / replay.seconds
     measured = f"{audit.seconds:.1f} s; `replay` {replay.seconds:.1f} s: {times:.2f} times"
