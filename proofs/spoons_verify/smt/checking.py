@@ -29,7 +29,7 @@ class Task(Struct, frozen=True):
     doubted: tuple[str, ...] = ()
     smtlib: Path | None = None
     properties: str | None = None
-    spelt_out: SpeltOut = "named"
+    spelt_out: SpeltOut = SpeltOut.NAMED
     stop_at_first: bool = False
     guards_everywhere: bool = False
     """Otherwise guards are sought at small tables only, where the built-in ones are all met."""

@@ -1,9 +1,10 @@
 """From one case to its obligations: formulas that are unsatisfiable if the theorems hold."""
 
 from collections.abc import Collection
+from enum import Flag, auto
 from functools import cached_property, partial
 from itertools import product
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
 
@@ -32,9 +33,17 @@ from spoons_verify.smt.stating import Stater
 TOTAL = step_is_total.name
 MOST_PATHS_FOR_A_SEAT = 1500
 
-SpeltOut = Literal["named", "held", "in_reach"]
-"""The cards of which the invariants are assumed one by one: those that a user's claim names; those
-in a hand as well; or those in any constant that it uses. The last two are slow."""
+
+class SpeltOut(Flag):
+    """The cards of which the invariants are assumed one by one.
+
+    Those in the text of a user's claim always are. Those in a hand, and those in the constants
+    that it uses, are slow to add.
+    """
+
+    NAMED = 0
+    HELD = auto()
+    IN_REACH = auto()
 
 
 class Path(Struct):
@@ -67,7 +76,7 @@ class Exploration:
         names: Collection[str],
         doubted: Collection[str] = (),
         *,
-        spelt_out: SpeltOut = "named",
+        spelt_out: SpeltOut = SpeltOut.NAMED,
     ) -> None:
         self.case, self.inputs = case, Inputs()
         theorems = [setting.theorems[name] for name in names]
@@ -77,8 +86,8 @@ class Exploration:
             t for t in setting.theorems.values() if t.invariant and t.name not in doubted
         ]
         self.arguments = case.arguments(self.inputs)
-        named = setting.in_reach if spelt_out == "in_reach" else setting.named
-        self.inputs.spell_out(named, held=spelt_out == "held")
+        named = setting.in_reach if SpeltOut.IN_REACH in spelt_out else setting.named
+        self.inputs.spell_out(named, held=SpeltOut.HELD in spelt_out)
         if setting.has_own_claims:  # The built-in theorems hold of longer words too.
             self.inputs.ranges += [word.size <= WORD_LENGTHS[-1] for word in self.inputs.words]
         self.paths: list[Path] = []

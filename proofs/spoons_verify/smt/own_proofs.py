@@ -63,10 +63,32 @@ class _Prover(Struct):
     verdicts: dict[str, Verdict]
     jobs: int | None
     progress: Callable[[int, int], None]
-    implied: set[str] = set()
-    """Those that follow from the built-in invariants, and so need no induction."""
+    done: set[str] = set()
+    """Those that are proved at every table, whatever becomes of the others."""
 
     def prove(self, max_players: int) -> None:
+        tried = {name: v for name, v in self.verdicts.items() if v.status == "proved"}
+        self._attempt(max_players)
+        self.done.update(name for name, v in tried.items() if v.status == "proved")
+        left = {
+            n: v
+            for n, v in tried.items()
+            if v.status == "unknown" and n not in self.setting.given_up
+        }
+        # More cards cannot undo a real step, but may prove the helper that rules it out.
+        if self._has_more_in_reach() and not all(v.step for v in left.values()):
+            self.verdicts |= {name: Verdict(v.theorem) for name, v in left.items()}
+            self.task = replace(self.task, spelt_out=SpeltOut.IN_REACH)
+            self._attempt(max_players)
+            for name, earlier in left.items():
+                if earlier.step and self.verdicts[name].status == "unknown":
+                    self.verdicts[name] = earlier
+
+    def _has_more_in_reach(self) -> bool:
+        more = self.setting.in_reach - self.setting.named
+        return bool(more) and SpeltOut.IN_REACH not in self.task.spelt_out
+
+    def _attempt(self, max_players: int) -> None:
         # Most failures show at a small table, where another attempt costs little.
         for seats in dict.fromkeys((min(max_players, SMALL_TABLE), max_players)):
             while self._some_fail(seats, max_players):
@@ -74,25 +96,27 @@ class _Prover(Struct):
 
     def _some_fail(self, seats: int, max_players: int) -> bool:
         doubted = tuple(name for name, v in self.verdicts.items() if v.status != "proved")
-        hopeful = {n: v for n, v in self.verdicts.items() if n not in (*doubted, *self.implied)}
+        hopeful = {n: v for n, v in self.verdicts.items() if n not in (*doubted, *self.done)}
+        if not hopeful:
+            return False
         task = replace(self.task, names=tuple(hopeful), doubted=doubted)
         results, whole = self._check(
             task, [c for c in cases(seats) if c.experiment is not Snapshot]
         )
-        settle(hopeful, results, self.setting, doubted)
+        settle(hopeful, results, self.setting, doubted, spelt_out=task.spelt_out)
         for name, verdict in hopeful.items():
             verdict.obligations = sum(result.obligations.get(name, 0) for result in results)
             if not (whole and verdict.obligations):
                 verdict.doubt("not every case was checked")
             if (verdict.reason or "").startswith(UNCONFIRMED) and verdict.theorem.invariant:
-                self._try_as_a_consequence(verdict, max_players, "held")
-                if verdict.status != "proved" and self.setting.in_reach - self.setting.named:
-                    self._try_as_a_consequence(verdict, max_players, "in_reach")
+                self._try_as_a_consequence(verdict, max_players, SpeltOut.HELD)
+                if verdict.status != "proved" and self._has_more_in_reach():
+                    self._try_as_a_consequence(verdict, max_players, SpeltOut.IN_REACH)
             _look_for_a_game(verdict)
         return any(verdict.status != "proved" for verdict in hopeful.values())
 
-    def _try_as_a_consequence(self, verdict: Verdict, max_players: int, cards: SpeltOut) -> None:
-        name = verdict.theorem.name
+    def _try_as_a_consequence(self, verdict: Verdict, max_players: int, more: SpeltOut) -> None:
+        name, cards = verdict.theorem.name, self.task.spelt_out | more
         task = replace(self.task, names=(name,), doubted=(*self.verdicts,), spelt_out=cards)
         for seats in dict.fromkeys((min(max_players, SMALL_TABLE), max_players)):
             results, whole = self._check(
@@ -102,7 +126,7 @@ class _Prover(Struct):
                 return
         verdict.status, verdict.reason = "proved", None
         verdict.obligations = sum(result.obligations[name] for result in results)
-        self.implied.add(name)
+        self.done.add(name)
 
     def _check(self, task: Task, work: list[Case]) -> tuple[list[CaseResult], bool]:
         jobs = self.jobs if any(case.seats > SMALL_TABLE for case in work) else 1

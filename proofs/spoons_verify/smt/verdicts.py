@@ -11,7 +11,7 @@ from spoons_verify.smt.cases import Case
 from spoons_verify.smt.checking import CaseResult
 from spoons_verify.smt.counterexample import Counterexample, counterexamples, failing_paths
 from spoons_verify.smt.guards import COVERED
-from spoons_verify.smt.obligations import TOTAL, Exploration
+from spoons_verify.smt.obligations import TOTAL, Exploration, SpeltOut
 from spoons_verify.smt.obstacles import Obstacle
 from spoons_verify.smt.setting import Setting
 from spoons_verify.smt.solver import Undecided
@@ -63,13 +63,15 @@ def settle(
     setting: Setting,
     doubted: Collection[str] = (),
     *,
+    spelt_out: SpeltOut = SpeltOut.NAMED,
     stop_at_first: bool = False,
 ) -> None:
     """Refute or doubt each theorem that the solver did not prove in all of these cases."""
 
     @cache
     def explored(case: Case) -> Exploration:
-        return Exploration(setting, case, verdicts.keys() & setting.theorems, doubted)
+        names = verdicts.keys() & setting.theorems
+        return Exploration(setting, case, names, doubted, spelt_out=spelt_out)
 
     failed: dict[str, list[Case]] = {}
     for result in results:

@@ -222,6 +222,35 @@ def no_ace_twice_in_the_stock(state):
 
 
 @pytest.mark.slow
+def test_a_card_under_a_name_is_known_as_well_as_one_in_the_text(tmp_path, monkeypatch):
+    monkeypatch.setattr("spoons_verify.smt.own_proofs.STEPS_SEARCHED", 100)
+    source = """
+ACE = "AS"
+
+@step_claim
+def in_one_pile(before, action, after, events):
+    return not (ACE in after.stock and ACE in after.discard)
+
+@invariant
+def both_named_and_held(state):
+    twice = any(card in state.stock for seat in state.seats for card in seat.hand)
+    return state.stock.count(ACE) <= 1 and not twice
+
+@step_claim
+def has_a_top(before, action, after, events):
+    return ACE not in before.stock or before.stock[0] == before.stock[0]
+
+@step_claim
+def false_with_a_rare_word(before, action, after, events):
+    return len(before.rules.word) != 17 or ACE not in before.discard
+"""
+    theorems = ask(tmp_path, source).theorems
+    for name in "in_one_pile", "both_named_and_held", "has_a_top":
+        assert theorems[name]["status"] == "proved", name
+    assert theorems["false_with_a_rare_word"]["status"] != "proved"
+
+
+@pytest.mark.slow
 def test_a_helper_makes_a_true_property_inductive(tmp_path):
     (question,) = (part for part in QUESTIONS.split("\n\n") if "first_dealer_again" in part)
     result = ask(tmp_path, f"{question}\n{HELPED}")
