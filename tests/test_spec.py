@@ -12,12 +12,12 @@ import spoons
 from spoons.refusals import GROUNDS, Refusal
 from spoons_verify.claims import values
 from spoons_verify.claims.grounds import grounds
-from spoons_verify.conformance.plan import vectors
 from spoons_verify.conformance.reference import ReferencePort
+from spoons_verify.play.plan import vectors
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import message_for
 from spoons_verify.protocol.rulebook import SPEC, rulebook
-from spoons_verify.traces.replay import replay
+from spoons_verify.replay.trace import replay
 from tests import evidence
 from tests.spec_files import generated_files
 from tests.support.commands import ROOT

@@ -2,8 +2,8 @@
 
 import json
 
-from spoons_verify.traces.audit.file import Audit
-from spoons_verify.traces.audit.settings import Settings
+from spoons_verify.audit.file import Audit
+from spoons_verify.audit.settings import Settings
 from tests.support.commands import in_process
 from tests.support.logs import saved
 

@@ -1,9 +1,9 @@
 """One conversation with a port, without the rest of the kit's run."""
 
 from spoons_verify.conformance.marking import Marker
-from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
+from spoons_verify.play.plan import Plan
 from spoons_verify.reports.failure import Failure
 
 

@@ -18,9 +18,9 @@ import spoons
 from spoons import DECK, Discarded, Drew, Passed, Reshuffled, SpoonTaken, StockExhausted
 from spoons_verify.conformance.leaks import find_leaks
 from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE
-from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.reference import ReferencePort
+from spoons_verify.play.plan import Plan
 from spoons_verify.protocol import codec, wire
 from tests.support.styled_port import StyledPort
 

@@ -1,1 +1,1 @@
-"""Checks bare states: those in the wire's shape strictly, and all others as the program's own."""
+"""Checks the states that a program prints: in the shape of the wire, or in its own."""

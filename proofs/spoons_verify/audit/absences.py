@@ -1,8 +1,8 @@
 """Learns whether a program keeps passed cards where they are not printed, and for how long."""
 
-from spoons_verify.traces.audit.moments import Moment
-from spoons_verify.traces.finder.notation import Card
-from spoons_verify.traces.tables import PerTable
+from spoons_verify.audit.guessing.notation import Card
+from spoons_verify.audit.moments import Moment
+from spoons_verify.logs.tables import PerTable
 
 Away = dict[tuple[Card, int], int]
 """For how many states each copy of a card has been out of sight."""

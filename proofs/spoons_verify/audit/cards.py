@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from spoons import DECK
+from spoons_verify.audit.changes import changes_since, some
+from spoons_verify.audit.guessing.keys import Column
+from spoons_verify.audit.guessing.layout import Placing
+from spoons_verify.audit.guessing.notation import Card, card_text
+from spoons_verify.audit.guessing.packs import NEAR
+from spoons_verify.audit.ledger import Fault, Track
+from spoons_verify.audit.moments import ANY_CARD, Moment
+from spoons_verify.recognition.mentions import path_text
 from spoons_verify.text import counted
-from spoons_verify.traces.audit.changes import changes_since, some
-from spoons_verify.traces.audit.ledger import Fault, Track
-from spoons_verify.traces.audit.moments import ANY_CARD, Moment
-from spoons_verify.traces.finder.keys import Column
-from spoons_verify.traces.finder.layout import Placing
-from spoons_verify.traces.finder.notation import Card, card_text
-from spoons_verify.traces.finder.packs import NEAR
-from spoons_verify.traces.mentions import path_text
 
 RULE = "cards.conserved"
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
+from spoons_verify.audit.guessing.tape import Tape
+from spoons_verify.audit.ledger import Account, Fault, Ledger
+from spoons_verify.audit.mixed_states import MixedStates
+from spoons_verify.audit.settings import Settings
+from spoons_verify.audit.shapes import Shape, holds_a_table, shape_of, wire_states
+from spoons_verify.audit.strict import StrictAudit
+from spoons_verify.logs.records import BadFile, Record, Skipped, read_records
+from spoons_verify.logs.tables import table_of
 from spoons_verify.text import show
-from spoons_verify.traces.audit.ledger import Account, Fault, Ledger
-from spoons_verify.traces.audit.mixed_states import MixedStates
-from spoons_verify.traces.audit.settings import Settings
-from spoons_verify.traces.audit.shapes import Shape, holds_a_table, shape_of, wire_states
-from spoons_verify.traces.audit.strict import StrictAudit
-from spoons_verify.traces.finder.tape import Tape
-from spoons_verify.traces.records import BadFile, Record, Skipped, read_records
-from spoons_verify.traces.tables import table_of
 
 EXAMPLE = '{"players":[{"hand":["7H","2C","KD","AS"]},…],"deck":["3C","9D",…],"discard":[]}'
 
@@ -77,7 +77,7 @@ class Audit:
             yield from self._in_own_shape(read)
 
     def _in_own_shape(self, read: Tape[Record]) -> Iterator[Fault]:
-        from spoons_verify.traces.audit.own import OwnAudit
+        from spoons_verify.audit.own import OwnAudit
 
         own = OwnAudit(read, self._settings, self.account, self._ledger)
         if own.has_cards():

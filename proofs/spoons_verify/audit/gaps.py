@@ -6,13 +6,13 @@ from functools import cache
 
 import spoons
 from spoons import DECK, Rules
+from spoons_verify.audit.partial import PILES
+from spoons_verify.audit.quick_check import watch
+from spoons_verify.audit.shapes import WIRE_FIELDS, unread_piles
 from spoons_verify.claims.invariants import INVARIANTS, Invariant, everything_in
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.options import OPTIONS, additions_in
 from spoons_verify.text import counted, show
-from spoons_verify.traces.audit.partial import PILES
-from spoons_verify.traces.audit.quick_check import watch
-from spoons_verify.traces.audit.shapes import WIRE_FIELDS, unread_piles
 
 _FROM_A_HEADER = {"players": "--players", "word": "--word"}
 _MOST_KEYS = 8

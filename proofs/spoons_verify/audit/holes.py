@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from spoons_verify.audit.guessing.keys import Column
+from spoons_verify.audit.guessing.layout import Layout, Role
+from spoons_verify.audit.guessing.sighting import UNDEFINED, Hole, Sighting
+from spoons_verify.recognition.mentions import path_text
 from spoons_verify.text import show
-from spoons_verify.traces.finder.keys import Column
-from spoons_verify.traces.finder.layout import Layout, Role
-from spoons_verify.traces.finder.sighting import UNDEFINED, Hole, Sighting
-from spoons_verify.traces.mentions import path_text
 
 _UNDEFINED = show(UNDEFINED, 40)
 

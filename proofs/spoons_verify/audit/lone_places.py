@@ -8,10 +8,10 @@ from collections import Counter, defaultdict
 
 from msgspec import Struct
 
-from spoons_verify.traces.audit.moments import Moment
-from spoons_verify.traces.finder.keys import Column
-from spoons_verify.traces.finder.notation import Card
-from spoons_verify.traces.tables import PerTable
+from spoons_verify.audit.guessing.keys import Column
+from spoons_verify.audit.guessing.notation import Card
+from spoons_verify.audit.moments import Moment
+from spoons_verify.logs.tables import PerTable
 
 _MANY = 20
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from spoons_verify.protocol import codec
+from spoons_verify.recognition.names import vocabulary, words_of
 from spoons_verify.text import show
-from spoons_verify.traces.names import vocabulary, words_of
 
 _TABLE = vocabulary("table room game match lobby session gid tid channel")
 _LABEL = _TABLE | vocabulary("id name code key number no uuid")

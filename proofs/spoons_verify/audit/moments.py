@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from spoons import DECK
 from spoons.cards import HAND_SIZE, RANKS
-from spoons_verify.traces.finder.hidden import Hidden
-from spoons_verify.traces.finder.keys import EACH
-from spoons_verify.traces.finder.layout import Layout, Placing, cards_in
-from spoons_verify.traces.finder.notation import JOKER, Card
-from spoons_verify.traces.finder.packs import NEAR, Cards, Pack, closest_pack
-from spoons_verify.traces.finder.sighting import Sighting
+from spoons_verify.audit.guessing.hidden import Hidden
+from spoons_verify.audit.guessing.keys import EACH
+from spoons_verify.audit.guessing.layout import Layout, Placing, cards_in
+from spoons_verify.audit.guessing.notation import JOKER, Card
+from spoons_verify.audit.guessing.packs import NEAR, Cards, Pack, closest_pack
+from spoons_verify.audit.guessing.sighting import Sighting
 
 Hand = tuple[Card, ...]
 

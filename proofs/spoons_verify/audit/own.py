@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator
 
-from spoons_verify.traces.audit.absences import Absences
-from spoons_verify.traces.audit.cards import CardCheck, Tally
-from spoons_verify.traces.audit.holes import Holes
-from spoons_verify.traces.audit.ledger import Account, Fault, Ledger
-from spoons_verify.traces.audit.lone_places import LonePlaces
-from spoons_verify.traces.audit.moments import Moment, Moments
-from spoons_verify.traces.audit.own_account import OwnAccount
-from spoons_verify.traces.audit.pointers import Pointers
-from spoons_verify.traces.audit.settings import Settings
-from spoons_verify.traces.audit.shapes import is_line_of_a_trace
-from spoons_verify.traces.audit.short_rounds import ShortRoundCheck
-from spoons_verify.traces.audit.spoon_keys import SpoonSurvey
-from spoons_verify.traces.audit.spoons import SpoonCheck
-from spoons_verify.traces.finder.layout import Role
-from spoons_verify.traces.finder.sighting import Sighting
-from spoons_verify.traces.finder.survey import Survey
-from spoons_verify.traces.finder.tape import Tape
-from spoons_verify.traces.records import Record, Skipped
-from spoons_verify.traces.tables import PerTable
+from spoons_verify.audit.absences import Absences
+from spoons_verify.audit.cards import CardCheck, Tally
+from spoons_verify.audit.guessing.layout import Role
+from spoons_verify.audit.guessing.sighting import Sighting
+from spoons_verify.audit.guessing.survey import Survey
+from spoons_verify.audit.guessing.tape import Tape
+from spoons_verify.audit.holes import Holes
+from spoons_verify.audit.ledger import Account, Fault, Ledger
+from spoons_verify.audit.lone_places import LonePlaces
+from spoons_verify.audit.moments import Moment, Moments
+from spoons_verify.audit.own_account import OwnAccount
+from spoons_verify.audit.pointers import Pointers
+from spoons_verify.audit.settings import Settings
+from spoons_verify.audit.shapes import is_line_of_a_trace
+from spoons_verify.audit.short_rounds import ShortRoundCheck
+from spoons_verify.audit.spoon_keys import SpoonSurvey
+from spoons_verify.audit.spoons import SpoonCheck
+from spoons_verify.logs.records import Record, Skipped
+from spoons_verify.logs.tables import PerTable
 
 _Checks = tuple[CardCheck, SpoonCheck, ShortRoundCheck]
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from spoons.cards import RANKS
+from spoons_verify.audit.cards import Tally
+from spoons_verify.audit.changes import some
+from spoons_verify.audit.guessing.keys import DISCARD, Column, column_text, name_of
+from spoons_verify.audit.guessing.layout import Role
+from spoons_verify.audit.guessing.survey import Survey
+from spoons_verify.audit.spoon_keys import SpoonKeys, SpoonSurvey
 from spoons_verify.text import counted, show
-from spoons_verify.traces.audit.cards import Tally
-from spoons_verify.traces.audit.changes import some
-from spoons_verify.traces.audit.spoon_keys import SpoonKeys, SpoonSurvey
-from spoons_verify.traces.finder.keys import DISCARD, Column, column_text, name_of
-from spoons_verify.traces.finder.layout import Role
-from spoons_verify.traces.finder.survey import Survey
 
 _MOST_KEYS = 12
 

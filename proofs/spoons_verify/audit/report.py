@@ -1,12 +1,12 @@
 """Tells a verdict what the audit of one file finds."""
 
+from spoons_verify.audit.file import Audit
+from spoons_verify.audit.ledger import Fault
+from spoons_verify.audit.settings import Settings
 from spoons_verify.files import CannotRun
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.verdict import Verdict
 from spoons_verify.text import counted, place
-from spoons_verify.traces.audit.file import Audit
-from spoons_verify.traces.audit.ledger import Fault
-from spoons_verify.traces.audit.settings import Settings
 
 
 def tell_audit(verdict: Verdict, name: str, settings: Settings) -> None:

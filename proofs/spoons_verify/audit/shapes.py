@@ -7,11 +7,11 @@ from typing import Any
 
 from spoons import Seat, State
 from spoons.cards import HAND_SIZE
+from spoons_verify.audit.guessing.keys import is_plainly_a_pile
+from spoons_verify.audit.partial import PILES, Known, complete
 from spoons_verify.protocol import codec
-from spoons_verify.traces.audit.partial import PILES, Known, complete
-from spoons_verify.traces.finder.keys import is_plainly_a_pile
-from spoons_verify.traces.mentions import named_cards
-from spoons_verify.traces.spelling import respell
+from spoons_verify.recognition.mentions import named_cards
+from spoons_verify.recognition.spelling import respell
 
 WIRE_FIELDS = {*State.__struct_fields__, *Seat.__struct_fields__}
 

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from spoons.cards import HAND_SIZE
+from spoons_verify.audit.ledger import Fault, Track
+from spoons_verify.audit.moments import Moment
+from spoons_verify.audit.spoon_keys import SpoonKeys, spoons_due
 from spoons_verify.text import counted
-from spoons_verify.traces.audit.ledger import Fault, Track
-from spoons_verify.traces.audit.moments import Moment
-from spoons_verify.traces.audit.spoon_keys import SpoonKeys, spoons_due
 
 _LEAST_MOVES = 2
 

@@ -7,12 +7,12 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
-from spoons_verify.traces.audit.moments import Moment
-from spoons_verify.traces.audit.spoon_slots import Slots, learn_slots, with_slots
-from spoons_verify.traces.finder.keys import EACH, Column, column_text, prefixes
-from spoons_verify.traces.finder.layout import Layout, Role
-from spoons_verify.traces.finder.marks import EACH_TAKEN, Marks
-from spoons_verify.traces.names import vocabulary, words_of
+from spoons_verify.audit.guessing.keys import EACH, Column, column_text, prefixes
+from spoons_verify.audit.guessing.layout import Layout, Role
+from spoons_verify.audit.guessing.marks import EACH_TAKEN, Marks
+from spoons_verify.audit.moments import Moment
+from spoons_verify.audit.spoon_slots import Slots, learn_slots, with_slots
+from spoons_verify.recognition.names import vocabulary, words_of
 
 _ON_THE_TABLE = vocabulary("table middle center centre free untaken pool")
 _A_SETTING = vocabulary("total initial start starting max original config settings options")

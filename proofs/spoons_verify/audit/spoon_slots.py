@@ -6,8 +6,8 @@ No one state says which value means a spoon on the table. It is the one in every
 from msgspec import Struct
 from msgspec.structs import replace
 
-from spoons_verify.traces.finder.keys import Column
-from spoons_verify.traces.finder.marks import EACH_TAKEN, Marks, Slot, is_blank
+from spoons_verify.audit.guessing.keys import Column
+from spoons_verify.audit.guessing.marks import EACH_TAKEN, Marks, Slot, is_blank
 
 
 class Slots(Struct, frozen=True):

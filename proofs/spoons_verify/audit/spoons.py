@@ -1,10 +1,10 @@
 """Checks the spoons of a program whose keys name a count of them, or who holds one."""
 
+from spoons_verify.audit.guessing.keys import column_text
+from spoons_verify.audit.ledger import Fault, Track
+from spoons_verify.audit.moments import Moment
+from spoons_verify.audit.spoon_keys import SpoonKeys, spoons_due
 from spoons_verify.text import counted
-from spoons_verify.traces.audit.ledger import Fault, Track
-from spoons_verify.traces.audit.moments import Moment
-from spoons_verify.traces.audit.spoon_keys import SpoonKeys, spoons_due
-from spoons_verify.traces.finder.keys import column_text
 
 
 class SpoonCheck:

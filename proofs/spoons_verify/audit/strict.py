@@ -7,16 +7,13 @@ from msgspec.structs import astuple, replace
 
 from spoons import DECK, BadRules, Rules, State
 from spoons.state import Table
-from spoons_verify.claims.invariants import broken_invariants
-from spoons_verify.protocol import codec
-from spoons_verify.text import counted
-from spoons_verify.traces.audit.gaps import Gaps
-from spoons_verify.traces.audit.ledger import Account, Fault, Ledger, Track
-from spoons_verify.traces.audit.partial import PILES, Known, complete
-from spoons_verify.traces.audit.quick_check import QuickCheck
-from spoons_verify.traces.audit.settings import Settings
-from spoons_verify.traces.audit.shapes import is_line_of_a_trace, wire_states, without
-from spoons_verify.traces.audit.strict_faults import (
+from spoons_verify.audit.gaps import Gaps
+from spoons_verify.audit.ledger import Account, Fault, Ledger, Track
+from spoons_verify.audit.partial import PILES, Known, complete
+from spoons_verify.audit.quick_check import QuickCheck
+from spoons_verify.audit.settings import Settings
+from spoons_verify.audit.shapes import is_line_of_a_trace, wire_states, without
+from spoons_verify.audit.strict_faults import (
     CARDS_RULE,
     Reading,
     changes,
@@ -26,10 +23,13 @@ from spoons_verify.traces.audit.strict_faults import (
     piles_of,
     symptoms_of,
 )
-from spoons_verify.traces.reading import explained, is_header, read_header
-from spoons_verify.traces.records import BadFile, Record, Skipped
-from spoons_verify.traces.spelling import respell
-from spoons_verify.traces.tables import PerTable, table_of
+from spoons_verify.claims.invariants import broken_invariants
+from spoons_verify.logs.entries import explained, is_header, read_header
+from spoons_verify.logs.records import BadFile, Record, Skipped
+from spoons_verify.logs.tables import PerTable, table_of
+from spoons_verify.protocol import codec
+from spoons_verify.recognition.spelling import respell
+from spoons_verify.text import counted
 
 _EXAMPLE = '{"seats":[{"hand":["7H","2C","KD","AS"]},{"hand":["3C","9D","TH","5S"]}]}'
 _NOTHING = frozenset[str]()

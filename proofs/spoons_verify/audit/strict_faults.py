@@ -6,10 +6,10 @@ from collections.abc import Hashable
 from itertools import chain
 
 from spoons import DECK, State
+from spoons_verify.audit.changes import changes_since
+from spoons_verify.audit.partial import PILES
 from spoons_verify.claims.invariants import looked_at
 from spoons_verify.text import show
-from spoons_verify.traces.audit.changes import changes_since
-from spoons_verify.traces.audit.partial import PILES
 
 CARDS_RULE = "cards.conserved"
 

@@ -48,9 +48,9 @@ def audit(
     files: tuple[str, ...], word: str | None, most: int, reports: Reports, **options: Any
 ) -> int:
     """Check the states that a program prints, in its own shape or the wire's."""
-    from spoons_verify.reports.audited import tell_audit
-    from spoons_verify.traces.audit.settings import Settings
-    from spoons_verify.traces.spelling import typed_word
+    from spoons_verify.audit.report import tell_audit
+    from spoons_verify.audit.settings import Settings
+    from spoons_verify.recognition.spelling import typed_word
 
     try:
         word = word if word is None else Rules(PLAYER_COUNTS[0], typed_word(word)).word

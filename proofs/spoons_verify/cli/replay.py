@@ -28,9 +28,9 @@ def replay(
     itf: str | None,
 ) -> int:
     """Check recorded games move by move."""
-    from spoons_verify.reports.replayed import FileReport
-    from spoons_verify.traces.itf import ItfWriter
-    from spoons_verify.traces.replay import Replay
+    from spoons_verify.replay.itf import ItfWriter
+    from spoons_verify.replay.report import FileReport
+    from spoons_verify.replay.trace import Replay
 
     with (
         reports.verdict("replay", files, other_outputs=[itf]) as verdict,

@@ -12,9 +12,9 @@ from spoons import BadRules, Dealt, Event, FalseGrab, GameWon, LetterGiven, Rule
 from spoons_verify.cli.terminal import FILE, progress_bar, results_printer
 from spoons_verify.files import check_outputs, whole_file
 from spoons_verify.protocol.options import OPTIONS
+from spoons_verify.recognition.spelling import typed_word
 from spoons_verify.referee.narration import narrate_event, narrate_rules
 from spoons_verify.text import counted
-from spoons_verify.traces.spelling import typed_word
 
 _DEFAULTS = Rules(4)
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from spoons import Deal, Reshuffle
 from spoons_verify.conformance.faults import Fault
-from spoons_verify.conformance.plan import Plan
-from spoons_verify.play.manners import SITUATIONS
+from spoons_verify.play.capabilities import SITUATIONS
+from spoons_verify.play.plan import Plan
 from spoons_verify.protocol.options import OPTIONS
 
 

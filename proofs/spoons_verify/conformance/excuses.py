@@ -10,7 +10,7 @@ from spoons_verify.conformance.courses import took_another_course, wrong_on_its_
 from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.marking import Mistake
 from spoons_verify.conformance.mending import rest_of
-from spoons_verify.play.manners import holders, race_is_on
+from spoons_verify.play.capabilities import holders, race_is_on
 from spoons_verify.protocol.exchange import Exchange, answer
 
 Likeness = tuple[object, ...]

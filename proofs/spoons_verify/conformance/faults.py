@@ -8,7 +8,7 @@ from msgspec import Struct
 from spoons import Draw, Pass
 from spoons_verify.conformance.marking import Mistake, Played
 from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.play.manners import situations_of
+from spoons_verify.play.capabilities import situations_of
 from spoons_verify.protocol.exchange import Exchange, answer
 from spoons_verify.referee.findings import Finding
 

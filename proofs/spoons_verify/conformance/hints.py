@@ -16,7 +16,7 @@ from spoons_verify.conformance.other_rules import (
     right_with_word,
 )
 from spoons_verify.conformance.own_word import UNTOLD
-from spoons_verify.play.manners import Manners
+from spoons_verify.play.capabilities import Manners
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.referee.misshuffles import judge_shuffled
 from spoons_verify.text import counted, show

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from spoons_verify.logs.records import BadFile, as_text
 from spoons_verify.protocol.rulebook import rulebook
 from spoons_verify.text import show
-from spoons_verify.traces.records import BadFile, as_text
 
 
 def read_known_failures(name: str) -> list[str]:

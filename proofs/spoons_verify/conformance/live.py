@@ -10,7 +10,7 @@ from spoons import Deal, Reshuffle, can_reshuffle
 from spoons_verify.conformance.marking import Marker, Mistake, Played, judged_with_shuffles
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Port, Reply
-from spoons_verify.play.manners import Manners, prompts_reshuffle
+from spoons_verify.play.capabilities import Manners, prompts_reshuffle
 from spoons_verify.protocol.exchange import Exchange, Request, answer
 from spoons_verify.protocol.own_shuffles import OwnDeal, OwnReshuffle, OwnShuffle
 from spoons_verify.referee.misshuffles import judge_shuffled

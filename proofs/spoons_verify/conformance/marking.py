@@ -14,7 +14,7 @@ from spoons import Move, State
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import ID_ONLY
 from spoons_verify.conformance.port.conversation import Port, Reply
-from spoons_verify.play.manners import Manners
+from spoons_verify.play.capabilities import Manners
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer
 from spoons_verify.protocol.own_shuffles import OwnShuffle

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.live import without_cards
 from spoons_verify.conformance.marking import Mistake
-from spoons_verify.play.manners import Manners
+from spoons_verify.play.capabilities import Manners
 from spoons_verify.protocol.exchange import answer
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.referee.compare import ignores_a_grab, plainly_agrees

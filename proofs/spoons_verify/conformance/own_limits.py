@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from spoons import Rules
 from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.live import Astray, LiveTable
-from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
+from spoons_verify.play.plan import Plan
 from spoons_verify.play.script import Script
 from spoons_verify.protocol.options import FIELDS
 

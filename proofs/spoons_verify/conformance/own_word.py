@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from spoons import LetterGiven, Rules
 from spoons_verify.conformance.live import Astray, LiveTable
-from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port, Reply
-from spoons_verify.play.manners import SITUATIONS, Manners
-from spoons_verify.play.pen import GoalMissed
+from spoons_verify.play.builder import GoalMissed
+from spoons_verify.play.capabilities import SITUATIONS, Manners
+from spoons_verify.play.plan import Plan
 from spoons_verify.play.script import Script
 from spoons_verify.protocol.options import OPTIONS
 

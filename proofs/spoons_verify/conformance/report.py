@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.hints import hints_for
 from spoons_verify.conformance.leaks import leak_trace
-from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.run import Report
 from spoons_verify.conformance.saved import saved_as
 from spoons_verify.conformance.settings import Settings
 from spoons_verify.conformance.tally import rules_for
-from spoons_verify.play.manners import EVERYTHING
+from spoons_verify.play.capabilities import EVERYTHING
+from spoons_verify.play.plan import Plan
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.protocol.trace_format import trace_lines

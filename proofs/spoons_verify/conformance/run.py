@@ -12,7 +12,6 @@ from spoons_verify.conformance.hints import RULES_OF_THE_WORD
 from spoons_verify.conformance.leaks import LeakTest, find_leaks, leaks_in_file
 from spoons_verify.conformance.marking import Marker, Played
 from spoons_verify.conformance.own_word import own_word
-from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.port.conversation import Port
@@ -24,12 +23,13 @@ from spoons_verify.conformance.shrinking.merge import merged
 from spoons_verify.conformance.sitting import Sitting
 from spoons_verify.conformance.suspects import Suspects
 from spoons_verify.conformance.tally import Tally, rules_for
+from spoons_verify.logs.resending import games_to_send
+from spoons_verify.play.plan import Plan
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Game
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.verdict import Caution
 from spoons_verify.text import printable
-from spoons_verify.traces.resending import games_to_send
 
 
 class Report(Struct):

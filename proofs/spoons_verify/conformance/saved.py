@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from spoons_verify.files import CannotRun, check_outputs, write_file
-from spoons_verify.play.manners import Manners
+from spoons_verify.play.capabilities import Manners
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange, Game, games_in
 from spoons_verify.protocol.rulebook import rulebook

@@ -11,12 +11,12 @@ from spoons import Deal
 from spoons_verify.conformance.faults import broken_off, faults_in
 from spoons_verify.conformance.live import Astray, Enough, LiveTable
 from spoons_verify.conformance.marking import Marker, Played
-from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.port.conversation import Port
 from spoons_verify.conformance.suspects import Suspects
-from spoons_verify.play.manners import Kind
+from spoons_verify.play.capabilities import Kind
+from spoons_verify.play.plan import Plan
 from spoons_verify.protocol.exchange import Exchange, Game, Request
 from spoons_verify.reports.verdict import Caution
 from spoons_verify.text import counted

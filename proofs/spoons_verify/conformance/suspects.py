@@ -13,9 +13,9 @@ from spoons_verify.conformance.own_limits import (
     blamed_on_its_field,
     refuses_a_game,
 )
-from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.shrinking.diagnosis import Diagnosis
+from spoons_verify.play.plan import Plan
 from spoons_verify.protocol.exchange import Request
 
 SAMPLES = 60

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from spoons import Deal, Draw, Grab, Pass, Reshuffle
 from spoons_verify.conformance.courses import took_another_course
 from spoons_verify.conformance.marking import Played
-from spoons_verify.play.manners import Kind
+from spoons_verify.play.capabilities import Kind
 from spoons_verify.protocol.exchange import Exchange, answer
 from spoons_verify.protocol.rulebook import wire_rules
 from spoons_verify.protocol.wire import Greeting

@@ -1,1 +1,1 @@
-"""Trace files: reading, checking, exporting and drawing them."""
+"""A file as records with line numbers, for replay and the audit alike."""

@@ -21,8 +21,8 @@ from spoons_verify.protocol.trace_format import (
     ShuffleLine,
     TaggedActionLine,
 )
+from spoons_verify.recognition.spelling import respell
 from spoons_verify.text import shorten, show
-from spoons_verify.traces.spelling import respell
 
 NO_HEADER = 'a trace starts with a header, such as {"format":1,"rules":{"players":4}}'
 

@@ -6,15 +6,15 @@ import msgspec
 
 from spoons import Dealt, Leave, Move, Reshuffled, Rules, State
 from spoons.rules import Proposal
+from spoons_verify.logs.entries import Entry
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange, Request, answer
 from spoons_verify.protocol.own_shuffles import OwnShuffle
+from spoons_verify.recognition.spelling import respell
 from spoons_verify.referee.compare import Scope, plainly_agrees
 from spoons_verify.referee.findings import Finding, judge
 from spoons_verify.referee.misshuffles import judge_shuffled
 from spoons_verify.referee.shuffles import Steps, settle
-from spoons_verify.traces.reading import Entry
-from spoons_verify.traces.spelling import respell
 
 SCOPE = Scope(optional=True)
 

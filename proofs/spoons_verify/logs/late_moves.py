@@ -4,12 +4,12 @@ from msgspec.structs import replace
 
 from spoons import Deal, Move, State
 from spoons.state import Table
+from spoons_verify.logs.entries import Entry
 from spoons_verify.protocol.exchange import Exchange
+from spoons_verify.recognition.spelling import respell
 from spoons_verify.referee.compare import Scope
 from spoons_verify.referee.findings import Finding, judge
 from spoons_verify.referee.shuffles import filled_in
-from spoons_verify.traces.reading import Entry
-from spoons_verify.traces.spelling import respell
 
 RULE = "play.late"
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
+from spoons_verify.logs.literals import TOO_DEEP, CutOff, read_literal, unique_keys
+from spoons_verify.logs.source import Window
 from spoons_verify.protocol import codec
-from spoons_verify.traces.literals import TOO_DEEP, CutOff, read_literal, unique_keys
-from spoons_verify.traces.source import Window
 
 Record = tuple[int, codec.Json]
 

@@ -8,11 +8,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from spoons_verify.logs.literals import TOO_DEEP, read_literal
+from spoons_verify.logs.parsing import TOO_LONG, Record, json_value, printed_value, whole_line
+from spoons_verify.logs.source import UNDECODABLE, BadFile, Window, as_text, opened
 from spoons_verify.protocol import codec
 from spoons_verify.text import counted, show
-from spoons_verify.traces.literals import TOO_DEEP, read_literal
-from spoons_verify.traces.parsing import TOO_LONG, Record, json_value, printed_value, whole_line
-from spoons_verify.traces.source import UNDECODABLE, BadFile, Window, as_text, opened
 
 __all__ = ["BadFile", "Record", "Skipped", "as_text", "read_records"]
 

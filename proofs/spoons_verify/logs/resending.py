@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from spoons import State
 from spoons.rules import Proposal
+from spoons_verify.logs.entries import Entry, entry_of, explained
+from spoons_verify.logs.judging import rules_of, with_shuffles
+from spoons_verify.logs.late_moves import RoundCounter
+from spoons_verify.logs.records import BadFile, Skipped, read_records
 from spoons_verify.protocol.exchange import Exchange, NoGame, answer
 from spoons_verify.protocol.own_shuffles import OwnShuffle
 from spoons_verify.protocol.trace_format import Format
 from spoons_verify.referee.shuffles import Steps
 from spoons_verify.text import counted
-from spoons_verify.traces.judging import rules_of, with_shuffles
-from spoons_verify.traces.late_moves import RoundCounter
-from spoons_verify.traces.reading import Entry, entry_of, explained
-from spoons_verify.traces.records import BadFile, Skipped, read_records
 
 
 def games_to_send(name: str) -> tuple[list[Exchange], list[str], Skipped]:

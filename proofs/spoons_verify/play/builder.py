@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import spoons
 from spoons import Draw, Pass, Reshuffle, Rules, Seat, State
+from spoons_verify.play.capabilities import EVERYTHING, Manners
 from spoons_verify.play.decks import shuffled
-from spoons_verify.play.manners import EVERYTHING, Manners
 from spoons_verify.protocol.exchange import Exchange, Request, answer
 from spoons_verify.referee.narration import attempt
 

@@ -11,8 +11,9 @@ from msgspec import Struct
 
 from spoons import Rules
 from spoons.rules import PLAYER_COUNTS, WORD_LENGTHS
-from spoons_verify.play.manners import Manners
-from spoons_verify.play.pen import GoalMissed, Table
+from spoons_verify.logs.resending import games_to_send
+from spoons_verify.play.builder import GoalMissed, Table
+from spoons_verify.play.capabilities import Manners
 from spoons_verify.play.scenarios import SCENARIOS, Scenario, longest_game
 from spoons_verify.play.scenarios.cards import long_round, queues
 from spoons_verify.play.scenarios.scenario import Writer
@@ -22,7 +23,6 @@ from spoons_verify.protocol.exchange import Exchange, Game, Request, games_in
 from spoons_verify.protocol.options import FIELDS, OPTIONS
 from spoons_verify.protocol.rulebook import SPEC
 from spoons_verify.protocol.wire import Greeting
-from spoons_verify.traces.resending import games_to_send
 
 SHORT_WORDS = ("X", "NO", "AAA", "🥄", "ab")
 ODD_WORDS = (

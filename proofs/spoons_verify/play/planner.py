@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable
 
 from spoons import Draw, Pass, Seat, State, can_reshuffle, four_of_a_kind
 from spoons.cards import DECK, HAND_SIZE, RANKS
+from spoons_verify.play.builder import Pen
 from spoons_verify.play.decks import four
-from spoons_verify.play.pen import Pen
 
 
 def hold(pen: Pen, position: int, cards: Collection[str], settled: Collection[int] = ()) -> None:

@@ -6,8 +6,8 @@ from random import Random
 import spoons
 from spoons import DECK, Action, Deal, Draw, Grab, Pass, Reshuffle, Rules, Seat, State
 from spoons.passing import passable
+from spoons_verify.play.capabilities import race_is_on
 from spoons_verify.play.decks import shuffled
-from spoons_verify.play.manners import race_is_on
 from spoons_verify.protocol.exchange import Exchange, answer
 
 FALSE_GRAB = 1 / 2000

@@ -9,8 +9,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from spoons import Action, Deal, Grab, Leave, Pass, Reshuffle, Rules, State, four_of_a_kind
+from spoons_verify.play.builder import GoalMissed
 from spoons_verify.play.decks import four, stacked
-from spoons_verify.play.pen import GoalMissed
 from spoons_verify.play.script import Script
 from spoons_verify.protocol.exchange import Ask, Game
 

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from spoons import DECK, Deal, Grab, SpoonTaken, four_of_a_kind, new_game
 from spoons_verify.play import planner
+from spoons_verify.play.builder import Pen
 from spoons_verify.play.decks import four, shuffled, stacked
-from spoons_verify.play.pen import Pen
 from spoons_verify.protocol.exchange import answer
 
 T = TypeVar("T")

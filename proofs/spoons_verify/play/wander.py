@@ -4,8 +4,8 @@ import spoons
 from spoons import DECK, Deal, Draw, Grab, Leave, Pass, Reshuffle
 from spoons.cards import RANKS
 from spoons_verify.play import planner
+from spoons_verify.play.capabilities import holders, race_is_on
 from spoons_verify.play.decks import four, near_misses, shuffled, stacked
-from spoons_verify.play.manners import holders, race_is_on
 from spoons_verify.play.probes import cards_elsewhere, near_shuffles, strangers
 from spoons_verify.play.script import Script
 from spoons_verify.protocol.exchange import Ask

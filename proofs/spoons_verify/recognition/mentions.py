@@ -16,8 +16,7 @@ from msgspec import Struct
 
 from spoons import DECK
 from spoons_verify.protocol import codec
-from spoons_verify.text import printable, shorten
-from spoons_verify.traces.names import (
+from spoons_verify.recognition.names import (
     JOKER,
     PICTURES,
     RANK,
@@ -27,6 +26,7 @@ from spoons_verify.traces.names import (
     vocabulary,
     words_of,
 )
+from spoons_verify.text import printable, shorten
 
 Path = tuple[str | int, ...]
 

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from spoons import DECK, Dealt, Drew, State
 from spoons.cards import HAND_SIZE, RANKS
 from spoons_verify.protocol.exchange import Exchange
+from spoons_verify.recognition.mentions import PILE_WORDS, Mention, named_cards
+from spoons_verify.recognition.names import rank_named, words_of
 from spoons_verify.referee.wrong_piles import places_of
-from spoons_verify.traces.mentions import PILE_WORDS, Mention, named_cards
-from spoons_verify.traces.names import rank_named, words_of
 
 
 class Holdings:

@@ -5,9 +5,9 @@ from collections import Counter
 from spoons import Dealt, State
 from spoons.state import DEALER
 from spoons_verify.protocol.exchange import Exchange
+from spoons_verify.recognition import secrets
+from spoons_verify.recognition.mentions import path_text
 from spoons_verify.referee.findings import Finding
-from spoons_verify.traces import secrets
-from spoons_verify.traces.mentions import path_text
 
 _EXPECTED = "no card that the player has not held in this round"
 _ORDER = "If this message tells of the next action, log that action first, and then its messages."

@@ -8,6 +8,9 @@ from msgspec import Struct
 from spoons import Rules, State
 from spoons.rules import Proposal
 from spoons.state import Table
+from spoons_verify.logs.entries import CardMove, Entry
+from spoons_verify.logs.judging import SCOPE, hints_for, plainly, rules_of, with_shuffles
+from spoons_verify.logs.late_moves import RoundCounter
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Ask, Exchange, NoGame, answer
 from spoons_verify.protocol.own_shuffles import OwnDeal, OwnShuffle
@@ -15,13 +18,10 @@ from spoons_verify.protocol.trace_format import Format, ShuffleLine
 from spoons_verify.referee.compare import plainly_agrees
 from spoons_verify.referee.findings import Finding
 from spoons_verify.referee.narration import narrate_rules
+from spoons_verify.referee.restoring import flaw_in, with_rules
 from spoons_verify.referee.shuffles import Steps, asked_in
+from spoons_verify.replay.messages import Secrecy
 from spoons_verify.text import counted
-from spoons_verify.traces.judging import SCOPE, hints_for, plainly, rules_of, with_shuffles
-from spoons_verify.traces.late_moves import RoundCounter
-from spoons_verify.traces.messages import Secrecy
-from spoons_verify.traces.reading import CardMove, Entry
-from spoons_verify.traces.restoring import flaw_in, with_rules
 
 _RACE_LENGTH = 8
 

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from spoons_verify.logs.entries import NO_HEADER
+from spoons_verify.logs.records import BadFile
 from spoons_verify.referee.narration import attempt
+from spoons_verify.replay.itf import ItfWriter
+from spoons_verify.replay.recorded_game import RecordedGame, Ruling
+from spoons_verify.replay.trace import Replay
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.verdict import Verdict
 from spoons_verify.text import counted, place, shorten, show
-from spoons_verify.traces.itf import ItfWriter
-from spoons_verify.traces.reading import NO_HEADER
-from spoons_verify.traces.recorded_game import RecordedGame, Ruling
-from spoons_verify.traces.records import BadFile
-from spoons_verify.traces.replay import Replay
 
 _COUNTS = (
     "games",

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 
 from spoons import BadRules, Eliminated, Reshuffle
 from spoons.rules import Proposal
+from spoons_verify.logs.entries import NO_HEADER, Entry, card_move_in, entry_of, explained
+from spoons_verify.logs.judging import rules_of
+from spoons_verify.logs.records import BadFile, Skipped, read_records
+from spoons_verify.logs.tables import table_of
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import NoGame
 from spoons_verify.protocol.trace_format import Question, Sent
+from spoons_verify.recognition.mentions import named_cards
+from spoons_verify.replay.mixed_games import MixedGames
+from spoons_verify.replay.recorded_game import RecordedGame, Ruling
+from spoons_verify.replay.unread import UnreadKeys
 from spoons_verify.text import show
-from spoons_verify.traces.judging import rules_of
-from spoons_verify.traces.mentions import named_cards
-from spoons_verify.traces.mixed_games import MixedGames
-from spoons_verify.traces.reading import NO_HEADER, Entry, card_move_in, entry_of, explained
-from spoons_verify.traces.recorded_game import RecordedGame, Ruling
-from spoons_verify.traces.records import BadFile, Skipped, read_records
-from spoons_verify.traces.tables import table_of
-from spoons_verify.traces.unread import UnreadKeys
 
 WON_GAMES_KEPT = 1000
 """How many tables may still get a late move after their win. It keeps memory level."""

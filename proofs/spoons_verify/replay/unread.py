@@ -12,8 +12,8 @@ from spoons import Event
 from spoons.state import Table
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.trace_format import Header, Resumption
+from spoons_verify.recognition.mentions import named_cards
 from spoons_verify.text import counted, show
-from spoons_verify.traces.mentions import named_cards
 
 _MOST_KEYS = 50
 _CLOSE_LOOKS = 20

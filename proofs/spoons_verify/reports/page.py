@@ -16,8 +16,8 @@ from spoons_verify.protocol.rulebook import rulebook
 from spoons_verify.reports import prose
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.frames import Film, frames_of, message_by_player
-from spoons_verify.reports.spool import Spool
 from spoons_verify.reports.verdict import GameResult, Moment, Subject, Verdict
+from spoons_verify.spool import Spool
 from spoons_verify.text import command_line, place, printable
 
 _ASSETS = Path(__file__).parent / "assets"

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.reports.failure import Failure
-from spoons_verify.reports.spool import Spool
+from spoons_verify.spool import Spool
 
 RuleStatus = Literal["covered", "untested", "known", "affected", "stale", "failed"]
 

@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from spoons import Action, Leave, Rules, SeenEvent, State, View
 from spoons.arguments import check_card
+from spoons_verify.logs.literals import unique_keys
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.options import as_written
+from spoons_verify.referee.restoring import flaw_in
 from spoons_verify.text import printable, shorten, show
-from spoons_verify.traces.literals import unique_keys
-from spoons_verify.traces.restoring import flaw_in
 
 VERSION = 1
 """Of a saved state. A later release reads every earlier one."""

@@ -8,11 +8,11 @@ from typing import Any, get_type_hints
 
 from spoons_verify.claims import Theorem
 from spoons_verify.claims.experiments import Start, Transition
-from spoons_verify.conformance.plan import Plan
-from spoons_verify.conformance.shrinking.shrink import Shrinker
+from spoons_verify.play.capabilities import EVERYTHING
 from spoons_verify.play.experiments import calls_at
-from spoons_verify.play.manners import EVERYTHING
+from spoons_verify.play.plan import Plan
 from spoons_verify.play.routes import routes_to
+from spoons_verify.play.shrinking.shrinker import Shrinker
 from spoons_verify.protocol.exchange import Exchange, Game, games_in
 from spoons_verify.referee.stakes import EVERY, experiments_in
 from spoons_verify.smt.counterexample import Counterexample, false_clause

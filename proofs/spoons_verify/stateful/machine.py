@@ -13,10 +13,10 @@ from spoons import DECK, Deal, Leave, Pass, Reshuffle, Rules
 from spoons.cards import HAND_SIZE, RANKS
 from spoons.rules import PLAYER_COUNTS
 from spoons_verify.conformance.live import Astray
-from spoons_verify.conformance.plan import Plan
+from spoons_verify.play.builder import GoalMissed, Table
+from spoons_verify.play.capabilities import EVERYTHING, race_is_on
 from spoons_verify.play.decks import four, near_misses, shuffled, stacked
-from spoons_verify.play.manners import EVERYTHING, race_is_on
-from spoons_verify.play.pen import GoalMissed, Table
+from spoons_verify.play.plan import Plan
 from spoons_verify.play.probes import every_kind_of_action, near_shuffles, strangers
 from spoons_verify.play.script import Script
 from spoons_verify.play.wander import move_a_card

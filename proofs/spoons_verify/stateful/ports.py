@@ -10,11 +10,11 @@ from hypothesis.stateful import RuleBasedStateMachine
 from spoons_verify.conformance.leaks import find_leaks
 from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE
 from spoons_verify.conformance.live import Astray, LiveTable
-from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.port.transport import Handler as Handler
 from spoons_verify.conformance.settings import Settings
+from spoons_verify.play.plan import Plan
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.reports.failure import Failure

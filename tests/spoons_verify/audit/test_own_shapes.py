@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from spoons import DECK
 from spoons.cards import RANKS, SUITS
-from spoons_verify.traces.records import BadFile
+from spoons_verify.logs.records import BadFile
 from tests.support.audits import audited, faults, reported
 from tests.support.commands import in_process
 from tests.support.logs import as_lines, saved

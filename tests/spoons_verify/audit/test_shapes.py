@@ -1,14 +1,14 @@
 """No fault is missed and none invented, in whatever shape a program prints the engine's games.
 
-`SHAPES=5000 pytest tests/spoons_verify/traces/test_shapes.py` tries many more.
+`SHAPES=5000 pytest tests/spoons_verify/audit/test_shapes.py` tries many more.
 """
 
 import os
 
 import pytest
 
-from spoons_verify.traces.audit.file import Audit
-from spoons_verify.traces.audit.settings import Settings
+from spoons_verify.audit.file import Audit
+from spoons_verify.audit.settings import Settings
 from tests.support.logs import saved
 from tests.support.shapes import FAULTS, Program
 

@@ -10,7 +10,7 @@ from spoons_verify.conformance.marking import Marker
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.run import Run
 from spoons_verify.conformance.settings import Settings
-from spoons_verify.play.manners import EVERYTHING
+from spoons_verify.play.capabilities import EVERYTHING
 from spoons_verify.protocol.exchange import answer_all
 from tests.support.faults import FAULTS
 from tests.support.kit import conform, odd_port, rules_of, run_kit

@@ -10,7 +10,7 @@ from spoons import FalseGrab, Grab, Reshuffled, four_of_a_kind
 from spoons.cards import RANKS
 from spoons_verify.conformance.hints import UNTESTED_WITHOUT
 from spoons_verify.conformance.tally import Tally
-from spoons_verify.play.manners import SITUATIONS
+from spoons_verify.play.capabilities import SITUATIONS
 from spoons_verify.protocol.options import OPTIONS
 from tests.support.commands import ROOT, in_process
 from tests.support.faults import FAULTS

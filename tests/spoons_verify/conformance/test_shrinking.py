@@ -7,11 +7,11 @@ import pytest
 
 from spoons import Deal, Draw, Grab, Leave, Pass, Rules
 from spoons_verify.conformance.marking import Marker
-from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.conversation import Launcher, Port
-from spoons_verify.conformance.shrinking.shrink import Shrinker, size
-from spoons_verify.play.manners import EVERYTHING
+from spoons_verify.play.capabilities import EVERYTHING
+from spoons_verify.play.plan import Plan
 from spoons_verify.play.script import Script
+from spoons_verify.play.shrinking.shrinker import Shrinker, size
 from spoons_verify.play.wander import wander
 from spoons_verify.protocol.exchange import answer
 from spoons_verify.protocol.options import OPTIONS

@@ -11,10 +11,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spoons_verify.traces.audit.file import Audit
-from spoons_verify.traces.audit.settings import Settings
-from spoons_verify.traces.records import BadFile, Skipped, read_records
-from spoons_verify.traces.replay import replay
+from spoons_verify.audit.file import Audit
+from spoons_verify.audit.settings import Settings
+from spoons_verify.logs.records import BadFile, Skipped, read_records
+from spoons_verify.replay.trace import replay
 from tests.support.logs import as_lines, sample, saved
 
 RECORDS = sample()

@@ -4,10 +4,10 @@ import pytest
 
 from spoons import Eliminated, FalseGrab, Grab, Reshuffled, SpoonTaken, four_of_a_kind
 from spoons.cards import RANKS
-from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.settings import Settings
+from spoons_verify.play.plan import Plan
 from spoons_verify.protocol.wire import FEATURES, Greeting
-from spoons_verify.traces.spelling import typed_word
+from spoons_verify.recognition.spelling import typed_word
 
 
 def games(seed=0):

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from spoons import DECK, Deal, Rules, new_game, step
 from spoons_verify.play import planner
+from spoons_verify.play.builder import GoalMissed
+from spoons_verify.play.capabilities import SITUATIONS, Manners
 from spoons_verify.play.decks import four, stacked
-from spoons_verify.play.manners import SITUATIONS, Manners
-from spoons_verify.play.pen import GoalMissed
 from spoons_verify.play.players import play_game
 from spoons_verify.play.scenarios import SCENARIOS, longest_game
 from spoons_verify.play.script import Script

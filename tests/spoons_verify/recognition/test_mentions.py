@@ -8,8 +8,8 @@ import uuid
 import pytest
 
 from spoons import DECK
-from spoons_verify.traces.mentions import named_cards, path_text
-from spoons_verify.traces.names import PICTURES, card_named
+from spoons_verify.recognition.mentions import named_cards, path_text
+from spoons_verify.recognition.names import PICTURES, card_named
 
 
 def cards_in(value):

@@ -7,9 +7,9 @@ from random import Random
 import pytest
 
 from spoons import DECK, Deal, Draw, Grab, Leave, Pass, Reshuffle, Rules
+from spoons_verify.logs.resending import games_to_send
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import answer, answer_all
-from spoons_verify.traces.resending import games_to_send
 from tests.support.logs import as_lines, records_of, replayed, saved
 from tests.support.tables import seat, table
 

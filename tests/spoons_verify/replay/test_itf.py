@@ -8,7 +8,7 @@ import itf_py
 
 from spoons import DECK, Deal, Draw, Leave, Pass, Rules
 from spoons_verify.protocol.exchange import answer_all
-from spoons_verify.traces.itf import ItfWriter
+from spoons_verify.replay.itf import ItfWriter
 from tests.support.commands import in_process
 from tests.support.logs import sample, saved
 

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from spoons_verify.traces import replay
+from spoons_verify.replay import trace as replay
 from tests.support.commands import in_process, spoons
 from tests.support.logs import as_lines, replayed, sample, saved
 

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from msgspec.structs import replace
 
 from spoons.cards import HAND_SIZE
-from spoons_verify.traces.finder import keys
-from spoons_verify.traces.finder.keys import Column, name_of
-from spoons_verify.traces.finder.layout import FROM_THE_END, Cursor, Layout, Role
-from spoons_verify.traces.finder.packs import NEAR
-from spoons_verify.traces.finder.sighting import Sighting
+from spoons_verify.audit.guessing import keys
+from spoons_verify.audit.guessing.keys import Column, name_of
+from spoons_verify.audit.guessing.layout import FROM_THE_END, Cursor, Layout, Role
+from spoons_verify.audit.guessing.packs import NEAR
+from spoons_verify.audit.guessing.sighting import Sighting
 
 _MOST_NUMBERS = 30
 _STATES_TRIED = 6

@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from spoons import DECK
 from spoons.cards import RANKS, SUITS
-from spoons_verify.traces.finder import keys
-from spoons_verify.traces.finder.keys import Column, name_of
-from spoons_verify.traces.finder.layout import Placing
-from spoons_verify.traces.finder.packs import NEAR
-from spoons_verify.traces.finder.sighting import Sighting
+from spoons_verify.audit.guessing import keys
+from spoons_verify.audit.guessing.keys import Column, name_of
+from spoons_verify.audit.guessing.layout import Placing
+from spoons_verify.audit.guessing.packs import NEAR
+from spoons_verify.audit.guessing.sighting import Sighting
 
 _USUAL_SIZES = (len(DECK), len(DECK) + 2, 2 * len(DECK), 2 * len(DECK) + 4)
 

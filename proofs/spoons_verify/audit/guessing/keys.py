@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from spoons_verify.recognition.names import vocabulary, words_of
 from spoons_verify.text import printable, shorten
-from spoons_verify.traces.names import vocabulary, words_of
 
 Column = tuple[str, ...]
 """A path with `EACH` for every index or player's name, as in `players[].hand`."""

@@ -7,11 +7,11 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from spoons_verify.traces.finder.keys import Column, prefixes
-from spoons_verify.traces.finder.notation import Card
-from spoons_verify.traces.finder.packs import Cards, closest_pack
-from spoons_verify.traces.finder.sighting import Pile, Sighting
-from spoons_verify.traces.mentions import Path
+from spoons_verify.audit.guessing.keys import Column, prefixes
+from spoons_verify.audit.guessing.notation import Card
+from spoons_verify.audit.guessing.packs import Cards, closest_pack
+from spoons_verify.audit.guessing.sighting import Pile, Sighting
+from spoons_verify.recognition.mentions import Path
 
 
 class Role(Enum):

@@ -10,8 +10,8 @@ from itertools import islice
 from typing import Any
 
 from spoons import DECK
-from spoons_verify.traces.finder import keys
-from spoons_verify.traces.finder.notation import (
+from spoons_verify.audit.guessing import keys
+from spoons_verify.audit.guessing.notation import (
     Field,
     Notation,
     is_bracketed,
@@ -20,7 +20,13 @@ from spoons_verify.traces.finder.notation import (
     unwrapped,
     whole,
 )
-from spoons_verify.traces.names import card_named, parts_named, rank_named, suit_named, words_of
+from spoons_verify.recognition.names import (
+    card_named,
+    parts_named,
+    rank_named,
+    suit_named,
+    words_of,
+)
 
 _MOST_ITEMS = 250
 _MOST_LISTS = 500

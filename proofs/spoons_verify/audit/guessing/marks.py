@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from spoons_verify.traces.finder.keys import EACH, PLAYERS, ROOMS, Column
-from spoons_verify.traces.names import vocabulary, words_of
+from spoons_verify.audit.guessing.keys import EACH, PLAYERS, ROOMS, Column
+from spoons_verify.recognition.names import vocabulary, words_of
 
 EACH_TAKEN = "[].taken"
 """Ends the column that is made up for spoons which say themselves whether they are taken."""

@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from spoons_verify.logs.literals import read_literal
 from spoons_verify.protocol import codec
+from spoons_verify.recognition.names import JOKER as JOKER_NAME
+from spoons_verify.recognition.names import card_named, parts_named, rank_named, suit_named
 from spoons_verify.text import printable, shorten, show
-from spoons_verify.traces.literals import read_literal
-from spoons_verify.traces.names import JOKER as JOKER_NAME
-from spoons_verify.traces.names import card_named, parts_named, rank_named, suit_named
 
 Card = tuple[str, str]
 """A rank and a suit, in the wire's spelling where that is known. A bare value has no suit."""

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from spoons import DECK
 from spoons.cards import RANKS, SUITS
+from spoons_verify.audit.guessing.notation import JOKER, Card
 from spoons_verify.text import counted
-from spoons_verify.traces.finder.notation import JOKER, Card
 
 Cards = Counter[Card]
 

@@ -12,13 +12,13 @@ from msgspec.structs import replace
 
 from spoons import DECK
 from spoons.cards import HAND_SIZE
-from spoons_verify.traces.finder import keys
-from spoons_verify.traces.finder.cursors import likeliest_cursor
-from spoons_verify.traces.finder.keys import Column, name_of
-from spoons_verify.traces.finder.layout import Layout, Role, is_mirror
-from spoons_verify.traces.finder.notation import ZEROS, Notation
-from spoons_verify.traces.finder.packs import NEAR
-from spoons_verify.traces.finder.sighting import Pile, Sighting
+from spoons_verify.audit.guessing import keys
+from spoons_verify.audit.guessing.cursors import likeliest_cursor
+from spoons_verify.audit.guessing.keys import Column, name_of
+from spoons_verify.audit.guessing.layout import Layout, Role, is_mirror
+from spoons_verify.audit.guessing.notation import ZEROS, Notation
+from spoons_verify.audit.guessing.packs import NEAR
+from spoons_verify.audit.guessing.sighting import Pile, Sighting
 
 _ENOUGH = 3
 """How many different contents, or cards at once, show a habit rather than one slip."""

@@ -1,8 +1,8 @@
 """A server may print all its games in one record. Each then becomes a record of its own."""
 
+from spoons_verify.audit.guessing import keys
 from spoons_verify.protocol import codec
-from spoons_verify.traces.finder import keys
-from spoons_verify.traces.names import words_of
+from spoons_verify.recognition.names import words_of
 
 
 def rooms_in(record: codec.Json, depth: int = 2) -> list[tuple[str | None, codec.Json]]:

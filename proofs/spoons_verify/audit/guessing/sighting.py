@@ -8,11 +8,10 @@ from typing import Any
 from msgspec import Struct
 
 from spoons.cards import RANKS
-from spoons_verify.text import show
-from spoons_verify.traces.finder import keys
-from spoons_verify.traces.finder.keys import EACH, Column, name_of
-from spoons_verify.traces.finder.marks import Marks
-from spoons_verify.traces.finder.notation import (
+from spoons_verify.audit.guessing import keys
+from spoons_verify.audit.guessing.keys import EACH, Column, name_of
+from spoons_verify.audit.guessing.marks import Marks
+from spoons_verify.audit.guessing.notation import (
     Card,
     Notation,
     is_elided,
@@ -21,8 +20,9 @@ from spoons_verify.traces.finder.notation import (
     unwrapped,
     whole,
 )
-from spoons_verify.traces.mentions import Path, named_cards, path_text
-from spoons_verify.traces.names import rank_named, words_of
+from spoons_verify.recognition.mentions import Path, named_cards, path_text
+from spoons_verify.recognition.names import rank_named, words_of
+from spoons_verify.text import show
 
 UNDEFINED = "undefined"
 """What JavaScript gives for a card from an empty pile. No program means it as a blank."""

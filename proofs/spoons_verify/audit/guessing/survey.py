@@ -8,18 +8,18 @@ from msgspec.structs import replace
 
 from spoons import DECK
 from spoons.cards import HAND_SIZE, RANKS
-from spoons_verify.traces.finder import keys
-from spoons_verify.traces.finder.hidden import Hidden, hidden_piles
-from spoons_verify.traces.finder.keys import Column, name_of
-from spoons_verify.traces.finder.layout import Layout, Placing, Role
-from spoons_verify.traces.finder.learning import learn_notation
-from spoons_verify.traces.finder.packs import NEAR, Pack, closest_pack
-from spoons_verify.traces.finder.roles import learn_layout
-from spoons_verify.traces.finder.rooms import rooms_in
-from spoons_verify.traces.finder.sighting import Finder, Sighting
-from spoons_verify.traces.finder.tape import Spread, Tape
-from spoons_verify.traces.records import Record
-from spoons_verify.traces.tables import table_of
+from spoons_verify.audit.guessing import keys
+from spoons_verify.audit.guessing.hidden import Hidden, hidden_piles
+from spoons_verify.audit.guessing.keys import Column, name_of
+from spoons_verify.audit.guessing.layout import Layout, Placing, Role
+from spoons_verify.audit.guessing.learning import learn_notation
+from spoons_verify.audit.guessing.packs import NEAR, Pack, closest_pack
+from spoons_verify.audit.guessing.roles import learn_layout
+from spoons_verify.audit.guessing.rooms import rooms_in
+from spoons_verify.audit.guessing.sighting import Finder, Sighting
+from spoons_verify.audit.guessing.tape import Spread, Tape
+from spoons_verify.logs.records import Record
+from spoons_verify.logs.tables import table_of
 
 _MOST_COLUMNS = 300
 _FIRST_CONTENTS = 4

@@ -13,17 +13,17 @@ from spoons_verify.conformance.leaks.watcher import next_view
 from spoons_verify.conformance.live import Astray, LiveTable
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Port
-from spoons_verify.play.pen import GoalMissed
+from spoons_verify.play.builder import GoalMissed
 from spoons_verify.play.script import Script
 from spoons_verify.play.twins.pair import state_after
 from spoons_verify.play.twins.scenes import keep_cards_moving, to_the_last_letter
 from spoons_verify.play.twins.schedule import Schedule
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange
+from spoons_verify.recognition.mentions import Mention, path_text
+from spoons_verify.recognition.secrets import Holdings, cards_in, leak_in_words
 from spoons_verify.reports.failure import Failure
 from spoons_verify.text import counted, show
-from spoons_verify.traces.mentions import Mention, path_text
-from spoons_verify.traces.secrets import Holdings, cards_in, leak_in_words
 
 WEAKER = (
     "The port shuffles for itself, so view.secrets had the weaker test, with no twin games: views "

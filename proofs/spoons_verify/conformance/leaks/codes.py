@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from spoons import DECK, Discarded, Drew, Passed, State
 from spoons_verify.protocol.exchange import Game
-from spoons_verify.traces.mentions import Mention, Path
-from spoons_verify.traces.secrets import Holdings
+from spoons_verify.recognition.mentions import Mention, Path
+from spoons_verify.recognition.secrets import Holdings
 
 _DEALS = 3
 """A value is evidence once it has been shown in this many different deals."""

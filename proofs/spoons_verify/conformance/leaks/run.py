@@ -6,9 +6,9 @@ from spoons_verify.conformance.leaks.by_names import NameTest
 from spoons_verify.conformance.leaks.by_twins import TwinTest
 from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE, LeakTest, requests_for
 from spoons_verify.conformance.leaks.saved import read_saved_leak
-from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
+from spoons_verify.play.plan import Plan
 from spoons_verify.play.twins.schedule import Schedule
 
 

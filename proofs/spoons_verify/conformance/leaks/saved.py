@@ -6,15 +6,15 @@ from msgspec import Struct
 
 from spoons import Deal, Rules
 from spoons_verify.files import CannotRun
-from spoons_verify.play.manners import Manners
+from spoons_verify.logs.records import read_records
+from spoons_verify.logs.resending import games_to_send
+from spoons_verify.logs.source import BadFile
+from spoons_verify.play.capabilities import Manners
 from spoons_verify.play.twins.pair import Original, Twins, state_after, twins_of
 from spoons_verify.play.twins.secrets import ANY_CARDS, SECRETS
 from spoons_verify.protocol.exchange import Game, games_in
 from spoons_verify.protocol.trace_format import trace_lines
 from spoons_verify.reports.failure import Failure
-from spoons_verify.traces.records import read_records
-from spoons_verify.traces.resending import games_to_send
-from spoons_verify.traces.source import BadFile
 
 _KEY = "view_of"
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from spoons import Deal, Reshuffle, Rules
 from spoons.cards import Cards
 from spoons_verify.conformance.leaks.watcher import Leak, Watcher
-from spoons_verify.conformance.shrinking.adapt import adapt
+from spoons_verify.play.shrinking.adapt import adapt
 from spoons_verify.play.twins.pair import Twins, state_after, twins_of
 from spoons_verify.play.twins.scenes import cards_on_the_move, race_for_spoons, stock_runs_out
 from spoons_verify.play.twins.schedule import Schedule

@@ -10,11 +10,11 @@ from spoons.rules import Proposal
 from spoons_verify.conformance.excuses import Excuses
 from spoons_verify.conformance.faults import Fault, faults_in
 from spoons_verify.conformance.marking import Marker
-from spoons_verify.conformance.plan import Plan
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.port.conversation import Port
-from spoons_verify.conformance.shrinking.shrink import Shrinker
+from spoons_verify.play.plan import Plan
+from spoons_verify.play.shrinking.shrinker import Shrinker
 from spoons_verify.protocol.exchange import Ask, Exchange, Request, answer_all, games_in
 
 QUICK_TIMEOUT = 0.25

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons import Rules
-from spoons_verify.play.manners import Manners
+from spoons_verify.play.capabilities import Manners
 from spoons_verify.play.script import Script
 
 Writer = Callable[[Script], None]

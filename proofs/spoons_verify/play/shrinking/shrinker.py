@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from spoons import Deal, Dealt, Draw, Grab, LetterGiven, Pass, Rules
 from spoons.rules import Proposal
-from spoons_verify.conformance.plan import Plan
-from spoons_verify.conformance.shrinking.adapt import adapt, by_number, by_position, without
 from spoons_verify.play.decks import stacked
+from spoons_verify.play.plan import Plan
+from spoons_verify.play.shrinking.adapt import adapt, by_number, by_position, without
 from spoons_verify.protocol.exchange import Exchange, NoGame, Request, answer, answer_all
 from spoons_verify.protocol.options import OPTIONS
-from spoons_verify.traces.spelling import typed_word
+from spoons_verify.recognition.spelling import typed_word
 
 Trial = Callable[[list[Exchange]], int | None]
 """Plays a script on the port, and gives the index of the step that shows the fault, if any does."""

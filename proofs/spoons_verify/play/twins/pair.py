@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from spoons import Deal, State, can_reshuffle, legal_moves, view, view_events
-from spoons_verify.play.manners import Manners
+from spoons_verify.play.capabilities import Manners
 from spoons_verify.protocol.exchange import Exchange, Game, Request, answer
 
 

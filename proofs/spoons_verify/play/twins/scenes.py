@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from spoons import DECK, Deal, Draw, Grab, Leave, can_reshuffle
 from spoons.cards import HAND_SIZE, RANKS, Cards
+from spoons_verify.play.builder import GoalMissed
 from spoons_verify.play.decks import four, shuffled, stacked
-from spoons_verify.play.pen import GoalMissed
 from spoons_verify.play.script import Script
 from spoons_verify.play.twins.pair import Original, state_after
 from spoons_verify.play.twins.variations import renamed

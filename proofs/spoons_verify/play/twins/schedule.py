@@ -9,8 +9,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from spoons import Rules
-from spoons_verify.play.manners import Manners
-from spoons_verify.play.pen import GoalMissed
+from spoons_verify.play.builder import GoalMissed
+from spoons_verify.play.capabilities import Manners
 from spoons_verify.play.script import Script
 from spoons_verify.play.twins.pair import Original, Twins
 from spoons_verify.play.twins.scenes import (

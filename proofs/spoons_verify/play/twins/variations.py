@@ -11,8 +11,8 @@ from typing import TypeVar
 from spoons import DECK, Deal, Drew, Grab, Pass, Reshuffle, Seat, four_of_a_kind
 from spoons.cards import RANKS, Card
 from spoons.passing import passable
+from spoons_verify.play.capabilities import race_is_on
 from spoons_verify.play.decks import four, shuffled
-from spoons_verify.play.manners import race_is_on
 from spoons_verify.play.twins.pair import Original, state_after
 from spoons_verify.protocol.exchange import Request
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 import spoons
 from spoons import Deal, Grab, Leave
-from spoons_verify.conformance.plan import Plan
+from spoons_verify.play.plan import Plan
 from spoons_verify.play.twins.schedule import Schedule
 from spoons_verify.play.twins.secrets import SECRETS
 from spoons_verify.protocol import wire

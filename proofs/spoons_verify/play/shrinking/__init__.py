@@ -1,0 +1,1 @@
+"""The one shrinker, which cuts a failing game down."""

@@ -1,0 +1,1 @@
+"""Which card a value names, and whether a message gives one away."""

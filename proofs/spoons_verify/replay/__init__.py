@@ -1,0 +1,1 @@
+"""Referees recorded games, move by move."""
