@@ -11,7 +11,7 @@ def vectors_on(command, *, timeout=20, steps=10_000):
     """The first fault in so many steps of the vectors, all sent at once, and the finished port."""
     with Port(Launcher(command, timeout)) as port:
         plan = Plan.for_port(port.greeting, seed=0)
-        marker = Marker(port, plan.manners)
+        marker = Marker(port, plan.capabilities)
         for game in plan.games(0):
             if port.backlog < steps:
                 marker.send(game[: steps - port.backlog])

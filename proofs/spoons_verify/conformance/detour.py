@@ -14,7 +14,7 @@ def detour(plan: Plan, known: Sequence[Sequence[Fault]]) -> tuple[Plan, tuple[ty
 
     `known` has samples of each known failure. What all of one's games have in common is avoided.
     """
-    manners, values = plan.manners, dict(plan.values)
+    capabilities, values = plan.capabilities, dict(plan.values)
     misread: set[type] = set()
     for samples in known:
         astray = [fault for fault in samples if not fault.finding.in_step]
@@ -22,18 +22,20 @@ def detour(plan: Plan, known: Sequence[Sequence[Fault]]) -> tuple[Plan, tuple[ty
         if not steps:
             continue
         if all(step.after is step.before for step in steps):
-            manners = manners.stricter(shunned=[step.kind for step in steps])
+            capabilities = capabilities.stricter(shunned=[step.kind for step in steps])
             continue
-        if not manners.shuffles:
+        if not capabilities.shuffles:
             misread |= {type(step.request) for step in steps} & {Deal, Reshuffle}
-        manners = manners.stricter(avoid=[s for s in SITUATIONS if _all_pass_through(astray, s)])
+        capabilities = capabilities.stricter(
+            avoid=[s for s in SITUATIONS if _all_pass_through(astray, s)]
+        )
         for name in OPTIONS:
             failing = {getattr(step.before.rules, name) for step in steps if step.before}
             values[name] = [v for v in values[name] if v not in failing] or values[name]
-    if manners is plan.manners:
+    if capabilities is plan.capabilities:
         return None
-    manners = manners.stricter(supports={name: values[name] for name in OPTIONS})
-    return Plan(manners, plan.seed + 1, by_play=bool(misread)), tuple(misread)
+    capabilities = capabilities.stricter(supports={name: values[name] for name in OPTIONS})
+    return Plan(capabilities, plan.seed + 1, by_play=bool(misread)), tuple(misread)
 
 
 def _all_pass_through(faults: Sequence[Fault], situation: str) -> bool:

@@ -16,7 +16,7 @@ from spoons_verify.conformance.other_rules import (
     right_with_word,
 )
 from spoons_verify.conformance.own_word import UNTOLD
-from spoons_verify.play.capabilities import Manners
+from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.referee.misshuffles import judge_shuffled
 from spoons_verify.text import counted, show
@@ -50,18 +50,21 @@ UNTESTED_WITHOUT = {
 """The rules that each avoided situation puts out of reach."""
 
 
-def hints_for(faults: Sequence[Fault], manners: Manners, own_word: str | None) -> list[list[str]]:
+def hints_for(
+    faults: Sequence[Fault], capabilities: Capabilities, own_word: str | None
+) -> list[list[str]]:
     """The hints for each fault of a report. No two of them call for different house rules."""
-    found = [explanations(fault, manners) for fault in faults]
+    found = [explanations(fault, capabilities) for fault in faults]
     doubtful = disputed(each for some in found for each in some)
     kept = ([each for each in some if doubtful.isdisjoint(each.values)] for some in found)
     return [
-        _hints(fault, some, manners, own_word) for fault, some in zip(faults, kept, strict=True)
+        _hints(fault, some, capabilities, own_word)
+        for fault, some in zip(faults, kept, strict=True)
     ]
 
 
 def _hints(
-    fault: Fault, other_rules: list[OtherRules], manners: Manners, own_word: str | None
+    fault: Fault, other_rules: list[OtherRules], capabilities: Capabilities, own_word: str | None
 ) -> list[str]:
     mistake = None if fault.breakdown else fault.mistake
     if not fault.step or fault.finding.rule == "protocol.types":
@@ -70,16 +73,18 @@ def _hints(
         return []
     if fault.supports:
         return [f"If the program plays only some games, add {_words(fault.supports)} to its hello."]
-    if mistake and (misreading := _misreading(mistake, manners, own_word)):
+    if mistake and (misreading := _misreading(mistake, capabilities, own_word)):
         return [misreading]
-    hints = [_house_rule(each, manners) for each in other_rules if _worth_trying(each, manners)]
-    if not manners.shuffles and _looks_like_own_shuffle(fault, mistake):
+    hints = [
+        _house_rule(each, capabilities) for each in other_rules if _worth_trying(each, capabilities)
+    ]
+    if not capabilities.shuffles and _looks_like_own_shuffle(fault, mistake):
         hints.append(
             "The program may be dealing or shuffling in its own way. If it makes its own shuffles, "
             'add "features":["shuffles"] to its hello, and the kit will learn them from its state.'
         )
     # A house rule is tested where an avoided situation is not, so it is the better cure.
-    situations = {*fault.situations} - manners.avoid
+    situations = {*fault.situations} - capabilities.avoid
     if hints:
         situations &= set() if any(each.ignored for each in other_rules) else {"false_grabs"}
     instead = " instead" * bool(hints)
@@ -87,19 +92,19 @@ def _hints(
     return hints + [
         f'Here {what}. If the program {habit}, add "avoid":["{name}"] to its hello{instead}. '
         "Otherwise this is a bug, and avoiding it would only hide it and leave "
-        f"{_untested(name, manners)} untested."
+        f"{_untested(name, capabilities)} untested."
         for name, (what, habit) in _SITUATIONS.items()
         if name in situations
     ]
 
 
-def _untested(situation: str, manners: Manners) -> str:
+def _untested(situation: str, capabilities: Capabilities) -> str:
     # A port's own deals put deal.deck to the test, with no refusal.
     rules = UNTESTED_WITHOUT[situation]
-    return ", ".join(rule for rule in rules if not (rule == "deal.deck" and manners.shuffles))
+    return ", ".join(rule for rule in rules if not (rule == "deal.deck" and capabilities.shuffles))
 
 
-def _misreading(mistake: Mistake, manners: Manners, own_word: str | None) -> str | None:
+def _misreading(mistake: Mistake, capabilities: Capabilities, own_word: str | None) -> str | None:
     """A cause that lies in how the adapter reads the protocol, and that explains the reply."""
     finding, after = mistake.finding, mistake.whole.after
     if after and finding.path == "state.spoons" and finding.actual == spoons_on_table(after):
@@ -108,13 +113,13 @@ def _misreading(mistake: Mistake, manners: Manners, own_word: str | None) -> str
             "in the game, including those that players hold."
         )
     if mistake.exchange.error == "too_early" and is_ignored_grab(mistake):
-        return f"The adapter must answer with an error here. {_or_avoid(manners)}"
+        return f"The adapter must answer with an error here. {_or_avoid(capabilities)}"
     if own_word and finding.rule == "table.word" and mistake.exchange.error and not finding.actual:
         return "The program seems to play with a word of its own, so list that under supports."
     # Where hello names the word, there is nothing to guess.
-    guess = None if "word" in manners.supports else _USUAL_WORD
+    guess = None if "word" in capabilities.supports else _USUAL_WORD
     word = _USUAL_WORD if own_word == UNTOLD * len(_USUAL_WORD) else own_word or guess
-    if word and finding.rule in RULES_OF_THE_WORD and right_with_word(mistake, manners, word):
+    if word and finding.rule in RULES_OF_THE_WORD and right_with_word(mistake, capabilities, word):
         untold = word == UNTOLD * len(word)
         which = f"a word of {counted(len(word), 'letter')}" if untold else f"the word {show(word)}"
         return (
@@ -125,18 +130,18 @@ def _misreading(mistake: Mistake, manners: Manners, own_word: str | None) -> str
     return None
 
 
-def _worth_trying(other: OtherRules, manners: Manners) -> bool:
+def _worth_trying(other: OtherRules, capabilities: Capabilities) -> bool:
     """A guess that fits only some answers does not outweigh the one value that hello lists."""
     chosen = (name for name in other.values if not OPTIONS[name].added)
-    return other.complete or all(len(manners.supports.get(name, ())) != 1 for name in chosen)
+    return other.complete or all(len(capabilities.supports.get(name, ())) != 1 for name in chosen)
 
 
-def _house_rule(other: OtherRules, manners: Manners) -> str:
+def _house_rule(other: OtherRules, capabilities: Capabilities) -> str:
     words = _words({name: [value] for name, value in other.values.items()})
     if other.ignored:
         hint = (
             "If the program ignores a grab that comes too early, let the adapter answer it with an "
-            f"error, and add {words} to its hello. {_or_avoid(manners)}"
+            f"error, and add {words} to its hello. {_or_avoid(capabilities)}"
         )
     else:
         names = " and ".join(f'{name} "{value}"' for name, value in other.values.items())
@@ -148,10 +153,10 @@ def _house_rule(other: OtherRules, manners: Manners) -> str:
     return hint if other.complete else hint + rest
 
 
-def _or_avoid(manners: Manners) -> str:
+def _or_avoid(capabilities: Capabilities) -> str:
     return (
         'An adapter that cannot tell needs "avoid":["false_grabs"] in the place of early_grab, '
-        f"which leaves {_untested('false_grabs', manners)} untested."
+        f"which leaves {_untested('false_grabs', capabilities)} untested."
     )
 
 

@@ -10,7 +10,7 @@ from spoons import Deal, Reshuffle, can_reshuffle
 from spoons_verify.conformance.marking import Marker, Mistake, Played, judged_with_shuffles
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Port, Reply
-from spoons_verify.play.capabilities import Manners, prompts_reshuffle
+from spoons_verify.play.capabilities import Capabilities, prompts_reshuffle
 from spoons_verify.protocol.exchange import Exchange, Request, answer
 from spoons_verify.protocol.own_shuffles import OwnDeal, OwnReshuffle, OwnShuffle
 from spoons_verify.referee.misshuffles import judge_shuffled
@@ -38,9 +38,11 @@ class LiveTable:
     in `misread`, the table goes on from whichever shuffle that port made of them.
     """
 
-    def __init__(self, port: Port, manners: Manners, misread: tuple[type, ...] = ()) -> None:
-        self._port, self._marker = port, Marker(port, manners)
-        self._shuffles, self._misread = manners.shuffles, misread
+    def __init__(
+        self, port: Port, capabilities: Capabilities, misread: tuple[type, ...] = ()
+    ) -> None:
+        self._port, self._marker = port, Marker(port, capabilities)
+        self._shuffles, self._misread = capabilities.shuffles, misread
         self._games: list[Played] = []
         self._played, self._posted = Played([]), 0
         self.steps_left: float = float("inf")

@@ -14,7 +14,7 @@ from spoons import Move, State
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import ID_ONLY
 from spoons_verify.conformance.port.conversation import Port, Reply
-from spoons_verify.play.capabilities import Manners
+from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer
 from spoons_verify.protocol.own_shuffles import OwnShuffle
@@ -77,8 +77,8 @@ class Played(Struct):
 class Marker:
     """Games are sent ahead of their replies, since waiting for each would waste the time."""
 
-    def __init__(self, port: Port, manners: Manners) -> None:
-        self.port, self._manners = port, manners
+    def __init__(self, port: Port, capabilities: Capabilities) -> None:
+        self.port, self._capabilities = port, capabilities
         self.unanswered: deque[Game] = deque()
         self._repeated: set[object] = set()
 
@@ -126,7 +126,7 @@ class Marker:
 
     def look_closer(self, played: Played, index: int, reply: Reply) -> None:
         exchange, port = played.game[index], self.port
-        if exchange.moves is not None and (self._manners.avoid or self._manners.shuffles):
+        if exchange.moves is not None and (self._capabilities.avoid or self._capabilities.shuffles):
             exchange, reply = self._without_spared_moves(exchange, reply)
         # Judging is slow, so a sort of step that goes wrong in the same way again is not judged.
         sort = (exchange.kind, *rules_exercised(exchange), _shape(exchange, reply, port.scope))
@@ -136,7 +136,7 @@ class Marker:
         elif finding := port.judge(exchange, reply):
             self._repeated.add(sort)
             said, verdict = reply.record(), partial(judge, exchange)
-            if self._manners.shuffles and exchange.moves is None:
+            if self._capabilities.shuffles and exchange.moves is None:
                 # No shuffle may come here, and that is the thing to say if one did.
                 verdict = partial(judged_with_shuffles, exchange.before, exchange.request)
                 finding = verdict(said, port.scope) or finding
@@ -150,7 +150,7 @@ class Marker:
             with suppress(ValueError, TypeError):
                 move: Move = msgspec.convert(listed, Move)
                 if move.player == request.player:
-                    return not self._manners.spares(answer(exchange.before, move))
+                    return not self._capabilities.spares(answer(exchange.before, move))
             return True
 
         if isinstance(record.get("moves"), list):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from spoons_verify.conformance.faults import Fault
 from spoons_verify.conformance.live import without_cards
 from spoons_verify.conformance.marking import Mistake
-from spoons_verify.play.capabilities import Manners
+from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.protocol.exchange import answer
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.referee.compare import ignores_a_grab, plainly_agrees
@@ -31,14 +31,16 @@ class OtherRules(Struct, frozen=True):
     """The answer is right only if an ignored grab is taken for a refused one."""
 
 
-def explanations(fault: Fault, manners: Manners) -> list[OtherRules]:
+def explanations(fault: Fault, capabilities: Capabilities) -> list[OtherRules]:
     """Each value that makes the answer right or, failing that, each pair of values."""
     if fault.breakdown or not (mistake := fault.mistake) or not mistake.exchange.before:
         return []
     ignored = is_ignored_grab(mistake)
     for candidates in _SINGLES, _PAIRS:
-        if found := [*_explaining(mistake, manners, candidates)]:
-            return [OtherRules(v, _explain_all(fault.alike, manners, v), ignored) for v in found]
+        if found := [*_explaining(mistake, capabilities, candidates)]:
+            return [
+                OtherRules(v, _explain_all(fault.alike, capabilities, v), ignored) for v in found
+            ]
     return []
 
 
@@ -52,27 +54,31 @@ def is_ignored_grab(mistake: Mistake) -> bool:
     return ignores_a_grab(mistake.exchange, typed(mistake.said)[0])
 
 
-def right_with_word(mistake: Mistake, manners: Manners, word: str) -> bool:
+def right_with_word(mistake: Mistake, capabilities: Capabilities, word: str) -> bool:
     """Whether that word explains the answer, perhaps with one option."""
-    return any(_right_under(mistake, manners, {"word": word} | more) for more in ({}, *_SINGLES))
+    return any(
+        _right_under(mistake, capabilities, {"word": word} | more) for more in ({}, *_SINGLES)
+    )
 
 
-def _explaining(mistake: Mistake, manners: Manners, each: Iterable[Values]) -> Iterator[Values]:
+def _explaining(
+    mistake: Mistake, capabilities: Capabilities, each: Iterable[Values]
+) -> Iterator[Values]:
     assert mistake.exchange.before
     rules = mistake.exchange.before.rules
     for values in each:
         changed = all(getattr(rules, name) != value for name, value in values.items())
-        if changed and _right_under(mistake, manners, values):
+        if changed and _right_under(mistake, capabilities, values):
             yield values
 
 
-def _explain_all(mistakes: Iterable[Mistake], manners: Manners, values: Values) -> bool:
+def _explain_all(mistakes: Iterable[Mistake], capabilities: Capabilities, values: Values) -> bool:
     """A second difference of house rule may have had a part in some of the mistakes."""
     choices = [values, *({**more, **values} for more in _SINGLES if more.keys() - values.keys())]
-    return all(any(_right_under(each, manners, v) for v in choices) for each in mistakes)
+    return all(any(_right_under(each, capabilities, v) for v in choices) for each in mistakes)
 
 
-def _right_under(mistake: Mistake, manners: Manners, values: Values) -> bool:
+def _right_under(mistake: Mistake, capabilities: Capabilities, values: Values) -> bool:
     state, request, scope = mistake.whole.before, mistake.exchange.request, mistake.scope
     said, garbled = typed(mistake.said)
     if state is None or mistake.exchange.starts_game or {*garbled} - {"events"}:
@@ -82,6 +88,6 @@ def _right_under(mistake: Mistake, manners: Manners, values: Values) -> bool:
         return False
     if ignores_a_grab(mistake.exchange, said):
         return answer(other, request).error == "too_early" != mistake.exchange.error
-    if manners.shuffles:
+    if capabilities.shuffles:
         return bool(settle(other, without_cards(request), said, scope))
     return plainly_agrees(answer(other, request), said, scope)

@@ -39,11 +39,11 @@ def refuses_a_game(fault: Fault) -> bool:
 def accepted_values(launcher: Launcher, plan: Plan) -> Accepted:
     """Found on a fresh process, by changing one field at a time of a game that the port takes."""
     with suppress(Breakdown), Port(launcher) as port:
-        table = LiveTable(port, plan.manners)
+        table = LiveTable(port, plan.capabilities)
 
         def takes(rules: Rules) -> bool:
             with suppress(Astray):
-                Script(rules, Random(0), plan.manners, table).finish()
+                Script(rules, Random(0), plan.capabilities, table).finish()
                 table.flush()
             if table.played.breakdown:
                 raise table.played.breakdown

@@ -11,7 +11,7 @@ from spoons_verify.conformance.live import Astray, LiveTable
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port, Reply
 from spoons_verify.play.builder import GoalMissed
-from spoons_verify.play.capabilities import SITUATIONS, Manners
+from spoons_verify.play.capabilities import SITUATIONS, Capabilities
 from spoons_verify.play.plan import Plan
 from spoons_verify.play.script import Script
 from spoons_verify.protocol.options import OPTIONS
@@ -50,20 +50,22 @@ def own_word(launcher: Launcher, plan: Plan) -> str | None:
     longest = max(values["word"], key=len)
     rules = Rules(values["players"][0], longest, **{name: values[name][0] for name in OPTIONS})
     # The port may differ in other ways too, which must not end the game before the word does.
-    gentle = plan.manners.stricter(avoid=SITUATIONS)
+    gentle = plan.capabilities.stricter(avoid=SITUATIONS)
     with suppress(Breakdown):
-        for manners, dealer in product((plan.manners, gentle), values["next_dealer"]):
-            if spelt := _spelt(launcher, replace(rules, next_dealer=dealer), manners, plan.seed):
+        for capabilities, dealer in product((plan.capabilities, gentle), values["next_dealer"]):
+            if spelt := _spelt(
+                launcher, replace(rules, next_dealer=dealer), capabilities, plan.seed
+            ):
                 return spelt if spelt not in (longest, UNTOLD * len(longest)) else None
     return None
 
 
-def _spelt(launcher: Launcher, rules: Rules, manners: Manners, seed: int) -> str | None:
+def _spelt(launcher: Launcher, rules: Rules, capabilities: Capabilities, seed: int) -> str | None:
     port = _Listener(launcher)
-    table = LiveTable(port, manners)
+    table = LiveTable(port, capabilities)
     try:
         with suppress(Astray, GoalMissed):
-            Script(rules, Random(seed), manners, table).knock_out(_LOSER, false_grab=True)
+            Script(rules, Random(seed), capabilities, table).knock_out(_LOSER, false_grab=True)
             table.flush()
     finally:
         port.stop()

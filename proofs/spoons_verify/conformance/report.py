@@ -40,8 +40,8 @@ def conclude(verdict: Verdict, report: Report, folder: str | None) -> None:
     counts = {"steps": report.steps, "games": report.games}
     verdict.fields |= {"port": name, **counts, "finished": report.finished}
     verdict.cover(rules, report.untested, report.stale)
-    manners = Plan.for_port(greeting, seed=0).manners if greeting else EVERYTHING
-    hints = hints_for(report.faults, manners, report.own_word)
+    capabilities = Plan.for_port(greeting, seed=0).capabilities if greeting else EVERYTHING
+    hints = hints_for(report.faults, capabilities, report.own_word)
     for fault, its_hints in zip(report.faults, hints, strict=True):
         verdict.fail(_failure(fault, its_hints, report.settings, folder))
     for leak in report.leaks:

@@ -102,7 +102,7 @@ class Run:
             report.greeting = port.greeting
             plan, games = Plan.for_port(port.greeting, settings.seed), None
             if file:
-                games, left_out = games_to_replay(file, exchanges, plan.manners)
+                games, left_out = games_to_replay(file, exchanges, plan.capabilities)
                 report.limits += left_out
             self._test(port, plan, games)
         if report.finished and any(f.finding.rule in RULES_OF_THE_WORD for f in report.faults):
@@ -213,7 +213,7 @@ def finds_a_fault(port: Startable, steps: int = Settings(()).steps) -> bool:
     try:
         with Port(Launcher(port)) as running:
             plan = Plan.for_port(running.greeting, seed=0)
-            games = map(Marker(running, plan.manners).play, plan.games(steps))
+            games = map(Marker(running, plan.capabilities).play, plan.games(steps))
             return any(played.mistakes or played.breakdown for played in games)
     except Breakdown:
         return True

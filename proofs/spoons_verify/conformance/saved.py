@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from spoons_verify.files import CannotRun, check_outputs, write_file
-from spoons_verify.play.capabilities import Manners
+from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange, Game, games_in
 from spoons_verify.protocol.rulebook import rulebook
@@ -46,16 +46,16 @@ def save(traces: Mapping[str, bytes], folder: str, inputs: list[str | None]) -> 
 
 
 def games_to_replay(
-    name: str, exchanges: list[Exchange], manners: Manners
+    name: str, exchanges: list[Exchange], capabilities: Capabilities
 ) -> tuple[list[Game], list[str]]:
     """The file's games as far as the port may be sent them, and a sentence on what is left out."""
-    if manners.shuffles:
+    if capabilities.shuffles:
         raise CannotRun(
             "nothing to replay: a port that shuffles for itself cannot be given a trace's decks; "
             "run the kit again without --replay"
         )
     recorded = list(games_in(exchanges))
-    games = list(filter(None, map(manners.fitted, recorded)))
+    games = list(filter(None, map(capabilities.fitted, recorded)))
     sent = {id(exchange) for game in games for exchange in game}
     steps = sum(id(exchange) not in sent for exchange in exchanges)
     if not steps:

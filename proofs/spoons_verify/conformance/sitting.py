@@ -48,7 +48,7 @@ class Sitting:
         self._games, self._parts = games or plan.games(steps), plan.parts()
         self._history: deque[list[Request]] = deque(maxlen=HISTORY)
         self._fatal: Counter[Kind] = Counter()
-        self._given_manners = plan.manners
+        self._given_capabilities = plan.capabilities
         self.restarts, self.gave_up, self.steered = 0, False, False
         self.warnings: list[Caution] = []
         self.last_breakdown: Breakdown | None = None
@@ -69,7 +69,7 @@ class Sitting:
             self.gave_up = True
             self._suspects.add(broken_off(breakdown), [])
         finally:
-            self._plan.manners = self._given_manners
+            self._plan.capabilities = self._given_capabilities
 
     def limits(self) -> Iterator[str]:
         if self.restarts:
@@ -90,10 +90,10 @@ class Sitting:
         return breakdown
 
     def _recorded(self, port: Port) -> Breakdown | None:
-        marker = Marker(port, self._plan.manners)
+        marker = Marker(port, self._plan.capabilities)
         while True:
             while port.backlog < BACKLOG and (game := next(self._games, None)):
-                if game := self._plan.manners.fitted(game) if self.steered else game:
+                if game := self._plan.capabilities.fitted(game) if self.steered else game:
                     marker.send(game)
             if not marker.unanswered:
                 return None
@@ -104,7 +104,7 @@ class Sitting:
                 return played.breakdown
 
     def _live(self, port: Port) -> Breakdown | None:
-        table = LiveTable(port, self._plan.manners, self._misread)
+        table = LiveTable(port, self._plan.capabilities, self._misread)
         table.steps_left = self._steps_left
         deals: Counter[object] = Counter()
         breakdown = None
@@ -120,7 +120,7 @@ class Sitting:
                 deals.update(hash(e.request) for e in right if isinstance(e.request, Deal))
                 breakdown = played.breakdown
         self._steps_left = table.steps_left
-        if self._plan.manners.shuffles and (again := deals.total() - len(deals)):
+        if self._plan.capabilities.shuffles and (again := deals.total() - len(deals)):
             message = f"{again:,} of the port's {counted(deals.total(), 'deal')} repeat an earlier "
             self.warnings.append(Caution(message + "one; is it seeded anew, or never shuffled?"))
         return breakdown
@@ -140,5 +140,5 @@ class Sitting:
         """Send no more of a kind of step that the port dies of: at once, if no game needs it."""
         self._fatal[fatal.kind] += 1
         if not fatal.starts_game and (fatal.after is fatal.before or self._fatal[fatal.kind] > 1):
-            self._plan.manners = self._plan.manners.stricter(shunned=[fatal.kind])
+            self._plan.capabilities = self._plan.capabilities.stricter(shunned=[fatal.kind])
             self.steered = True

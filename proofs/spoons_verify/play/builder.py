@@ -1,4 +1,4 @@
-"""Writes a game one request at a time, and moves cards about under any rules and manners."""
+"""Writes a game one request at a time, and moves cards about under any rules and capabilities."""
 
 from collections.abc import Callable, Sequence
 from random import Random
@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import spoons
 from spoons import Draw, Pass, Reshuffle, Rules, Seat, State
-from spoons_verify.play.capabilities import EVERYTHING, Manners
+from spoons_verify.play.capabilities import EVERYTHING, Capabilities
 from spoons_verify.play.decks import shuffled
 from spoons_verify.protocol.exchange import Exchange, Request, answer
 from spoons_verify.referee.narration import attempt
@@ -21,20 +21,20 @@ MAX_STEPS = 20_000
 
 
 class GoalMissed(Exception):
-    """A script did not get where it was going: the luck of a shuffle, the manners, or a fault."""
+    """A script missed its goal: by the luck of a shuffle, the capabilities, or a fault."""
 
 
-class Pen:
+class ScriptBuilder:
     """Seats are named by position, so that a script reads the same whoever deals."""
 
     def __init__(
         self,
         rules: Rules,
         random: Random,
-        manners: Manners = EVERYTHING,
+        capabilities: Capabilities = EVERYTHING,
         table: Table | None = None,
     ) -> None:
-        self.rules, self.random, self.manners, self._table = rules, random, manners, table
+        self.rules, self.random, self.capabilities, self._table = rules, random, capabilities, table
         self.state: State = spoons.new_game(rules)
         self.exchanges: list[Exchange] = []
         self._untouched = False
@@ -53,31 +53,31 @@ class Pen:
         return choices[int(self.random.random() * len(choices))]
 
     def may(self, situation: str) -> bool:
-        return situation not in self.manners.avoid
+        return situation not in self.capabilities.avoid
 
     def expect(self, reached: object, goal: str) -> None:
         if not reached:
             raise GoalMissed(goal)
 
     def do(self, request: Request) -> None:
-        """Make a request. One that the manners forbid is left out, if it would change nothing."""
+        """Make a request. One that the port is spared is left out, if it would change nothing."""
         exchange = answer(self.state, request)
-        if self.manners.allows(exchange):
+        if self.capabilities.allows(exchange):
             self._write(exchange)
         elif exchange.after is not exchange.before:
             raise GoalMissed(f"{attempt(request)}, which the port is spared")
 
     def offer(self, request: Request) -> bool:
-        """Make a request if the manners allow it, and say whether they did."""
+        """Make a request if the capabilities allow it, and say whether they did."""
         exchange = answer(self.state, request)
-        if allowed := self.manners.allows(exchange):
+        if allowed := self.capabilities.allows(exchange):
             self._write(exchange)
         return allowed
 
     def probe(self, request: Request) -> None:
         """Make a request only if the rules refuse it."""
         exchange = answer(self.state, request)
-        if exchange.error and self.manners.allows(exchange):
+        if exchange.error and self.capabilities.allows(exchange):
             self._write(exchange)
 
     def _write(self, exchange: Exchange) -> None:
@@ -91,7 +91,7 @@ class Pen:
 
     def finish(self) -> None:
         """Leave the game in a state from which another may be started."""
-        if grab := self.manners.due_grab(self.state):
+        if grab := self.capabilities.due_grab(self.state):
             self._write(answer(self.state, grab))
 
     def restart(self) -> None:
@@ -155,6 +155,6 @@ class Pen:
 
     def ask_for_reshuffle(self) -> bool:
         """A port that shuffles for itself is prompted by the dealer's draw, which it may accept."""
-        if self.manners.shuffles:
+        if self.capabilities.shuffles:
             return self.offer(Draw(self.seats[0].player))
         return self.offer(Reshuffle(shuffled(self.state.discard, self.random)))

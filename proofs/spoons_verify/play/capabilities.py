@@ -69,7 +69,7 @@ def situations_of(exchange: Exchange) -> Iterator[str]:
         yield from (name for name, arises in SITUATIONS.items() if arises(exchange, state))
 
 
-class Manners:
+class Capabilities:
     """`supports` has the values of each field that is limited. `shunned` is the kit's own list."""
 
     def __init__(
@@ -144,4 +144,4 @@ class Manners:
         return kept
 
 
-EVERYTHING = Manners()
+EVERYTHING = Capabilities()

@@ -13,7 +13,7 @@ from spoons import Rules
 from spoons.rules import PLAYER_COUNTS, WORD_LENGTHS
 from spoons_verify.logs.resending import games_to_send
 from spoons_verify.play.builder import GoalMissed, Table
-from spoons_verify.play.capabilities import Manners
+from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.play.scenarios import SCENARIOS, Scenario, longest_game
 from spoons_verify.play.scenarios.cards import long_round, queues
 from spoons_verify.play.scenarios.scenario import Writer
@@ -52,13 +52,13 @@ class Part(Struct, frozen=True):
 
 
 class Plan:
-    """Everything that is sent to a port with these manners. One seed gives one plan."""
+    """Everything that is sent to a port with these capabilities. One seed gives one plan."""
 
-    def __init__(self, manners: Manners, seed: int = 0, *, by_play: bool = False) -> None:
-        self.manners, self.seed, self._random = manners, seed, Random(seed)
-        self.by_play = by_play or manners.shuffles
+    def __init__(self, capabilities: Capabilities, seed: int = 0, *, by_play: bool = False) -> None:
+        self.capabilities, self.seed, self._random = capabilities, seed, Random(seed)
+        self.by_play = by_play or capabilities.shuffles
         """Whether a stacked deck is of no use."""
-        listed = manners.supports
+        listed = capabilities.supports
         words: Iterable[Any] = listed.get("word", SHORT_WORDS + ODD_WORDS)
         every: dict[str, Sequence[Any]] = {
             "players": PLAYER_COUNTS,
@@ -74,11 +74,11 @@ class Plan:
     def for_port(cls, greeting: Greeting, seed: int) -> Self:
         unlisted = {name: (each.default,) for name, each in OPTIONS.items() if each.added}
         supports = unlisted | greeting.listed()
-        return cls(Manners(greeting.features or (), greeting.avoid or (), supports), seed)
+        return cls(Capabilities(greeting.features or (), greeting.avoid or (), supports), seed)
 
     def allows(self, request: Request) -> bool:
         """Whether the port has said that it can be asked this."""
-        return self.manners.understands(request)
+        return self.capabilities.understands(request)
 
     @property
     def missed(self) -> dict[str, str]:
@@ -88,11 +88,13 @@ class Plan:
     @property
     def cut_short(self) -> list[str]:
         """The scenarios of which only a few cases have been played so far, or none."""
-        return [s.name for s in SCENARIOS if s.suits(self.manners) and s.name not in self._in_full]
+        return [
+            s.name for s in SCENARIOS if s.suits(self.capabilities) and s.name not in self._in_full
+        ]
 
     def games(self, steps: int) -> Iterator[Game]:
         """With stacked decks: all the vectors, then games until there have been that many steps."""
-        for game in filter(None, (self.manners.fitted(game) for game in games_in(vectors()))):
+        for game in filter(None, (self.capabilities.fitted(game) for game in games_in(vectors()))):
             steps -= len(game)
             yield game
         for part in self.parts():
@@ -105,18 +107,20 @@ class Plan:
 
     def sample(self) -> Iterator[Exchange]:
         """Every kind of step that the scenarios have for this port, without asking it."""
-        manners = self.manners
+        capabilities = self.capabilities
         stacking = Plan(
-            Manners({*manners.features} - {"shuffles"}, manners.avoid, manners.supports)
+            Capabilities(
+                {*capabilities.features} - {"shuffles"}, capabilities.avoid, capabilities.supports
+            )
         )
         for part in stacking._scenarios(stacking._tables()[:1], brief=False, plain=True):
-            yield from filter(manners.allows, stacking.play(part))
+            yield from filter(capabilities.allows, stacking.play(part))
 
     def play(self, part: Part, table: Table | None = None) -> list[Exchange]:
         """Write the part's games. With a table, they are played on a port at the same time."""
         exchanges: list[Exchange] = []
         for _ in range(ATTEMPTS if part.name else 1):
-            script = Script(part.rules, self._random, self.manners, table)
+            script = Script(part.rules, self._random, self.capabilities, table)
             script.brief, missed = part.brief, None
             try:
                 part.write(script)
@@ -175,7 +179,7 @@ class Plan:
         values, choose = self.values, self._random.choice
         shortest = min(values["word"], key=len)
         words = cycle([word for word in values["word"] if len(word) <= 3] or [shortest])
-        suitable: list[Scenario] = [each for each in SCENARIOS if each.suits(self.manners)]
+        suitable: list[Scenario] = [each for each in SCENARIOS if each.suits(self.capabilities)]
         for players, scenario in product(tables, suitable):
             options = {name: values[name][0] if plain else choose(values[name]) for name in OPTIONS}
             # A one-letter word gets a scenario to its eliminations soonest.
@@ -191,7 +195,7 @@ class Plan:
         tables = [(players[0], word) for word in words]
         if not self.by_play:
             tables.append((players[-1], max(words, key=len)))
-        elif "queues" not in self.manners.avoid:
+        elif "queues" not in self.capabilities.avoid:
             yield Part(queues, Rules(*tables[0], **options), queues.__name__)
         for table in tables:
             yield Part(longest_game, Rules(*table, **options), longest_game.__name__)

@@ -4,30 +4,34 @@ from collections.abc import Callable, Collection, Iterable
 
 from spoons import Draw, Pass, Seat, State, can_reshuffle, four_of_a_kind
 from spoons.cards import DECK, HAND_SIZE, RANKS
-from spoons_verify.play.builder import Pen
+from spoons_verify.play.builder import ScriptBuilder
 from spoons_verify.play.decks import four
 
 
-def hold(pen: Pen, position: int, cards: Collection[str], settled: Collection[int] = ()) -> None:
+def hold(
+    builder: ScriptBuilder, position: int, cards: Collection[str], settled: Collection[int] = ()
+) -> None:
     """Play until the seat has these cards in hand. The `settled` seats keep theirs."""
     wanted = frozenset(cards)
-    _circulate(pen, position, wanted, lambda: wanted.issubset(pen.seats[position].hand), settled)
+    _circulate(
+        builder, position, wanted, lambda: wanted.issubset(builder.seats[position].hand), settled
+    )
 
 
-def send(pen: Pen, position: int, card: str) -> None:
+def send(builder: ScriptBuilder, position: int, card: str) -> None:
     """Play until the card is the next that the seat will draw. Its hand stays as it is."""
 
     def is_next() -> bool:
-        seat = pen.seats[position]
-        return not seat.drawn and card in (seat.waiting if position else pen.state.stock)[:1]
+        seat = builder.seats[position]
+        return not seat.drawn and card in (seat.waiting if position else builder.state.stock)[:1]
 
-    _circulate(pen, position, frozenset((card, *pen.seats[position].hand)), is_next)
+    _circulate(builder, position, frozenset((card, *builder.seats[position].hand)), is_next)
 
 
-def reach_four(pen: Pen, positions: Iterable[int]) -> int:
+def reach_four(builder: ScriptBuilder, positions: Iterable[int]) -> int:
     """Play until one of these seats has four of a kind, and say which seat."""
-    position, rank = nearest_four(pen.state, positions)
-    hold(pen, position, four(rank))
+    position, rank = nearest_four(builder.state, positions)
+    hold(builder, position, four(rank))
     return position
 
 
@@ -58,7 +62,7 @@ def _effort(state: State, places: dict[str, tuple[int, int]], position: int, ran
 
 
 def _circulate(
-    pen: Pen,
+    builder: ScriptBuilder,
     target: int,
     wanted: frozenset[str],
     done: Callable[[], bool],
@@ -66,36 +70,36 @@ def _circulate(
 ) -> None:
     """Move one card on at each seat in turn. The target keeps the wanted cards; others let go."""
     while not done():
-        pen.expect(pen.state.phase == "play", "cards are dealt")
-        before = pen.state
-        for position in range(_seats_to_move(pen, target, wanted)):
-            if not pen.seats[position].drawn:
-                _draw_if_able(pen, position)
-            seat = pen.seats[position]
+        builder.expect(builder.state.phase == "play", "cards are dealt")
+        before = builder.state
+        for position in range(_seats_to_move(builder, target, wanted)):
+            if not builder.seats[position].drawn:
+                _draw_if_able(builder, position)
+            seat = builder.seats[position]
             if seat.drawn:
                 card = _choice(seat, seat.drawn, wanted, collects=position == target)
-                pen.do(Pass(seat.player, seat.drawn if position in settled else card))
+                builder.do(Pass(seat.player, seat.drawn if position in settled else card))
                 if position in (target - 1, target) and done():
                     return
-        pen.expect(pen.state is not before, "the cards keep moving")
+        builder.expect(builder.state is not before, "the cards keep moving")
 
 
-def _seats_to_move(pen: Pen, target: int, wanted: frozenset[str]) -> int:
+def _seats_to_move(builder: ScriptBuilder, target: int, wanted: frozenset[str]) -> int:
     """Cards need go no further than the target while all that it wants is still to come."""
-    state = pen.state
-    if state.stock and pen.may("queues") and wanted.isdisjoint(state.discard):
+    state = builder.state
+    if state.stock and builder.may("queues") and wanted.isdisjoint(state.discard):
         later = state.seats[target + 1 :]
         if all(wanted.isdisjoint((*s.hand, s.drawn, *s.waiting)) for s in later):
             return target + 1
     return len(state.seats)
 
 
-def _draw_if_able(pen: Pen, position: int) -> None:
-    if not position and not pen.state.stock and can_reshuffle(pen.state):
-        pen.ask_for_reshuffle()
-    seat = pen.seats[position]
-    if not seat.drawn and (seat.waiting if position else pen.state.stock):
-        pen.offer(Draw(seat.player))
+def _draw_if_able(builder: ScriptBuilder, position: int) -> None:
+    if not position and not builder.state.stock and can_reshuffle(builder.state):
+        builder.ask_for_reshuffle()
+    seat = builder.seats[position]
+    if not seat.drawn and (seat.waiting if position else builder.state.stock):
+        builder.offer(Draw(seat.player))
 
 
 def _choice(seat: Seat, drawn: str, wanted: frozenset[str], *, collects: bool) -> str:

@@ -6,14 +6,14 @@ from typing import TypeVar
 
 from spoons import DECK, Deal, Grab, SpoonTaken, four_of_a_kind, new_game
 from spoons_verify.play import planner
-from spoons_verify.play.builder import Pen
+from spoons_verify.play.builder import ScriptBuilder
 from spoons_verify.play.decks import four, shuffled, stacked
 from spoons_verify.protocol.exchange import answer
 
 T = TypeVar("T")
 
 
-class Script(Pen):
+class Script(ScriptBuilder):
     """Each goal is checked, and one that is not reached raises `GoalMissed`."""
 
     brief = False
@@ -26,7 +26,7 @@ class Script(Pen):
     def can_lose_by_false_grab(self) -> bool:
         dealt = answer(new_game(self.rules), Deal(stacked(self.rules.players, {}))).after
         grab = answer(dealt, Grab(0))
-        return not grab.error and self.manners.allows(grab)
+        return not grab.error and self.capabilities.allows(grab)
 
     def open_round(self, deck: Sequence[str]) -> None:
         """Have a round in play, from this deck if the port takes one and has not dealt already."""

@@ -70,7 +70,7 @@ def end_round(script: Script) -> None:
     """Grab until the round is over, most often starting with a seat that has the right to."""
     chance = script.random.random
     grabber, grabs = script.pick(script.positions), len(script.seats) - 1
-    if script.manners.shuffles and not holders(script.state) and chance() < 0.7:
+    if script.capabilities.shuffles and not holders(script.state) and chance() < 0.7:
         grabber = collect(script)
     if not holders(script.state) or chance() < 0.3:
         before = script.state

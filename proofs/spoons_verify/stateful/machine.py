@@ -46,7 +46,7 @@ def nth(choices: Sequence[T], index: int) -> T:
 
 
 def as_far_as_it_goes(move: Callable[P, None]) -> Callable[P, None]:
-    """The options or a port's manners may stop a move short. Hypothesis's statistics count that."""
+    """The options or a port's capabilities may stop a move short. Hypothesis counts that."""
 
     @wraps(move)
     def attempt(*args: P.args, **kwargs: P.kwargs) -> None:
@@ -95,7 +95,7 @@ class GameMachine(RuleBasedStateMachine):
     @initialize(choices=st.tuples(*[indexes] * len(FIELDS)), seed=st.integers(0, 999))
     def new_game(self, choices: tuple[int, ...], seed: int) -> None:
         values = (nth(self.plan.values[field], i) for field, i in zip(FIELDS, choices, strict=True))
-        self.script = Script(Rules(*values), Random(seed), self.plan.manners, self.table)
+        self.script = Script(Rules(*values), Random(seed), self.plan.capabilities, self.table)
 
     @precondition(lambda self: self.phase_is("deal"))
     @rule(holder=indexes, rank=ranks, miss=st.none() | indexes)
@@ -160,7 +160,7 @@ class GameMachine(RuleBasedStateMachine):
     def grab(self, seat: int) -> None:
         self.script.grab(self.position(seat))
 
-    @precondition(lambda self: self.script.manners.understands(Leave(0)))
+    @precondition(lambda self: self.script.capabilities.understands(Leave(0)))
     @rule(seat=indexes)
     @as_far_as_it_goes
     def leave(self, seat: int) -> None:

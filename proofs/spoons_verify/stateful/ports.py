@@ -40,7 +40,7 @@ def port_machine(start: Callable[[], Handler]) -> type[RuleBasedStateMachine]:
                 raise fault
             port = _started(launcher)
             self.plan = Plan.for_port(port.greeting, seed=0)
-            self._live, self.table = LiveTable(port, self.plan.manners), self._play
+            self._live, self.table = LiveTable(port, self.plan.capabilities), self._play
 
         def _play(self, exchange: Exchange) -> Sequence[Exchange]:
             with self._failing_at_a_fault():

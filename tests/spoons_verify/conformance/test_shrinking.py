@@ -27,12 +27,12 @@ def shrunk(*faults, rules=ODD, deadline=math.inf, **style):
     plan = Plan.for_port(Port(launcher).greeting, seed=0)
 
     def trial(script):
-        played = Marker(Port(launcher), plan.manners).play(plan.manners.fitted(script))
+        played = Marker(Port(launcher), plan.capabilities).play(plan.capabilities.fitted(script))
         assert played.astray or not played.breakdown, "the port was sent what it does not allow"
         return min(played.mistakes, default=None)
 
     for seed in range(100):
-        script = Script(rules, Random(seed), plan.manners)
+        script = Script(rules, Random(seed), plan.capabilities)
         wander(script, steps=600)
         if (index := trial(script.exchanges)) and index > 20:
             shrinker = Shrinker(script.exchanges[: index + 1], trial, plan, deadline)

@@ -1,4 +1,4 @@
-"""Scripts reach their goals under any options and manners, and say so when they cannot."""
+"""Scripts reach their goals under any options and capabilities, and say so when they cannot."""
 
 from itertools import combinations, cycle, islice, product
 from random import Random
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from spoons import DECK, Deal, Rules, new_game, step
 from spoons_verify.play import planner
 from spoons_verify.play.builder import GoalMissed
-from spoons_verify.play.capabilities import SITUATIONS, Manners
+from spoons_verify.play.capabilities import SITUATIONS, Capabilities
 from spoons_verify.play.decks import four, stacked
 from spoons_verify.play.players import play_game
 from spoons_verify.play.scenarios import SCENARIOS, longest_game
@@ -41,9 +41,9 @@ def test_a_stacked_deck_deals_the_hands_and_the_top_that_were_asked_for(seats):
 def test_a_scenario_reaches_its_goals_under_every_choice_of_options_and_of_avoid(scenario):
     avoids = Random(scenario.name).sample(EVERY_AVOID, len(EVERY_AVOID))
     for options, avoid, players in zip(EVERY_CHOICE, cycle(avoids), cycle((2, 3, 12, 4, 3))):
-        if scenario.suits(manners := Manners(avoid=avoid)):
+        if scenario.suits(capabilities := Capabilities(avoid=avoid)):
             rules = replace(Rules(players, "NO", **options), **scenario.under)
-            script = Script(rules, Random(0), manners)
+            script = Script(rules, Random(0), capabilities)
             script.brief = players == 12
             scenario.write(script)
             assert len(script.exchanges) > 1
@@ -65,8 +65,8 @@ def test_a_goal_that_the_rules_rule_out_is_not_passed_over_in_silence():
         script.take_spoon(0)
 
 
-def test_a_goal_that_the_manners_rule_out_is_not_passed_over_in_silence():
-    script = Script(Rules(3), Random(0), Manners(avoid=["stealth"]))
+def test_a_goal_that_the_capabilities_rule_out_is_not_passed_over_in_silence():
+    script = Script(Rules(3), Random(0), Capabilities(avoid=["stealth"]))
     script.deal_four(1, "K")
     script.take_spoon(1)
     with pytest.raises(GoalMissed, match="player 0 tries to draw, which the port is spared"):
@@ -78,7 +78,7 @@ def test_a_goal_that_the_manners_rule_out_is_not_passed_over_in_silence():
 def test_any_seat_can_be_given_any_hand_by_play(players, avoid):
     random = Random(players)
     for options in EVERY_CHOICE[:4]:
-        script = Script(Rules(players, **options), random, Manners(avoid=avoid))
+        script = Script(Rules(players, **options), random, Capabilities(avoid=avoid))
         script.deal_shuffled()
         position, hand = random.randrange(players), random.sample(DECK, 4)
         planner.hold(script, position, hand)

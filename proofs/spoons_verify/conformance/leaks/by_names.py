@@ -89,7 +89,7 @@ def _as_failure(code: Code) -> Failure:
 class NameTest:
     def __init__(self, port: Port, schedule: Schedule, result: LeakTest) -> None:
         self._port, self._schedule, self._result = port, schedule, result
-        self._live, self._held = LiveTable(port, schedule.manners), Holdings()
+        self._live, self._held = LiveTable(port, schedule.capabilities), Holdings()
         self._views = self._readable = self._steps_in_round = 0
         self._codes, self._deal = CodeFinder(), 0
 
@@ -129,7 +129,7 @@ class NameTest:
         if write is _late_in_a_game:
             rules = schedule.rules_for_a_long_game()
         with suppress(Astray):
-            script = Script(rules, schedule.random, schedule.manners, self._table)
+            script = Script(rules, schedule.random, schedule.capabilities, self._table)
             with suppress(GoalMissed):
                 write(script)
             script.finish()
@@ -154,7 +154,7 @@ class NameTest:
         self._result.steps += 1
         state = state_after(steps[-1])
         self._steps_in_round = 0 if _has(steps, Dealt) else self._steps_in_round + 1
-        at_rest = state.phase == "play" and not self._schedule.manners.due_grab(state)
+        at_rest = state.phase == "play" and not self._schedule.capabilities.due_grab(state)
         if at_rest and (viewers := self._viewers(steps, state)):
             self._live.flush()
             self._look(viewers, state)

@@ -48,7 +48,7 @@ class TwinTest:
 
     def replay(self, saved: SavedLeak) -> None:
         result, watcher = self._result, self._watcher
-        twins = saved.as_twins(self._schedule.manners)
+        twins = saved.as_twins(self._schedule.capabilities)
         with self._accounted():
             if leak := watcher.confirm(twins):
                 result.failures.append(as_failure(leak, watcher.port.stderr(), minimal=True))

@@ -21,14 +21,14 @@ def find_leaks(
     shrink_time: float,
     faulty: bool = False,
 ) -> LeakTest:
-    """Test a port that offers `view`, within its plan's rules and manners. One leak ends it.
+    """Test a port that offers `view`, within its plan's rules and capabilities. One leak ends it.
 
     If the port is known to be `faulty`, a wrong state is not reported once more.
     """
 
     def test(port: Port, result: LeakTest) -> None:
-        schedule = Schedule(plan.values, plan.manners, seed)
-        if plan.manners.shuffles:
+        schedule = Schedule(plan.values, plan.capabilities, seed)
+        if plan.capabilities.shuffles:
             NameTest(port, schedule, result).run(requests_for(steps))
         else:
             TwinTest(port, schedule, result).run(steps, launcher, shrink_time)
@@ -43,12 +43,12 @@ def leaks_in_file(launcher: Launcher, name: str) -> LeakTest | None:
 
     def test(port: Port, result: LeakTest) -> None:
         plan = Plan.for_port(port.greeting, seed=0)
-        saved.check_playable(plan.manners)
-        if plan.manners.shuffles:  # Its cards cannot be dealt again, but its table can be set.
+        saved.check_playable(plan.capabilities)
+        if plan.capabilities.shuffles:  # Its cards cannot be dealt again, but its table can be set.
             values = {field: [getattr(saved.rules, field)] for field in plan.values}
-            NameTest(port, Schedule(values, plan.manners, seed=0), result).run(FOR_EVERY_TABLE)
+            NameTest(port, Schedule(values, plan.capabilities, seed=0), result).run(FOR_EVERY_TABLE)
         else:
-            TwinTest(port, Schedule(plan.values, plan.manners, seed=0), result).replay(saved)
+            TwinTest(port, Schedule(plan.values, plan.capabilities, seed=0), result).replay(saved)
 
     return _on_a_fresh_port(launcher, test)
 

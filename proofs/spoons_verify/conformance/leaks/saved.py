@@ -9,7 +9,7 @@ from spoons_verify.files import CannotRun
 from spoons_verify.logs.records import read_records
 from spoons_verify.logs.resending import games_to_send
 from spoons_verify.logs.source import BadFile
-from spoons_verify.play.capabilities import Manners
+from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.play.twins.pair import Original, Twins, state_after, twins_of
 from spoons_verify.play.twins.secrets import ANY_CARDS, SECRETS
 from spoons_verify.protocol.exchange import Game, games_in
@@ -30,18 +30,18 @@ class SavedLeak(Struct, frozen=True):
     def rules(self) -> Rules:
         return state_after(self.games[0][0]).rules
 
-    def check_playable(self, manners: Manners) -> None:
-        if "view" not in manners.features:
+    def check_playable(self, capabilities: Capabilities) -> None:
+        if "view" not in capabilities.features:
             raise CannotRun("nothing to replay: the file is about views, and the port offers none")
-        if not manners.understands(self.rules):
+        if not capabilities.understands(self.rules):
             raise CannotRun("nothing to replay: the port does not support the rules of these games")
 
-    def as_twins(self, manners: Manners) -> Twins:
+    def as_twins(self, capabilities: Capabilities) -> Twins:
         first, *others = self.games
-        if not others and all(map(manners.allows, first)):
-            return Twins(Original(first, self.viewer, manners), first, self.secret)
+        if not others and all(map(capabilities.allows, first)):
+            return Twins(Original(first, self.viewer, capabilities), first, self.secret)
         if len(others) == 1 and (
-            twins := twins_of(first, others[0], self.viewer, manners, self.secret)
+            twins := twins_of(first, others[0], self.viewer, capabilities, self.secret)
         ):
             return twins
         raise CannotRun(

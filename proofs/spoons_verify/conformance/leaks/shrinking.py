@@ -79,7 +79,7 @@ class PairShrinker:
         if not any(isinstance(request, Deal) for request in first):
             return None
         games = list(answer_all(first)), list(answer_all(second))
-        return twins_of(*games, old.original.viewer, old.original.manners, old.secret)
+        return twins_of(*games, old.original.viewer, old.original.capabilities, old.secret)
 
     def _at_simpler_tables(self) -> Iterator[Twins]:
         """Fresh twins with fewer players or no earlier round, where the old moves would not fit."""

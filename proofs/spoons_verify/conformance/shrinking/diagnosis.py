@@ -79,11 +79,11 @@ class Diagnosis:
         sought = self._fault.breakdown
         if sought and sought.slow and not patient:
             port.hurry(QUICK_TIMEOUT)
-        done, manners = 0, self._plan.manners
+        done, capabilities = 0, self._plan.capabilities
         for game in games_in(script):
             # Only the closing grab can be added here, which a port may need before its next game.
-            whole = manners.fitted(game) if "slow_grabs" in manners.avoid else game
-            played = Marker(port, manners).play(whole, lockstep=sought is not None)
+            whole = capabilities.fitted(game) if "slow_grabs" in capabilities.avoid else game
+            played = Marker(port, capabilities).play(whole, lockstep=sought is not None)
             if played.breakdown:
                 self._retire()
             seen = (

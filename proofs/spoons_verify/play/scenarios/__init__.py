@@ -1,4 +1,4 @@
-"""Scripted games, each aimed at a few rules and playable under any options and manners.
+"""Scripted games, each aimed at a few rules and playable under any options and capabilities.
 
 At one table they are the vectors. The kit also plays them at every table that a port supports.
 """

@@ -76,7 +76,7 @@ def dead_heat(script: Script) -> None:
     """Two seats have four of a kind at once, and only the order of their grabs decides."""
     for quick, slow in script.some(((0, 1), (1, 0)), few=1):
         script.restart()
-        if script.manners.shuffles and (len(script.seats) > 2 or not script.may("slow_grabs")):
+        if script.capabilities.shuffles and (len(script.seats) > 2 or not script.may("slow_grabs")):
             script.deal_four(quick, "2")  # By play, a second four is worth it only head to head.
         else:
             script.deal({quick: four("2"), slow: four("T")})

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons import Rules
-from spoons_verify.play.capabilities import Manners
+from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.play.script import Script
 
 Writer = Callable[[Script], None]
@@ -37,10 +37,10 @@ class Scenario(Struct, frozen=True):
     def name(self) -> str:
         return self.write.__name__
 
-    def suits(self, manners: Manners) -> bool:
-        supported = (v in manners.supports.get(name, (v,)) for name, v in self.under.items())
-        offered = self.feature is None or self.feature in manners.features
-        return offered and self.situation not in manners.avoid and all(supported)
+    def suits(self, capabilities: Capabilities) -> bool:
+        supported = (v in capabilities.supports.get(name, (v,)) for name, v in self.under.items())
+        offered = self.feature is None or self.feature in capabilities.features
+        return offered and self.situation not in capabilities.avoid and all(supported)
 
     def variants(self, rules: Rules, values: Mapping[str, Sequence[Any]]) -> Iterator[Rules]:
         """The rules as the scenario needs them, once for each of the `values` of its option."""

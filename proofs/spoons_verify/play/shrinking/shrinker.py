@@ -85,7 +85,7 @@ class Shrinker:
             script = list(answer_all(requests))
         except NoGame:
             return False
-        if not (script and all(map(self._plan.manners.allows, script))):
+        if not (script and all(map(self._plan.capabilities.allows, script))):
             return False
         index = self._trial(script) if size(script) < size(self.script) else None
         if index is not None:

@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from spoons import Deal, State, can_reshuffle, legal_moves, view, view_events
-from spoons_verify.play.capabilities import Manners
+from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.protocol.exchange import Exchange, Game, Request, answer
 
 
@@ -28,8 +28,8 @@ class Original:
     A view may recall what was shown between rounds, which can be anything.
     """
 
-    def __init__(self, game: Game, viewer: int, manners: Manners) -> None:
-        self.game, self.viewer, self.manners = game, viewer, manners
+    def __init__(self, game: Game, viewer: int, capabilities: Capabilities) -> None:
+        self.game, self.viewer, self.capabilities = game, viewer, capabilities
         self.deal = max(n for n, step in enumerate(game) if isinstance(step.request, Deal))
 
     @property
@@ -49,14 +49,14 @@ class Original:
 
     def _may_look(self, step: Exchange) -> bool:
         state = state_after(step)
-        return state.phase == "play" and not self.manners.due_grab(state)
+        return state.phase == "play" and not self.capabilities.due_grab(state)
 
     def played_with(self, requests: Sequence[Request]) -> Iterator[Exchange]:
         """The last round with these requests in the place of its own, while it keeps in step."""
         state = state_after(self.game[self.deal - 1])
         for request, own in zip(requests, self.game[self.deal :], strict=False):
             step = answer(state, request)
-            if step.error or not self.manners.allows(step):
+            if step.error or not self.capabilities.allows(step):
                 return
             if self._may_look(step) != self._may_look(own):
                 return
@@ -75,7 +75,7 @@ class Original:
         first, second = twins.games
         if first == second:
             return None
-        shows_spoons = "secret_grabs" in self.manners.avoid
+        shows_spoons = "secret_grabs" in self.capabilities.avoid
         return (
             None
             if shows_spoons and list(map(takers, first)) != list(map(takers, second))
@@ -104,17 +104,19 @@ class Twins(Struct, frozen=True):
 
     def up_to(self, look: int) -> "Twins":
         whole = self.original
-        shorter = Original(whole.game[: look + 1], whole.viewer, whole.manners)
+        shorter = Original(whole.game[: look + 1], whole.viewer, whole.capabilities)
         return Twins(shorter, self.other[: look + 1], self.secret)
 
 
-def twins_of(first: Game, second: Game, viewer: int, manners: Manners, secret: str) -> Twins | None:
+def twins_of(
+    first: Game, second: Game, viewer: int, capabilities: Capabilities, secret: str
+) -> Twins | None:
     """The two games as twins, if they are twins from their first step to their last."""
-    if any(step.error or step.moves is not None or not manners.allows(step) for step in first):
+    if any(step.error or step.moves is not None or not capabilities.allows(step) for step in first):
         return None
     if len(first) != len(second) or state_after(first[-1]).phase != "play":
         return None
-    original = Original(first, viewer, manners)
+    original = Original(first, viewer, capabilities)
     if any(first[n].request != second[n].request for n in range(original.deal)):
         return None
     twins = original.twin([step.request for step in second[original.deal :]], secret)

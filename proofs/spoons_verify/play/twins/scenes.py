@@ -129,9 +129,9 @@ def staged(script: Script, scene: Scene, position: int | None, *, leaves: bool) 
     game = script.exchanges
     while len(game) > began and not _at_rest(script, len(game) - 1):
         game = game[:-1]
-    return Original(game, viewer, script.manners) if len(game) > began else None
+    return Original(game, viewer, script.capabilities) if len(game) > began else None
 
 
 def _at_rest(script: Script, number: int) -> bool:
     state = state_after(script.exchanges[number])
-    return state.phase == "play" and not script.manners.due_grab(state)
+    return state.phase == "play" and not script.capabilities.due_grab(state)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from spoons import Rules
 from spoons_verify.play.builder import GoalMissed
-from spoons_verify.play.capabilities import Manners
+from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.play.script import Script
 from spoons_verify.play.twins.pair import Original, Twins
 from spoons_verify.play.twins.scenes import (
@@ -42,8 +42,10 @@ _TRIES = 8
 class Schedule:
     """`values` are those that the port plays, for each field of the rules."""
 
-    def __init__(self, values: Mapping[str, Sequence[Any]], manners: Manners, seed: int) -> None:
-        self._values, self.manners, self.random = values, manners, Random(f"twins {seed}")
+    def __init__(
+        self, values: Mapping[str, Sequence[Any]], capabilities: Capabilities, seed: int
+    ) -> None:
+        self._values, self.capabilities, self.random = values, capabilities, Random(f"twins {seed}")
         self.tables: Sequence[int] = sorted(values["players"])
         self.varied: set[tuple[int, str]] = set()
         """Each number of players with each secret that has been varied at such a table."""
@@ -77,7 +79,7 @@ class Schedule:
                 o.name: o.default for o in OPTIONS.values() if o.default in self._values[o.name]
             }
             rules = replace(rules, **defaults)
-        script = Script(rules, self.random, self.manners)
+        script = Script(rules, self.random, self.capabilities)
         if later and (len(rules.word) > 1 or players > 3):
             with suppress(GoalMissed):
                 script.lose_round(self.pick(range(players)), false_grab=True)
@@ -132,7 +134,7 @@ class Schedule:
         yield from self._family(players, race_for_spoons, self.pick(range(players)), [TAKER], True)
 
     def _late_in_a_game(self) -> Iterator[Family]:
-        script = Script(self.rules_for_a_long_game(), self.random, self.manners)
+        script = Script(self.rules_for_a_long_game(), self.random, self.capabilities)
         with suppress(GoalMissed):
             to_the_last_letter(script)
             position = [seat.player for seat in script.seats].index(0)

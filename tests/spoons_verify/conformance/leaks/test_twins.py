@@ -108,7 +108,7 @@ def test_a_player_who_is_out_is_called_so():
 @pytest.mark.parametrize("avoid", [(), ("queues", "stealth", "slow_grabs", "false_grabs")])
 def test_each_secret_is_varied_alone_at_every_table(avoid):
     plan = Plan.for_port(wire.Greeting(1, 1, avoid=avoid), seed=0)
-    schedule, varied = Schedule(plan.values, plan.manners, seed=0), set()
+    schedule, varied = Schedule(plan.values, plan.capabilities, seed=0), set()
     for original, family in schedule.families():
         if schedule.complete:
             break
@@ -156,7 +156,7 @@ def test_what_the_legal_moves_tell_is_no_secret(early_grab, leaks):
 def test_only_a_port_that_offers_it_is_sent_a_leave():
     def kinds(*features):
         plan = Plan.for_port(wire.Greeting(1, 1, features=features), seed=0)
-        families = Schedule(plan.values | {"players": [3]}, plan.manners, seed=0).families()
+        families = Schedule(plan.values | {"players": [3]}, plan.capabilities, seed=0).families()
         return {type(step.request) for _ in range(60) for step in next(families)[0].game}
 
     assert {Leave, Grab} <= kinds("leave")
