@@ -9,7 +9,7 @@ from functools import partial
 from spoons import Deal, Reshuffle, can_reshuffle
 from spoons_verify.conformance.marking import Marker, Mistake, Played, judged_with_shuffles
 from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.conformance.port.conversation import Port, Reply
+from spoons_verify.conformance.port.conversation import Port, RawReply
 from spoons_verify.play.capabilities import Capabilities, prompts_reshuffle
 from spoons_verify.protocol.exchange import Exchange, Request, answer
 from spoons_verify.protocol.own_shuffles import OwnDeal, OwnReshuffle, OwnShuffle
@@ -130,7 +130,7 @@ class LiveTable:
             raise Astray
         return steps
 
-    def _judged(self, meant: Exchange, request: Request | OwnShuffle, reply: Reply) -> Steps:
+    def _judged(self, meant: Exchange, request: Request | OwnShuffle, reply: RawReply) -> Steps:
         port, played, before = self._port, self._played, meant.before
         if reply.outcome and (steps := settle(before, request, reply.outcome, port.scope)):
             return steps
@@ -144,7 +144,7 @@ class LiveTable:
             played.note(first + len(steps) - 1, mistake, port.stderr())
         return steps
 
-    def _relearn(self, request: Request | OwnShuffle, reply: Reply) -> Steps:
+    def _relearn(self, request: Request | OwnShuffle, reply: RawReply) -> Steps:
         game = self._played.game
         before, shown = game[-1].before, reply.outcome.state if reply.outcome else None
         game[-1] = answer(before, filled_in(request, before, shown))

@@ -13,7 +13,7 @@ from msgspec.structs import astuple, replace
 from spoons import Move, State
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import ID_ONLY
-from spoons_verify.conformance.port.conversation import Port, Reply
+from spoons_verify.conformance.port.conversation import Port, RawReply
 from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer
@@ -124,7 +124,7 @@ class Marker:
         except Breakdown as breakdown:
             played.breakdown = port.broken_by(breakdown)
 
-    def look_closer(self, played: Played, index: int, reply: Reply) -> None:
+    def look_closer(self, played: Played, index: int, reply: RawReply) -> None:
         exchange, port = played.game[index], self.port
         if exchange.moves is not None and (self._capabilities.avoid or self._capabilities.shuffles):
             exchange, reply = self._without_spared_moves(exchange, reply)
@@ -142,7 +142,9 @@ class Marker:
                 finding = verdict(said, port.scope) or finding
             played.note(index, Mistake(finding, exchange, said, port.scope, verdict), port.stderr())
 
-    def _without_spared_moves(self, exchange: Exchange, reply: Reply) -> tuple[Exchange, Reply]:
+    def _without_spared_moves(
+        self, exchange: Exchange, reply: RawReply
+    ) -> tuple[Exchange, RawReply]:
         request, record = exchange.request, reply.record()
         assert isinstance(request, Ask)
 
@@ -156,10 +158,10 @@ class Marker:
         if isinstance(record.get("moves"), list):
             record["moves"] = list(filter(counts, record["moves"]))
         due = tuple(move for move in exchange.moves or () if counts(codec.as_json(move)))
-        return replace(exchange, moves=due), Reply(codec.encode(record), None)
+        return replace(exchange, moves=due), RawReply(codec.encode(record), None)
 
 
-def _shape(exchange: Exchange, reply: Reply, scope: Scope) -> object:
+def _shape(exchange: Exchange, reply: RawReply, scope: Scope) -> object:
     """The refusal and the types of the events, each with the fields that are wrong in it."""
     if not (said := reply.outcome):
         return None

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from spoons import LetterGiven, Rules
 from spoons_verify.conformance.live import Astray, LiveTable
 from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.conformance.port.conversation import Launcher, Port, Reply
+from spoons_verify.conformance.port.conversation import Launcher, Port, RawReply
 from spoons_verify.play.builder import GoalMissed
 from spoons_verify.play.capabilities import SITUATIONS, Capabilities
 from spoons_verify.play.plan import Plan
@@ -31,7 +31,7 @@ class _Listener(Port):
         self._letters: dict[int, str] = {}
         self._count = 0
 
-    def receive(self) -> Reply:
+    def receive(self) -> RawReply:
         reply = super().receive()
         if self.word is None and (said := reply.outcome) and said.state:
             for event in (self.scope.events and said.events) or ():

@@ -11,7 +11,7 @@ from spoons_verify.conformance.leaks.telling import as_failure
 from spoons_verify.conformance.leaks.watcher import Leak, Watcher
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
-from spoons_verify.play.twins.pair import Original, Twins, state_after
+from spoons_verify.play.twins.pair import Original, TwinGames, state_after
 from spoons_verify.play.twins.scenes import cards_on_the_move
 from spoons_verify.play.twins.schedule import Schedule
 from spoons_verify.play.twins.secrets import ANY_CARDS, SECRETS
@@ -124,10 +124,10 @@ class TwinTest:
         return [sentence] * bool(never)
 
 
-def _with_another_hand(original: Original) -> Twins | None:
+def _with_another_hand(original: Original) -> TwinGames | None:
     """No twin: a game in which the viewer is dealt cards from the bottom of the stock."""
     dealt = state_after(original.game[original.deal])
     hand = next(seat.hand for seat in dealt.seats if seat.player == original.viewer)
     requests = renamed(original.round, swaps(zip(hand, dealt.stock[::-1], strict=False)))
     other = original.game[: original.deal] + list(original.played_with(requests))
-    return Twins(original, other, "their own hand")
+    return TwinGames(original, other, "their own hand")

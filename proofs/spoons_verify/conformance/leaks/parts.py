@@ -29,7 +29,7 @@ _DECODERS: dict[type | None, "msgspec.json.Decoder[Any]"] = {
 _WORD = re.compile(rb"(?:\\u[0-9a-fA-F]{4}|[\w\x80-\xff])+|\\.|\S")
 
 
-class Part(Struct, frozen=True):
+class ViewPart(Struct, frozen=True):
     """Where two values differ, and the text of each there."""
 
     path: Path
@@ -60,7 +60,7 @@ def overlap(one: Path, other: Path) -> bool:
 
 def telling_parts(
     ours: Sequence[bytes], theirs: Sequence[bytes], path: Path = ()
-) -> Iterator[Part]:
+) -> Iterator[ViewPart]:
     """The parts that are the same in all of `ours`, and never that in `theirs`."""
     if any(map(ours.__contains__, theirs)):
         return
@@ -70,7 +70,7 @@ def telling_parts(
             found = True
             yield part
     if not found and (_steady(ours) or plays.tell_in_another_way()):
-        yield Part(path, ours[0], theirs[0])
+        yield ViewPart(path, ours[0], theirs[0])
 
 
 def unsteady_parts(values: Sequence[bytes], path: Path = ()) -> Iterator[Path]:

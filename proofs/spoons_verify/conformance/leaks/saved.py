@@ -10,7 +10,7 @@ from spoons_verify.logs.records import read_records
 from spoons_verify.logs.resending import games_to_send
 from spoons_verify.logs.source import BadFile
 from spoons_verify.play.capabilities import Capabilities
-from spoons_verify.play.twins.pair import Original, Twins, state_after, twins_of
+from spoons_verify.play.twins.pair import Original, TwinGames, state_after, twins_of
 from spoons_verify.play.twins.secrets import ANY_CARDS, SECRETS
 from spoons_verify.protocol.exchange import Game, games_in
 from spoons_verify.protocol.trace_format import trace_lines
@@ -36,10 +36,10 @@ class SavedLeak(Struct, frozen=True):
         if not capabilities.understands(self.rules):
             raise CannotRun("nothing to replay: the port does not support the rules of these games")
 
-    def as_twins(self, capabilities: Capabilities) -> Twins:
+    def as_twins(self, capabilities: Capabilities) -> TwinGames:
         first, *others = self.games
         if not others and all(map(capabilities.allows, first)):
-            return Twins(Original(first, self.viewer, capabilities), first, self.secret)
+            return TwinGames(Original(first, self.viewer, capabilities), first, self.secret)
         if len(others) == 1 and (
             twins := twins_of(first, others[0], self.viewer, capabilities, self.secret)
         ):

@@ -10,7 +10,7 @@ from spoons import Deal, Reshuffle, Rules
 from spoons.cards import Cards
 from spoons_verify.conformance.leaks.watcher import Leak, Watcher
 from spoons_verify.play.shrinking.adapt import adapt
-from spoons_verify.play.twins.pair import Twins, state_after, twins_of
+from spoons_verify.play.twins.pair import TwinGames, state_after, twins_of
 from spoons_verify.play.twins.scenes import cards_on_the_move, race_for_spoons, stock_runs_out
 from spoons_verify.play.twins.schedule import Schedule
 from spoons_verify.play.twins.secrets import (
@@ -33,7 +33,7 @@ class OutOfTime(Exception):
     pass
 
 
-def size(twins: Twins) -> tuple[int, int]:
+def size(twins: TwinGames) -> tuple[int, int]:
     return state_after(twins.other[-1]).rules.players, len(twins.other)
 
 
@@ -64,7 +64,7 @@ class PairShrinker:
         found = self._first_of(self._with_one_secret())
         return found and (length == len(self.leak.twins.other) or self._name_the_secret())
 
-    def _first_of(self, candidates: Iterable[Twins | None]) -> bool:
+    def _first_of(self, candidates: Iterable[TwinGames | None]) -> bool:
         plays = _PLAYS * (3 if self._watcher.noises else 1)
         for twins in candidates:
             if time.monotonic() > self._deadline:
@@ -74,14 +74,14 @@ class PairShrinker:
                 return True
         return False
 
-    def _pair(self, first: Sequence[Request], second: Sequence[Request]) -> Twins | None:
+    def _pair(self, first: Sequence[Request], second: Sequence[Request]) -> TwinGames | None:
         old = self.leak.twins
         if not any(isinstance(request, Deal) for request in first):
             return None
         games = list(answer_all(first)), list(answer_all(second))
         return twins_of(*games, old.original.viewer, old.original.capabilities, old.secret)
 
-    def _at_simpler_tables(self) -> Iterator[Twins]:
+    def _at_simpler_tables(self) -> Iterator[TwinGames]:
         """Fresh twins with fewer players or no earlier round, where the old moves would not fit."""
         found, random = self.leak.twins, self._schedule.random
         most = size(found)[0] - (found.original.deal == 1)
@@ -107,7 +107,7 @@ class PairShrinker:
                 self._first_of([self._pair(*shorter)])
                 start = min(start - max(1, length // 2), len(self.leak.twins.other) - length)
 
-    def _with_one_secret(self) -> Iterator[Twins | None]:
+    def _with_one_secret(self) -> Iterator[TwinGames | None]:
         original, random = self.leak.twins.original, self._schedule.random
         # A leak of one bit shows in only some twins, so each way is tried often, if that is quick.
         tries = range(max(4, 120 // len(original.game)))
@@ -115,7 +115,7 @@ class PairShrinker:
             for vary, _ in product(ways if secret != ANY_CARDS else (), tries):
                 yield varied(original, secret, vary, original.looks[-1], random)
 
-    def _with_fewer_differences(self) -> Iterator[Twins | None]:
+    def _with_fewer_differences(self) -> Iterator[TwinGames | None]:
         """Put one more card of a deck or an order where the first game has it."""
         games = self.leak.twins.games
         first, second = ([step.request for step in game] for game in games)
@@ -125,7 +125,7 @@ class PairShrinker:
                     names = swaps([(ours, theirs)])
                     yield self._pair(first, second[:number] + renamed(second[number:], names))
 
-    def _with_default_options(self) -> Iterator[Twins | None]:
+    def _with_default_options(self) -> Iterator[TwinGames | None]:
         first, second = ([step.request for step in game] for game in self.leak.twins.games)
         rules = state_after(self.leak.twins.other[-1]).rules
         for name in ("word", *OPTIONS):

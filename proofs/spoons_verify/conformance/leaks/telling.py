@@ -6,7 +6,7 @@ from spoons import State
 from spoons_verify.conformance.leaks.outcome import RULE
 from spoons_verify.conformance.leaks.parts import ABSENT, value_of
 from spoons_verify.conformance.leaks.watcher import Leak
-from spoons_verify.play.twins.pair import Twins, state_after
+from spoons_verify.play.twins.pair import TwinGames, state_after
 from spoons_verify.recognition.mentions import path_text
 from spoons_verify.reports.failure import Failure, Twin
 from spoons_verify.text import counted
@@ -36,7 +36,7 @@ def as_failure(leak: Leak, stderr: Sequence[str], *, minimal: bool) -> Failure:
     )
 
 
-def _differences(twins: Twins) -> str:
+def _differences(twins: TwinGames) -> str:
     first, second = twins.games
     found = list(_between(state_after(first[-1]), state_after(second[-1])))
     if not found:

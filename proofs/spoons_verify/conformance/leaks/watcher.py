@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from spoons_verify.conformance.leaks.outcome import while_viewing
 from spoons_verify.conformance.leaks.parts import (
-    Part,
+    ViewPart,
     in_general,
     overlap,
     telling_parts,
@@ -18,8 +18,8 @@ from spoons_verify.conformance.leaks.parts import (
 )
 from spoons_verify.conformance.port.breakdowns import Breakdown, quoted
 from spoons_verify.conformance.port.connection import ID_ONLY, Sendable
-from spoons_verify.conformance.port.conversation import Port, Reply
-from spoons_verify.play.twins.pair import Original, Twins
+from spoons_verify.conformance.port.conversation import Port, RawReply
+from spoons_verify.play.twins.pair import Original, TwinGames
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Game
 from spoons_verify.referee.compare import Scope, plainly_agrees
@@ -40,12 +40,12 @@ Views = dict[int, bytes]
 class Leak(Struct, frozen=True):
     """After the twins' last step the viewer is shown `views`, which differ at `part`."""
 
-    twins: Twins
-    part: Part
+    twins: TwinGames
+    part: ViewPart
     views: tuple[bytes, bytes]
 
 
-class _Shown(Struct):
+class _RawView(Struct):
     id: int
     view: msgspec.Raw
 
@@ -55,7 +55,7 @@ class _Moved(wire.Outcome, kw_only=True):
     events: Any = None
 
 
-_SHOWN, _MOVED = msgspec.json.Decoder(_Shown), msgspec.json.Decoder(_Moved)
+_SHOWN, _MOVED = msgspec.json.Decoder(_RawView), msgspec.json.Decoder(_Moved)
 
 
 def next_view(port: Port) -> bytes:
@@ -64,7 +64,7 @@ def next_view(port: Port) -> bytes:
     if shown:
         return bytes(shown.view)
     try:
-        record = Reply(line, None).record()
+        record = RawReply(line, None).record()
         if "view" not in record:
             raise Breakdown("protocol.types", f'the reply to view has no "view": {quoted(line)}')
     except Breakdown as breakdown:
@@ -105,7 +105,7 @@ class Watcher:
             for number, step in enumerate(game):
                 line, said = self.port.next_reply(_MOVED)
                 if self.in_step and not (said and plainly_agrees(step, said, _STATE_ONLY)):
-                    self._look_closer(game[: number + 1], viewer, Reply(line, None))
+                    self._look_closer(game[: number + 1], viewer, RawReply(line, None))
                 if number in looks and self.in_step:
                     views[number] = next_view(self.port)
                 elif number in looks:
@@ -114,7 +114,7 @@ class Watcher:
             self.last_played = game[: number + 1], viewer
         return views
 
-    def _look_closer(self, game: Game, viewer: int, reply: Reply) -> None:
+    def _look_closer(self, game: Game, viewer: int, reply: RawReply) -> None:
         if finding := judge(game[-1], reply.record(), _STATE_ONLY):
             self.in_step, self.astray = False, self.astray + 1
             failure = Failure.of(finding, stderr=self.port.stderr())
@@ -127,7 +127,9 @@ class Watcher:
         self.repeated += self.steps - before
         return [self._collect() for _ in games]
 
-    def screen(self, original: Original, family: Iterator[Twins]) -> Iterator[tuple[Twins, bool]]:
+    def screen(
+        self, original: Original, family: Iterator[TwinGames]
+    ) -> Iterator[tuple[TwinGames, bool]]:
         """Each twin that could be compared, and whether it is suspect. One play of each will do.
 
         The original is played again, after them, for as long as that clears suspects.
@@ -150,13 +152,15 @@ class Watcher:
         for n in dict.fromkeys(n for n, _ in shared):
             yield twins[n], any(n == suspect for suspect, _ in suspects)
 
-    def confirm(self, twins: Twins, plays: int = CERTAIN, like: Part | None = None) -> Leak | None:
+    def confirm(
+        self, twins: TwinGames, plays: int = CERTAIN, like: ViewPart | None = None
+    ) -> Leak | None:
         """The earliest leak that holds in that many plays of each twin, at a part `like` that."""
         ours: list[Views] = []
         theirs: list[Views] = []
         looks = deque(twins.looks)
 
-        def parts() -> Iterator[Part]:
+        def parts() -> Iterator[ViewPart]:
             found = _parts(ours, theirs, looks[0])
             return (p for p in found if not like or overlap(p.path, like.path))
 
@@ -176,6 +180,6 @@ class Watcher:
                 self.noises.update(map(in_general, unsteady_parts(values)))
 
 
-def _parts(ours: list[Views], theirs: list[Views], look: int) -> Iterator[Part]:
+def _parts(ours: list[Views], theirs: list[Views], look: int) -> Iterator[ViewPart]:
     if all(look in views for views in (*ours, *theirs)):
         yield from telling_parts([each[look] for each in ours], [each[look] for each in theirs])

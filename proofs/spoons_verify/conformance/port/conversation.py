@@ -27,7 +27,7 @@ class _SaidWithoutEvents(_Said, kw_only=True):
 _FULL, _NO_EVENTS = msgspec.json.Decoder(_Said), msgspec.json.Decoder(_SaidWithoutEvents)
 
 
-class Reply(Struct, gc=False):
+class RawReply(Struct, gc=False):
     """A reply as it came. It has an `outcome` if its types are right.
 
     The outcome's `events` may be anything if the port does not offer that feature.
@@ -52,21 +52,21 @@ class Port(Connection):
         self.scope = scope_of(self.greeting)
         self._decoder: msgspec.json.Decoder[Any] = _FULL if self.scope.events else _NO_EVENTS
 
-    def ask(self, request: Sendable) -> Reply:
+    def ask(self, request: Sendable) -> RawReply:
         """Send one request, and wait for its reply."""
         self.post((request,))
         return self.receive()
 
-    def receive(self) -> Reply:
+    def receive(self) -> RawReply:
         """The reply to the oldest request that has been posted."""
         line, said = self.next_reply(self._decoder)
         if not (said and (said.state or said.error or said.moves is not None)):
             record = as_object(line)
             if record and not is_reply(record) and self._replies.comes_again(self._received):
                 raise self.broken_by(logged_with_id(line))
-        return Reply(line, said)
+        return RawReply(line, said)
 
-    def judge(self, exchange: Exchange, reply: Reply) -> Finding | None:
+    def judge(self, exchange: Exchange, reply: RawReply) -> Finding | None:
         """What is wrong with the reply, as far as the port's features go."""
         if reply.outcome and plainly_agrees(exchange, reply.outcome, self.scope):
             return None

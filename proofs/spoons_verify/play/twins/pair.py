@@ -63,7 +63,7 @@ class Original:
             state = state_after(step)
             yield step
 
-    def twin(self, requests: Sequence[Request], secret: str) -> "Twins | None":
+    def twin(self, requests: Sequence[Request], secret: str) -> "TwinGames | None":
         """The twin that has this last round, up to the step at which the viewer could tell."""
         other = self.game[: self.deal]
         for step, known in zip(self.played_with(requests), self._known, strict=False):
@@ -71,7 +71,7 @@ class Original:
                 break
             other.append(step)
         last = max((number for number in self.looks if number < len(other)), default=0)
-        twins = Twins(self, other[: last + 1], secret)
+        twins = TwinGames(self, other[: last + 1], secret)
         first, second = twins.games
         if first == second:
             return None
@@ -87,7 +87,7 @@ def takers(step: Exchange) -> list[int]:
     return [seat.player for seat in state_after(step).seats if seat.spoon]
 
 
-class Twins(Struct, frozen=True):
+class TwinGames(Struct, frozen=True):
     """`other` is a twin of as much of the original as it is long. They differ in `secret`."""
 
     original: Original
@@ -102,15 +102,15 @@ class Twins(Struct, frozen=True):
     def looks(self) -> list[int]:
         return [number for number in self.original.looks if number < len(self.other)]
 
-    def up_to(self, look: int) -> "Twins":
+    def up_to(self, look: int) -> "TwinGames":
         whole = self.original
         shorter = Original(whole.game[: look + 1], whole.viewer, whole.capabilities)
-        return Twins(shorter, self.other[: look + 1], self.secret)
+        return TwinGames(shorter, self.other[: look + 1], self.secret)
 
 
 def twins_of(
     first: Game, second: Game, viewer: int, capabilities: Capabilities, secret: str
-) -> Twins | None:
+) -> TwinGames | None:
     """The two games as twins, if they are twins from their first step to their last."""
     if any(step.error or step.moves is not None or not capabilities.allows(step) for step in first):
         return None

@@ -12,7 +12,7 @@ from spoons import Rules
 from spoons_verify.play.builder import GoalMissed
 from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.play.script import Script
-from spoons_verify.play.twins.pair import Original, Twins
+from spoons_verify.play.twins.pair import Original, TwinGames
 from spoons_verify.play.twins.scenes import (
     Scene,
     cards_on_the_move,
@@ -32,7 +32,7 @@ from spoons_verify.play.twins.secrets import (
 )
 from spoons_verify.protocol.options import OPTIONS
 
-Family = tuple[Original, Iterator[Twins]]
+Family = tuple[Original, Iterator[TwinGames]]
 
 _WHERE: dict[str, Scene] = {ORDER: stock_runs_out, TAKER: race_for_spoons}
 _TRIES = 8
@@ -115,7 +115,7 @@ class Schedule:
             twins = chain(together(original, self.random), alone(original, secrets, self.random))
             yield original, self._noted(players, twins)
 
-    def _noted(self, players: int, family: Iterator[Twins]) -> Iterator[Twins]:
+    def _noted(self, players: int, family: Iterator[TwinGames]) -> Iterator[TwinGames]:
         for twins in family:
             self.varied.add((players, twins.secret))
             yield twins

@@ -7,10 +7,10 @@ from random import Random
 from spoons import SpoonTaken, State, StockExhausted
 from spoons.cards import Card
 from spoons_verify.play.twins import variations
-from spoons_verify.play.twins.pair import Original, Twins, state_after, takers
-from spoons_verify.play.twins.variations import Moment, Round, all_at_once, nearer_to_four
+from spoons_verify.play.twins.pair import Original, TwinGames, state_after, takers
+from spoons_verify.play.twins.variations import Round, Vantage, all_at_once, nearer_to_four
 
-Variation = Callable[[Moment], Round]
+Variation = Callable[[Vantage], Round]
 
 STOCK, NEXT_CARD = "the order of the stock", "the next card of the stock"
 DRAWN, DISCARDS = "the card that another player drew", "the discards"
@@ -54,7 +54,7 @@ SECRETS: dict[str, list[Variation]] = {
 }
 
 
-def secret_at_the_end(twins: Twins) -> str:
+def secret_at_the_end(twins: TwinGames) -> str:
     """The secret that the twins' last states differ in, besides the depths of the stock."""
     first, second = (game[-1] for game in twins.games)
     if takers(first) != takers(second):
@@ -68,14 +68,14 @@ def secret_at_the_end(twins: Twins) -> str:
 
 def varied(
     original: Original, secret: str, vary: Variation, step: int, random: Random
-) -> Twins | None:
+) -> TwinGames | None:
     """A twin that differs in the secret at that step, and lasts at least until then."""
-    requests = vary(Moment(original, step, random))
+    requests = vary(Vantage(original, step, random))
     twins = original.twin(requests, secret) if requests != original.round else None
     return twins if twins and len(twins.other) > step else None
 
 
-def alone(original: Original, secrets: Iterable[str], random: Random) -> Iterator[Twins]:
+def alone(original: Original, secrets: Iterable[str], random: Random) -> Iterator[TwinGames]:
     """A twin for each way to vary each of the secrets, as far as the game has them."""
     for secret in secrets:
         for vary in SECRETS[secret]:
@@ -83,7 +83,7 @@ def alone(original: Original, secrets: Iterable[str], random: Random) -> Iterato
             yield from islice(filter(None, tries), 1)
 
 
-def together(original: Original, random: Random) -> Iterator[Twins]:
+def together(original: Original, random: Random) -> Iterator[TwinGames]:
     """For each turning point, a twin in which every card differs that is hidden until then."""
     steps = turning_points(original)
     return filter(None, (varied(original, ANY_CARDS, all_at_once, n, random) for n in steps))

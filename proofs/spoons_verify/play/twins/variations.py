@@ -40,7 +40,7 @@ def swaps(pairs: Iterable[tuple[Card, Card]]) -> dict[Card, Card]:
     return {old: new for one, other in pairs for old, new in ((one, other), (other, one))}
 
 
-class Moment:
+class Vantage:
     """A step of the last round, and the cards that the viewer has not seen by then."""
 
     def __init__(self, original: Original, step: int, random: Random) -> None:
@@ -88,11 +88,11 @@ def nearness(hand: Sequence[Card]) -> list[int]:
     return sorted(Counter(card[0] for card in hand).values(), reverse=True)
 
 
-def other_stock(at: Moment) -> Round:
+def other_stock(at: Vantage) -> Round:
     return renamed(at.round, at.stirred(at.hidden(at.state.stock[1:])))
 
 
-def other_order(at: Moment) -> Round:
+def other_order(at: Vantage) -> Round:
     for number in at.steps_of(Reshuffle)[-1:]:
         placed = at.drawn_by_viewer(since=number)
         order = state_after(at.steps[number]).stock
@@ -101,7 +101,7 @@ def other_order(at: Moment) -> Round:
     return at.round
 
 
-def other_hands(at: Moment) -> Round:
+def other_hands(at: Vantage) -> Round:
     """Other cards in the hands, but each hand as near to four of a kind as it was."""
     hands = [list(seat.hand) for seat in at.others]
     spare = at.hidden(at.state.stock[1:])
@@ -121,7 +121,7 @@ def other_hands(at: Moment) -> Round:
     return renamed(renamed(at.round, dict(zip(old, new, strict=True))), _other_fours(at))
 
 
-def _other_fours(at: Moment) -> dict[Card, Card]:
+def _other_fours(at: Vantage) -> dict[Card, Card]:
     """Another rank for a four of a kind, which no single card could be changed in."""
     free = [rank for rank in at.mixed(RANKS) if at.seen.isdisjoint(four(rank))]
     held = [s.hand[0][0] for s in at.others if four_of_a_kind(s.hand) and s.hand[0][0] in free]
@@ -131,10 +131,10 @@ def _other_fours(at: Moment) -> dict[Card, Card]:
     )
 
 
-def nearer_to_four(count: int) -> Callable[[Moment], Round]:
+def nearer_to_four(count: int) -> Callable[[Vantage], Round]:
     """Someone has `count` cards of a rank; or, if someone had as many already, nobody has."""
 
-    def vary(at: Moment) -> Round:
+    def vary(at: Vantage) -> Round:
         ranks_held = (
             at.hidden({*seat.hand} & {*four(rank)}) for seat in at.others for rank in RANKS
         )
@@ -153,7 +153,7 @@ def nearer_to_four(count: int) -> Callable[[Moment], Round]:
     return vary
 
 
-def wanted_cards(at: Moment) -> Round:
+def wanted_cards(at: Vantage) -> Round:
     """The cards that come next are those that the players collect: bait for a hint."""
     names: dict[Card, Card] = {}
     coming = [(seat, card) for seat in at.own for card in (*seat.waiting[:1], *at.state.stock[:1])]
@@ -172,7 +172,7 @@ def _collects(seat: Seat) -> str:
     return Counter(card[0] for card in seat.hand).most_common(1)[0][0]
 
 
-def other_choice(at: Moment) -> Round:
+def other_choice(at: Vantage) -> Round:
     """Someone keeps the card that they drew where they had passed it on, or the reverse."""
     for number in at.mixed(at.steps_of(Pass)[-3:])[:1]:
         move, before = at.round[number], at.steps[number].before
@@ -188,7 +188,7 @@ def other_choice(at: Moment) -> Round:
     return at.round
 
 
-def other_taker(at: Moment) -> Round:
+def other_taker(at: Vantage) -> Round:
     """Another player takes a spoon. If that needs the taker's hand, the two change hands too."""
     grabs = at.steps_of(Grab)
     for number in at.mixed(grabs)[:1]:
@@ -207,7 +207,7 @@ def other_taker(at: Moment) -> Round:
     return at.round
 
 
-def all_at_once(at: Moment) -> Round:
+def all_at_once(at: Vantage) -> Round:
     """Every card that the viewer has not seen, but for the fours that the grabs rest on."""
     racing = race_is_on(at.state)
     kept = {c for seat in at.others if racing and four_of_a_kind(seat.hand) for c in seat.hand}
