@@ -11,7 +11,7 @@ from spoons_verify.conformance.settings import Settings
 from spoons_verify.files import CannotRun
 from spoons_verify.reports.as_json import write_json
 from spoons_verify.reports.as_text import TextReport
-from spoons_verify.reports.verdict import Verdict
+from spoons_verify.reports.verdict import CheckVerdict
 from tests.support.commands import spoons
 from tests.support.styled_port import StyledPort
 
@@ -33,7 +33,7 @@ def run_kit(*faults, steps=2000, known=(), replay=None, save=None, strict=False,
     """The JSON report on a `StyledPort` in this process, with the exit `status` and the `text`."""
     seconds, file = style.pop("shrink_time", 90), replay and str(replay)
     settings = Settings(("port",), steps=steps, known=known, shrink_time=seconds, replay_file=file)
-    verdict = Verdict("conform", strict=strict)
+    verdict = CheckVerdict("conform", strict=strict)
     report.begin(verdict, settings)
     try:
         found = Run(settings, port=lambda: StyledPort(*faults, **style)).report()

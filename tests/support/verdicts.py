@@ -7,7 +7,7 @@ from spoons.state import with_item
 from spoons_verify.protocol.exchange import answer, answer_all
 from spoons_verify.protocol.wire import table_of
 from spoons_verify.reports.failure import Failure, Twin
-from spoons_verify.reports.verdict import Verdict
+from spoons_verify.reports.verdict import CheckVerdict
 
 RULES = ["deal.order", "draw.stock", "queue.order", "grab.once", "grab.false", "game.win"]
 
@@ -47,7 +47,7 @@ def leak():
 
 
 def on_a_port(*failures, stale=(), warning=None, error=None, strict=False, checked=100):
-    verdict = Verdict("conform", strict=strict)
+    verdict = CheckVerdict("conform", strict=strict)
     verdict.rerun = ["spoons", "conform", "--", "node", "my port.js"]
     verdict.cover(RULES, untested=["game.win"], stale=stale)
     for failure in failures:
@@ -63,7 +63,7 @@ def on_a_port(*failures, stale=(), warning=None, error=None, strict=False, check
 
 def on_games(*games):
     """As for a trace of these right games."""
-    verdict = Verdict("replay", keeps_moves=True)
+    verdict = CheckVerdict("replay", keeps_moves=True)
     for number, game in enumerate(games, 1):
         for exchange in game:
             verdict.move(number, exchange, None)

@@ -5,11 +5,11 @@ from spoons_verify.audit.ledger import Fault
 from spoons_verify.audit.settings import Settings
 from spoons_verify.files import CannotRun
 from spoons_verify.reports.failure import Failure
-from spoons_verify.reports.verdict import Verdict
+from spoons_verify.reports.verdict import CheckVerdict
 from spoons_verify.text import counted, place
 
 
-def tell_audit(verdict: Verdict, name: str, settings: Settings) -> None:
+def tell_audit(verdict: CheckVerdict, name: str, settings: Settings) -> None:
     audit, faults, read = Audit(name, settings), 0, True
     try:
         for fault in audit.faults():

@@ -16,7 +16,7 @@ from spoons_verify.text import printable
 
 if TYPE_CHECKING:
     from spoons_verify.reports.as_text import Line
-    from spoons_verify.reports.verdict import Verdict
+    from spoons_verify.reports.verdict import CheckVerdict
 
 _LOG_ENDINGS = (".jsonl", ".ndjson", ".gz")
 
@@ -37,20 +37,20 @@ class Reports(Struct, frozen=True):
         other_outputs: Sequence[str | None] = (),
         most_failures: int | None = None,
         folder: str | None = None,
-    ) -> Iterator["Verdict"]:
+    ) -> Iterator["CheckVerdict"]:
         """A verdict to fill in, which is printed and written when the block ends.
 
         A `CannotRun` in the block becomes part of it, so no older report is left to be believed.
         """
         from spoons_verify.reports.as_text import TextReport
-        from spoons_verify.reports.verdict import Verdict
+        from spoons_verify.reports.verdict import CheckVerdict
 
         outputs = [self.json, self.junit, self.html, *other_outputs]
         of_logs = command != "conform"
         check_outputs(outputs, inputs)
         if of_logs:
             _spare_logs(outputs)
-        verdict = Verdict(command, strict=self.strict, keeps_moves=bool(self.html))
+        verdict = CheckVerdict(command, strict=self.strict, keeps_moves=bool(self.html))
         text, tell = TextReport(verdict, most_failures), _teller([*outputs, folder])
         if of_logs:
             verdict.on_entry = lambda entry: tell(text.lines(entry))
@@ -63,7 +63,7 @@ class Reports(Struct, frozen=True):
             tell(text.whole(results_width()))
         self._write(verdict)
 
-    def _write(self, verdict: "Verdict") -> None:
+    def _write(self, verdict: "CheckVerdict") -> None:
         """One report that cannot be written does not keep the others from it."""
         troubles = []
         for form in ("json", "junit", "html"):
@@ -77,7 +77,7 @@ class Reports(Struct, frozen=True):
             raise CannotRun("; ".join(troubles))
 
 
-def _writer(form: str) -> Callable[["Verdict", BinaryIO], None]:
+def _writer(form: str) -> Callable[["CheckVerdict", BinaryIO], None]:
     if form == "html":
         from spoons_verify.reports.page import write_page  # Jinja is slow to load.
 

@@ -17,11 +17,11 @@ from spoons_verify.protocol import wire
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.protocol.trace_format import trace_lines
 from spoons_verify.reports.failure import Failure
-from spoons_verify.reports.verdict import Verdict
+from spoons_verify.reports.verdict import CheckVerdict
 from spoons_verify.text import counted, printable, shorten, show
 
 
-def begin(verdict: Verdict, settings: Settings) -> None:
+def begin(verdict: CheckVerdict, settings: Settings) -> None:
     """What the report has even if the run cannot be made."""
     verdict.fields = {
         "port": None,
@@ -34,7 +34,7 @@ def begin(verdict: Verdict, settings: Settings) -> None:
     verdict.cover(rules_for(None), untested=rules_for(None))
 
 
-def conclude(verdict: Verdict, report: Report, folder: str | None) -> None:
+def conclude(verdict: CheckVerdict, report: Report, folder: str | None) -> None:
     greeting, rules = report.greeting, rules_for(report.greeting)
     name = greeting and greeting.name
     counts = {"steps": report.steps, "games": report.games}

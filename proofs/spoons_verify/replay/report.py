@@ -11,7 +11,7 @@ from spoons_verify.replay.itf import ItfWriter
 from spoons_verify.replay.recorded_game import RecordedGame, Ruling
 from spoons_verify.replay.trace import Replay
 from spoons_verify.reports.failure import Failure
-from spoons_verify.reports.verdict import Verdict
+from spoons_verify.reports.verdict import CheckVerdict
 from spoons_verify.text import counted, place, shorten, show
 
 _COUNTS = (
@@ -34,7 +34,12 @@ _COUNTS = (
 
 class FileReport:
     def __init__(
-        self, verdict: Verdict, replay: Replay, export: ItfWriter | None, *, require_finished: bool
+        self,
+        verdict: CheckVerdict,
+        replay: Replay,
+        export: ItfWriter | None,
+        *,
+        require_finished: bool,
     ) -> None:
         self._verdict, self._replay, self._export = verdict, replay, export
         self._require_finished = require_finished

@@ -10,10 +10,10 @@ from spoons_verify.protocol.exchange import Exchange, games_in
 from spoons_verify.protocol.trace_format import trace_lines
 from spoons_verify.reports import prose
 from spoons_verify.reports.failure import Failure
-from spoons_verify.reports.verdict import PASSED, Subject, Verdict
+from spoons_verify.reports.verdict import PASSED, CheckVerdict, Subject
 
 
-def write_json(verdict: Verdict, stream: BinaryIO) -> None:
+def write_json(verdict: CheckVerdict, stream: BinaryIO) -> None:
     stream.write(_indented(_head(verdict), 0).removesuffix(b"\n}"))
     _write_list(stream, "failures", (f for f in verdict.failures() if not f.known))
     if verdict.command == "conform":
@@ -21,7 +21,7 @@ def write_json(verdict: Verdict, stream: BinaryIO) -> None:
     stream.write(b"\n}\n")
 
 
-def _head(verdict: Verdict) -> codec.Json:
+def _head(verdict: CheckVerdict) -> codec.Json:
     subjects = verdict.subjects
 
     def of(subject: Subject, sentence: str) -> str:

@@ -11,11 +11,11 @@ from xml.sax.saxutils import quoteattr
 
 from spoons_verify.reports import prose
 from spoons_verify.reports.failure import Failure
-from spoons_verify.reports.verdict import GameResult, Subject, Verdict
+from spoons_verify.reports.verdict import CheckVerdict, GameResult, Subject
 from spoons_verify.text import place, printable
 
 
-class _Case(NamedTuple):
+class _TestCase(NamedTuple):
     name: str
     result: Literal["failure", "error", "skipped"] | None = None
     message: str = ""
@@ -24,7 +24,7 @@ class _Case(NamedTuple):
     line: int | None = None
 
 
-def write_junit(verdict: Verdict, stream: BinaryIO) -> None:
+def write_junit(verdict: CheckVerdict, stream: BinaryIO) -> None:
     results = Counter(case.result for case in _cases(verdict))
     seconds = sum(subject.seconds for subject in verdict.subjects)
     totals = {
@@ -46,7 +46,7 @@ def write_junit(verdict: Verdict, stream: BinaryIO) -> None:
     stream.write(b"  </testsuite>\n</testsuites>\n")
 
 
-def _cases(verdict: Verdict) -> Iterator[_Case]:
+def _cases(verdict: CheckVerdict) -> Iterator[_TestCase]:
     statuses = verdict.rule_statuses()
     yield from _rule_cases(verdict)
     for entry in verdict.entries:
@@ -54,34 +54,34 @@ def _cases(verdict: Verdict) -> Iterator[_Case]:
             where = "" if entry.file is None else f"{place(entry.file, entry.line)}: "
             yield _failed(where + entry.rule, [entry])._replace(file=entry.file, line=entry.line)
         elif isinstance(entry, GameResult) and not entry.failed:
-            yield _Case(entry.label)
+            yield _TestCase(entry.label)
         elif isinstance(entry, Subject):
             if entry.errors:
-                yield _Case(entry.name, "error", entry.errors[0], entry.errors)
+                yield _TestCase(entry.name, "error", entry.errors[0], entry.errors)
             elif not statuses and not entry.failures:
-                yield _Case(entry.name)
+                yield _TestCase(entry.name)
             if verdict.strict and entry.warnings:
                 lines = [line for each in entry.warnings for line in prose.warning_lines(each)]
-                yield _Case(f"{entry.name}: warnings", "failure", lines[0], lines)
+                yield _TestCase(f"{entry.name}: warnings", "failure", lines[0], lines)
 
 
-def _rule_cases(verdict: Verdict) -> Iterator[_Case]:
+def _rule_cases(verdict: CheckVerdict) -> Iterator[_TestCase]:
     for rule, status in verdict.rule_statuses().items():
         if status in ("failed", "known"):
             yield _failed(rule, [each for each in verdict.failures() if each.rule == rule])
         elif status == "stale":
-            yield _Case(rule, "failure", message := prose.stale_message(rule), [message])
+            yield _TestCase(rule, "failure", message := prose.stale_message(rule), [message])
         else:
-            yield _Case(rule) if status == "covered" else _Case(rule, "skipped", status)
+            yield _TestCase(rule) if status == "covered" else _TestCase(rule, "skipped", status)
 
 
-def _failed(name: str, failures: list[Failure]) -> _Case:
+def _failed(name: str, failures: list[Failure]) -> _TestCase:
     worst = min(failures, key=lambda failure: failure.known)
     lines = (line for each in failures for line in (prose.heading(each), *prose.describe(each)))
-    return _Case(name, "skipped" if worst.known else "failure", worst.message, lines)
+    return _TestCase(name, "skipped" if worst.known else "failure", worst.message, lines)
 
 
-def _said(subject: Subject, verdict: Verdict) -> Iterator[str]:
+def _said(subject: Subject, verdict: CheckVerdict) -> Iterator[str]:
     yield f"{prose.outcome(subject)} {prose.summary(subject, strict=verdict.strict)}"
     yield from subject.notes
     yield from (f"Limit: {limit}" for limit in subject.limits)
@@ -90,7 +90,7 @@ def _said(subject: Subject, verdict: Verdict) -> Iterator[str]:
         yield from (f"Warning: {first}", *rest)
 
 
-def _element(case: _Case) -> ElementTree.Element:
+def _element(case: _TestCase) -> ElementTree.Element:
     # Rules are tested together, so only the suite has a time of its own.
     known = {"name": case.name, "classname": "spoons", "time": "0"}
     known |= {key: str(value) for key in ("file", "line") if (value := getattr(case, key))}

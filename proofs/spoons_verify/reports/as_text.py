@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 from spoons_verify.reports import prose
 from spoons_verify.reports.failure import Failure
-from spoons_verify.reports.verdict import PASSED, Entry, GameResult, RuleStatus, Subject, Verdict
+from spoons_verify.reports.verdict import (
+    PASSED,
+    CheckVerdict,
+    Entry,
+    GameResult,
+    RuleStatus,
+    Subject,
+)
 
 _STYLES: dict[RuleStatus, str] = {
     "covered": "green",
@@ -29,7 +36,7 @@ class Line(NamedTuple):
 class TextReport:
     """Turns entries into lines one at a time, so that a long log is told while it is read."""
 
-    def __init__(self, verdict: Verdict, most_failures: int | None = None) -> None:
+    def __init__(self, verdict: CheckVerdict, most_failures: int | None = None) -> None:
         self._verdict, self._most, self._failures = verdict, most_failures, 0
 
     def whole(self, width: int = 100) -> Iterator[Line]:

@@ -18,7 +18,7 @@ from spoons_verify.referee.narration import narrate, narrate_rules, required
 from spoons_verify.reports import prose
 from spoons_verify.reports.failure import Failure, Twin
 from spoons_verify.reports.marks import marks, name_of
-from spoons_verify.reports.verdict import Moment
+from spoons_verify.reports.verdict import RecordedMove
 from spoons_verify.text import command_line, printable, shorten, show
 
 
@@ -31,15 +31,15 @@ class Film:
         self._round = 0
         self._last_ending: str | None = None
 
-    def frame(self, moment: Moment) -> codec.Json:
-        exchange = moment.exchange
-        frame: codec.Json = {"line": moment.line}
-        frame["say"] = printable(moment.words or (narrate(exchange) if exchange else ""))
+    def frame(self, move: RecordedMove) -> codec.Json:
+        exchange = move.exchange
+        frame: codec.Json = {"line": move.line}
+        frame["say"] = printable(move.words or (narrate(exchange) if exchange else ""))
         if exchange:
             if exchange.starts_game and exchange.after:
                 self._round = int(exchange.after.phase == "play")
             self._round += any(isinstance(event, Dealt) for event in exchange.events or ())
-            self._round = moment.round or self._round
+            self._round = move.round or self._round
             self._state = exchange.after
             frame |= {"actor": getattr(exchange.request, "player", None), **self._ending(exchange)}
         self._last_ending = frame.get("ending")
@@ -91,9 +91,9 @@ def frames_of(failure: Failure) -> Iterator[codec.Json]:
     if failure.twin:
         yield from _twin_frames(film, failure, failure.twin)
     else:
-        yield from (film.frame(Moment(0, exchange)) for exchange in failure.game)
+        yield from (film.frame(RecordedMove(0, exchange)) for exchange in failure.game)
     if not failure.game:
-        yield film.frame(Moment(0, failure.move, failure.line))
+        yield film.frame(RecordedMove(0, failure.move, failure.line))
     yield film.failure(failure)
 
 
@@ -101,7 +101,7 @@ def _twin_frames(film: Film, failure: Failure, twin: Twin) -> Iterator[codec.Jso
     one = other = None
     for first, second in zip_longest(failure.game, twin.game):
         one, other = first.after if first else one, second.after if second else other
-        frame = film.frame(Moment(0, first)) | {"viewer": twin.viewer}
+        frame = film.frame(RecordedMove(0, first)) | {"viewer": twin.viewer}
         if one and other:
             say = narrate(second) if second else ""
             actor = getattr(second and second.request, "player", None)

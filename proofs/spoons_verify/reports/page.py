@@ -16,7 +16,7 @@ from spoons_verify.protocol.rulebook import rulebook
 from spoons_verify.reports import prose
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.frames import Film, frames_of, message_by_player
-from spoons_verify.reports.verdict import GameResult, Moment, Subject, Verdict
+from spoons_verify.reports.verdict import CheckVerdict, GameResult, RecordedMove, Subject
 from spoons_verify.spool import Spool
 from spoons_verify.text import command_line, place, printable
 
@@ -24,7 +24,7 @@ _ASSETS = Path(__file__).parent / "assets"
 _FRAMES_IN_A_BLOCK = 250
 
 
-def write_page(verdict: Verdict, stream: BinaryIO) -> None:
+def write_page(verdict: CheckVerdict, stream: BinaryIO) -> None:
     template, style, *scripts = (
         (_ASSETS / name).read_text(encoding="utf-8")
         for name in ("page.html", "page.css", "table.js", "page.js")
@@ -55,7 +55,7 @@ def _as_text(value: object) -> object:
     return printable(value) if type(value) is str else value
 
 
-def _rules_by_status(verdict: Verdict) -> dict[str, list[str]]:
+def _rules_by_status(verdict: CheckVerdict) -> dict[str, list[str]]:
     statuses = verdict.rule_statuses()
     order = ("failed", "stale", "known", "affected", "untested", "covered")
     groups = {status: [rule for rule in statuses if statuses[rule] == status] for status in order}
@@ -74,14 +74,14 @@ class _Item(Struct):
 class _Reel:
     """The list and all frames. Only the games that are still open are held in memory."""
 
-    def __init__(self, verdict: Verdict) -> None:
+    def __init__(self, verdict: CheckVerdict) -> None:
         self.items: Spool[_Item] = Spool()
         self._frames: Spool[bytes] = Spool()
         self._keys = count()
         self._open: dict[int, tuple[_Item, Film]] = {}
         for entry in verdict.entries:
             match entry:
-                case Moment():
+                case RecordedMove():
                     item, film = self._game(entry.game)
                     self._add(item, film.frame(entry))
                 case Failure():

@@ -6,7 +6,14 @@ from textwrap import wrap
 from spoons import Draw, Pass
 from spoons_verify.referee.narration import describe_state, narrate_game, narrate_rules, required
 from spoons_verify.reports.failure import Failure, Twin
-from spoons_verify.reports.verdict import FAILED, NOT_CHECKED, PASSED, Caution, Subject, Verdict
+from spoons_verify.reports.verdict import (
+    FAILED,
+    NOT_CHECKED,
+    PASSED,
+    Caution,
+    CheckVerdict,
+    Subject,
+)
 from spoons_verify.text import command_line, counted, place, show
 
 OUTCOMES = {PASSED: "PASSED", FAILED: "FAILED", NOT_CHECKED: "NOT CHECKED"}
@@ -17,7 +24,7 @@ def outcome(subject: Subject) -> str:
     return OUTCOMES[FAILED if subject.failures else subject.status]
 
 
-def overall_outcome(verdict: Verdict) -> str:
+def overall_outcome(verdict: CheckVerdict) -> str:
     return OUTCOMES[FAILED if any(s.failures for s in verdict.subjects) else verdict.status]
 
 

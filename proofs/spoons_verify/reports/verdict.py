@@ -42,7 +42,7 @@ class Subject(Struct):
     errors: list[str] = []
 
 
-class Moment(Struct, frozen=True):
+class RecordedMove(Struct, frozen=True):
     """A line of a recorded game. `words` replace the story of the exchange, which may be None."""
 
     game: int
@@ -62,10 +62,10 @@ class GameResult(Struct, frozen=True):
     failed: bool
 
 
-Entry = Failure | Moment | GameResult | Subject
+Entry = Failure | RecordedMove | GameResult | Subject
 
 
-class Verdict:
+class CheckVerdict:
     def __init__(self, command: str, *, strict: bool = False, keeps_moves: bool = False) -> None:
         self.command, self.strict, self.keeps_moves = command, strict, keeps_moves
         self.fields: dict[str, Any] = {}
@@ -122,7 +122,7 @@ class Verdict:
     ) -> None:
         """One line of a recorded game, for the page. Games may be mixed."""
         if self.keeps_moves:
-            self.entries.append(Moment(game, exchange, line, words, round))
+            self.entries.append(RecordedMove(game, exchange, line, words, round))
 
     def end_game(self, number: int, label: str, result: str) -> None:
         """Follows the game's moves, and any failure that has its number."""

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from spoons_verify.reports.page import write_page
-from spoons_verify.reports.verdict import Verdict
+from spoons_verify.reports.verdict import CheckVerdict
 from tests.support.browser import launch
 from tests.support.commands import in_process
 from tests.support.logs import saved
@@ -28,7 +28,7 @@ def visit(tab, tmp_path):
 
     def open_page(what, *flags, name="log.jsonl", command="replay", width=1280):
         target = tmp_path / f"{len(pages)}.html"
-        if isinstance(what, Verdict):
+        if isinstance(what, CheckVerdict):
             with target.open("wb") as stream:
                 write_page(what, stream)
         else:

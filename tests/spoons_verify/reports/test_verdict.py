@@ -17,7 +17,7 @@ from spoons_verify.reports.as_junit import write_junit
 from spoons_verify.reports.as_text import TextReport
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.page import write_page
-from spoons_verify.reports.verdict import Verdict
+from spoons_verify.reports.verdict import CheckVerdict
 from tests.support.verdicts import leak, on_a_port, queued, wrong_queue
 
 
@@ -74,7 +74,7 @@ def test_the_status_and_all_four_forms_agree(status, failures, facts):
 
 def test_of_several_files_the_worst_decides_and_each_keeps_its_own_warnings():
     for first, second in product(range(3), repeat=2):
-        verdict = Verdict("replay", strict=True)
+        verdict = CheckVerdict("replay", strict=True)
         for name, status in ("a", first), ("b", second):
             if status == 1:
                 verdict.warn("a line was skipped")
@@ -85,7 +85,7 @@ def test_of_several_files_the_worst_decides_and_each_keeps_its_own_warnings():
 
 
 def test_a_verdict_that_was_never_concluded_is_no_pass():
-    verdict = Verdict("audit")
+    verdict = CheckVerdict("audit")
     verdict.close()
     assert verdict.status == 2
     verdict = on_a_port()
@@ -152,7 +152,7 @@ def test_memory_stays_level_however_many_games_and_failures_there_are():
         write = len
 
     def peak(games):
-        verdict, (start,) = Verdict("replay", keeps_moves=True), queued()[:1]
+        verdict, (start,) = CheckVerdict("replay", keeps_moves=True), queued()[:1]
         tracemalloc.start()
         for game in range(games):
             verdict.move(game, start, game)
