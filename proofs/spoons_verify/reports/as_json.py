@@ -16,7 +16,7 @@ from spoons_verify.reports.verdict import PASSED, CheckVerdict, Subject
 def write_json(verdict: CheckVerdict, stream: BinaryIO) -> None:
     stream.write(_indented(_head(verdict), 0).removesuffix(b"\n}"))
     _write_list(stream, "failures", (f for f in verdict.failures() if not f.known))
-    if verdict.command == "conform":
+    if verdict.command != "audit":
         _write_list(stream, "known_failures", (f for f in verdict.failures() if f.known))
     stream.write(b"\n}\n")
 
@@ -31,11 +31,14 @@ def _head(verdict: CheckVerdict) -> codec.Json:
     head = {"passed": verdict.passed, "status": verdict.status, **verdict.fields}
     if verdict.command == "conform":
         statuses = verdict.rule_statuses()
-        head["covered"] = [rule for rule in statuses if statuses[rule] == "covered"]
-        head |= {"untested": verdict.untested, "stale": verdict.stale}
+        head["covered"] = [rule for rule in statuses if statuses[rule] in ("passed", "in doubt")]
+        head["in_doubt"] = [rule for rule in statuses if statuses[rule] == "in doubt"]
+        head["untested"] = verdict.untested
+    if verdict.command != "audit":
+        head["stale"] = verdict.stale
     return head | {
         "checked": [_subject(subject) for subject in subjects],
-        "limits": [of(s, limit) for s in subjects for limit in s.limits],
+        "limits": [of(s, limit) for s in subjects for limit in s.limits + s.standing_limits],
         "warnings": [
             of(s, "\n".join(prose.warning_lines(w))) for s in subjects for w in s.warnings
         ],
@@ -50,6 +53,8 @@ def _subject(subject: Subject) -> codec.Json:
         "summary": subject.summary,
         "counts": subject.counts,
         "notes": subject.notes,
+        "caveats": subject.caveats,
+        **subject.fields,
     }
 
 
@@ -65,7 +70,7 @@ def _failure(failure: Failure) -> codec.Json:
     }
     if failure.file is not None:
         where = {"file": failure.file, "line": failure.line, "game": failure.game_number}
-        return {**where, **entry, **failure.fields}
+        return {**where, "table": failure.table, **entry, "count": failure.count, **failure.fields}
     entry |= _game(failure.game)
     if twin := failure.twin:
         entry |= {"twin": _game(twin.game), "viewer": twin.viewer, "views": twin.views}

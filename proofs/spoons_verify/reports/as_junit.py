@@ -11,7 +11,7 @@ from xml.sax.saxutils import quoteattr
 
 from spoons_verify.reports import prose
 from spoons_verify.reports.failure import Failure
-from spoons_verify.reports.verdict import CheckVerdict, GameResult, Subject
+from spoons_verify.reports.verdict import PASSED, CheckVerdict, GameResult, Subject
 from spoons_verify.text import place, printable
 
 
@@ -53,12 +53,16 @@ def _cases(verdict: CheckVerdict) -> Iterator[_TestCase]:
         if isinstance(entry, Failure) and entry.rule not in statuses:
             where = "" if entry.file is None else f"{place(entry.file, entry.line)}: "
             yield _failed(where + entry.rule, [entry])._replace(file=entry.file, line=entry.line)
-        elif isinstance(entry, GameResult) and not entry.failed:
+        elif isinstance(entry, GameResult) and entry.status == "passed":
             yield _TestCase(entry.label)
+        elif isinstance(entry, GameResult) and entry.status == "not checked":
+            yield _TestCase(entry.label, "skipped", f"not checked: {entry.result}")
         elif isinstance(entry, Subject):
+            for rule in entry.stale:
+                yield _TestCase(rule, "failure", message := prose.stale_message(rule), [message])
             if entry.errors:
                 yield _TestCase(entry.name, "error", entry.errors[0], entry.errors)
-            elif not statuses and not entry.failures:
+            elif not statuses and entry.status == PASSED:
                 yield _TestCase(entry.name)
             if verdict.strict and entry.warnings:
                 lines = [line for each in entry.warnings for line in prose.warning_lines(each)]
@@ -69,10 +73,10 @@ def _rule_cases(verdict: CheckVerdict) -> Iterator[_TestCase]:
     for rule, status in verdict.rule_statuses().items():
         if status in ("failed", "known"):
             yield _failed(rule, [each for each in verdict.failures() if each.rule == rule])
-        elif status == "stale":
-            yield _TestCase(rule, "failure", message := prose.stale_message(rule), [message])
-        else:
-            yield _TestCase(rule) if status == "covered" else _TestCase(rule, "skipped", status)
+        elif status == "passed":
+            yield _TestCase(rule)
+        elif status != "stale":
+            yield _TestCase(rule, "skipped", status)
 
 
 def _failed(name: str, failures: list[Failure]) -> _TestCase:
@@ -84,7 +88,7 @@ def _failed(name: str, failures: list[Failure]) -> _TestCase:
 def _said(subject: Subject, verdict: CheckVerdict) -> Iterator[str]:
     yield f"{prose.outcome(subject)} {prose.summary(subject, strict=verdict.strict)}"
     yield from subject.notes
-    yield from (f"Limit: {limit}" for limit in subject.limits)
+    yield from (f"Limit: {limit}" for limit in subject.limits + subject.standing_limits)
     for warning in subject.warnings:
         first, *rest = prose.warning_lines(warning)
         yield from (f"Warning: {first}", *rest)

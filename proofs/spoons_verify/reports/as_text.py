@@ -1,6 +1,7 @@
 """The verdict as lines for a terminal."""
 
 from collections.abc import Iterator
+from itertools import chain
 from textwrap import wrap
 from typing import NamedTuple
 
@@ -16,13 +17,14 @@ from spoons_verify.reports.verdict import (
 )
 
 _STYLES: dict[RuleStatus, str] = {
-    "covered": "green",
     "untested": "yellow",
     "known": "yellow",
+    "in doubt": "yellow",
     "affected": "yellow",
     "stale": "bold red",
     "failed": "bold red",
 }
+"""The rules that passed are only counted, on the last line."""
 
 
 class Line(NamedTuple):
@@ -40,16 +42,19 @@ class TextReport:
         self._verdict, self._most, self._failures = verdict, most_failures, 0
 
     def whole(self, width: int = 100) -> Iterator[Line]:
-        yield from self._rules(width)
-        for entry in self._verdict.entries:
-            yield from self.lines(entry)
+        """Paragraphs: the rules, each failure, and the conclusion."""
+        paragraphs = chain([self._rules(width)], map(self.lines, self._verdict.entries))
+        for number, lines in enumerate(filter(None, map(list, paragraphs))):
+            if number:
+                yield Line("")
+            yield from lines
 
     def lines(self, entry: Entry) -> Iterator[Line]:
         if isinstance(entry, Failure):
             self._failures += 1
             if self._most is None or self._failures <= self._most:
                 yield from _failure(entry)
-        elif isinstance(entry, GameResult) and not entry.failed:
+        elif isinstance(entry, GameResult) and entry.status != "failed":
             yield Line(f"{entry.label}: {entry.result}")
         elif isinstance(entry, Subject):
             if self._most is not None and (more := self._failures - self._most) > 0:
@@ -58,22 +63,20 @@ class TextReport:
             yield from self._conclusion(entry)
 
     def _rules(self, width: int) -> Iterator[Line]:
-        statuses = self._verdict.rule_statuses()
-        if {*statuses.values()} == {"untested"}:
+        groups = self._verdict.rules_by_status()
+        if [*groups] == ["untested"]:
             return
         for status, style in _STYLES.items():
-            rules = [rule for rule in statuses if statuses[rule] == status]
+            rules = groups.get(status, [])
             label = f"{len(rules):2} {status:10}"
             for text in wrap(" ".join(rules), max(width - len(label), 30)):
                 yield Line(label + text, style)
                 label = " " * len(label)
 
     def _conclusion(self, subject: Subject) -> Iterator[Line]:
-        gap = [Line("")] * bool(self._verdict.rule_statuses())
-        for rule in self._verdict.stale:
-            yield from (*gap, Line(f"FAIL {prose.stale_message(rule)}", "bold red"))
-        if subject.notes or subject.limits:
-            yield from (*gap, *map(Line, subject.notes))
+        for rule in subject.stale:
+            yield Line(f"FAIL {prose.stale_message(rule)}", "bold red")
+        yield from map(Line, subject.notes)
         if subject.limits:
             yield Line("Limits of this check:")
             yield from (Line(f"  {limit}") for limit in subject.limits)
@@ -84,12 +87,10 @@ class TextReport:
         yield from (Line(f"spoons: {error}", aside=True) for error in subject.errors)
         if subject.failures or not subject.errors:
             text = f"{prose.outcome(subject)} {prose.summary(subject, strict=self._verdict.strict)}"
-            yield from (*gap, Line(text, "bold green" if subject.status == PASSED else "bold red"))
+            yield Line(text, "bold green" if subject.status == PASSED else "bold red")
 
 
 def _failure(failure: Failure) -> Iterator[Line]:
-    if failure.file is None:
-        yield Line("")
     yield Line(prose.heading(failure), "yellow" if failure.known else "bold red")
     if not failure.known:
         yield from (Line(text and f"  {text}") for text in prose.describe(failure))

@@ -1,6 +1,6 @@
 """One thing that is wrong, with all that a report may show of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
 from msgspec import Struct
@@ -32,6 +32,12 @@ class Failure(Struct, frozen=True):
     """Whether the field at `path` was left out."""
     state: Table | None = None
     """The state that the port or the file gave, if it could be read."""
+    given_rules: Mapping[str, Any] = {}
+    """For a state without a game: those fields of the rules that a header or a flag gave."""
+    cards: Collection[str] = ()
+    """The cards to blame, such as one that is doubled or leaked, by their names on the wire."""
+    at_stake: Collection[str] = ()
+    """The rules that were at stake in the steps that showed this fault."""
 
     game: Sequence[Exchange] = ()
     """For a port: every request that the failure needs, the wrong one last."""
@@ -40,6 +46,10 @@ class Failure(Struct, frozen=True):
     file: str | None = None
     line: int | None = None
     game_number: int | None = None
+    table: Any = None
+    """The value of `--game-key` on the line."""
+    count: int = 1
+    """How many times the fault occurs in its game. `line` is the first."""
     move: Exchange | None = None
     """The wrong step, with the right answer, where the game before it is too long to tell."""
 

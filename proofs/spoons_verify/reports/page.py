@@ -38,7 +38,7 @@ def write_page(verdict: CheckVerdict, stream: BinaryIO) -> None:
         verdict=verdict,
         outcome=prose.overall_outcome(verdict),
         prose=prose,
-        rules=_rules_by_status(verdict),
+        rules=verdict.rules_by_status(),
         rulebook=rulebook(),
         rerun=command_line(verdict.rerun),
         items=reel.items,
@@ -53,13 +53,6 @@ def write_page(verdict: CheckVerdict, stream: BinaryIO) -> None:
 
 def _as_text(value: object) -> object:
     return printable(value) if type(value) is str else value
-
-
-def _rules_by_status(verdict: CheckVerdict) -> dict[str, list[str]]:
-    statuses = verdict.rule_statuses()
-    order = ("failed", "stale", "known", "affected", "untested", "covered")
-    groups = {status: [rule for rule in statuses if statuses[rule] == status] for status in order}
-    return {status: rules for status, rules in groups.items() if rules}
 
 
 class _Item(Struct):

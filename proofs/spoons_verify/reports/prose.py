@@ -29,8 +29,11 @@ def overall_outcome(verdict: CheckVerdict) -> str:
 
 
 def summary(subject: Subject, *, strict: bool) -> str:
-    warnings = counted(len(subject.warnings), "warning") + ", fatal under --strict" * strict
-    return f"{subject.name}: {subject.summary}" + f"; {warnings}" * bool(subject.warnings)
+    words = f"{subject.name}: {subject.summary}"
+    if not subject.warnings:
+        return words
+    words += f"; {counted(len(subject.warnings), 'warning')}"
+    return f"{words}, fatal under --strict" if strict else words
 
 
 def stale_message(rule: str) -> str:
@@ -38,10 +41,22 @@ def stale_message(rule: str) -> str:
 
 
 def heading(failure: Failure) -> str:
+    if failure.file is None and not failure.known:
+        return f"FAIL {failure.rule}"
+    words = f"{failure.rule}: {failure.message}"
+    if failure.game_number is not None:
+        words = f"game {failure.game_number} breaks {words}"
     if failure.file is not None:
-        game = f"game {failure.game_number} breaks " * (failure.game_number is not None)
-        return f"{place(failure.file, failure.line)}: {game}{failure.rule}: {failure.message}"
-    return f"KNOWN {failure.rule}: {failure.message}" if failure.known else f"FAIL {failure.rule}"
+        words = f"{where(failure)}: {words}"
+    if failure.count > 1:
+        words += f" ({failure.count:,} times in this game)"
+    return f"KNOWN {words}" if failure.known else words
+
+
+def where(failure: Failure) -> str:
+    """The place of a failure in a file."""
+    line = place(failure.file or "", failure.line)
+    return line if failure.table is None else f"{line}, table {show(failure.table, 60)}"
 
 
 def describe(failure: Failure) -> Iterator[str]:
@@ -58,8 +73,9 @@ def describe(failure: Failure) -> Iterator[str]:
 
 
 def remarks(failure: Failure) -> list[str]:
-    others = f"The same fault seems to affect {', '.join(failure.also)}."
-    return [*failure.hints, *[others] * bool(failure.also)]
+    if not failure.also:
+        return [*failure.hints]
+    return [*failure.hints, f"The same fault seems to affect {', '.join(failure.also)}."]
 
 
 def standard_error(lines: Sequence[str]) -> list[str]:

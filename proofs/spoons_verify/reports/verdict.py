@@ -1,12 +1,12 @@
 """What a check came to. The text, the JSON, JUnit, the page and the exit status all draw on this.
 
-A command tells its verdict what it finds, and calls `conclude` once for the port or for each file.
+A check tells its verdict what it finds, and calls `conclude` once for the port or for each file.
 It never says whether that is a pass: the verdict works that out.
 """
 
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
@@ -14,7 +14,10 @@ from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.reports.failure import Failure
 from spoons_verify.spool import Spool
 
-RuleStatus = Literal["covered", "untested", "known", "affected", "stale", "failed"]
+RuleStatus = Literal["failed", "stale", "known", "affected", "untested", "in doubt", "passed"]
+"""The first that applies. A rule is in doubt if it was at stake in a step that failed."""
+
+GameStatus = Literal["failed", "not checked", "known", "passed"]
 
 PASSED, FAILED, NOT_CHECKED = range(3)
 """The exit statuses."""
@@ -35,9 +38,13 @@ class Subject(Struct):
     status: int = NOT_CHECKED
     seconds: float = 0
     counts: Mapping[str, int] = {}
+    fields: Mapping[str, Any] = {}
     failures: int = 0
+    stale: list[str] = []
     notes: list[str] = []
     limits: list[str] = []
+    standing_limits: list[str] = []
+    caveats: list[str] = []
     warnings: list[Caution] = []
     errors: list[str] = []
 
@@ -59,7 +66,7 @@ class GameResult(Struct, frozen=True):
     number: int
     label: str
     result: str
-    failed: bool
+    status: GameStatus
 
 
 Entry = Failure | RecordedMove | GameResult | Subject
@@ -77,32 +84,49 @@ class CheckVerdict:
         """Everything in the order in which it was found. A subject follows its own entries."""
         self.on_entry: Callable[[Entry], None] = lambda entry: None
         self.untested: list[str] = []
-        self.stale: list[str] = []
         self._rules: Sequence[str] = ()
-        self._blamed: dict[RuleStatus, set[str]] = {s: set() for s in _BY_WEIGHT}
+        self._blamed: dict[RuleStatus, set[str]] = {s: set() for s in get_args(RuleStatus)}
         self._subject, self._started = Subject(), time.monotonic()
-        self._failed_games: set[int | None] = set()
+        self._wrong_games: dict[int | None, GameStatus] = {}
 
     def cover(
         self, rules: Sequence[str], untested: Collection[str], stale: Collection[str] = ()
     ) -> None:
         """The rules that a port was to be held to, and known failures that did not fail."""
-        self._rules, self.stale = rules, list(stale)
+        self._rules = rules
         self.untested = [rule for rule in rules if rule in untested]
+        self.found_stale(stale)
+
+    def found_stale(self, rules: Collection[str]) -> None:
+        """Known failures that were tested and did not fail. They fail the open subject."""
+        self._subject.stale += rules
 
     def fail(self, failure: Failure) -> None:
-        self._subject.failures += not failure.known
-        self._blamed["known" if failure.known else "failed"].add(failure.rule)
+        if failure.known:
+            self._blamed["known"].add(failure.rule)
+            self._wrong_games.setdefault(failure.game_number, "known")
+        else:
+            self._subject.failures += 1
+            self._blamed["failed"].add(failure.rule)
+            self._blamed["in doubt"].update(failure.at_stake)
+            self._wrong_games[failure.game_number] = "failed"
         self._blamed["affected"].update(failure.also)
-        self._failed_games.add(failure.game_number)
         self._enter(failure)
 
     def warn(self, message: str, stderr: Sequence[str] = ()) -> None:
         self._subject.warnings.append(Caution(message, stderr))
 
     def limit(self, sentence: str) -> None:
-        """Something that was not checked."""
+        """Something that this run did not check, although another might."""
         self._subject.limits.append(sentence)
+
+    def standing_limit(self, sentence: str) -> None:
+        """Something that no run checks. The terminal leaves it to the manual."""
+        self._subject.standing_limits.append(sentence)
+
+    def caveat(self, phrase: str) -> None:
+        """A few words for the last line, lest a pass be taken for more than it is."""
+        self._subject.caveats.append(phrase)
 
     def note(self, sentence: str) -> None:
         """What was checked, or how the input was read."""
@@ -124,23 +148,33 @@ class CheckVerdict:
         if self.keeps_moves:
             self.entries.append(RecordedMove(game, exchange, line, words, round))
 
-    def end_game(self, number: int, label: str, result: str) -> None:
+    def end_game(self, number: int, label: str, result: str, *, checked: bool = True) -> None:
         """Follows the game's moves, and any failure that has its number."""
-        self._enter(GameResult(number, label, result, number in self._failed_games))
-        self._failed_games.discard(number)
+        status = self._wrong_games.pop(number, "passed")
+        if not checked and status != "failed":
+            status = "not checked"
+        self._enter(GameResult(number, label, result, status))
 
     def conclude(
-        self, name: str, summary: str, *, checked: int, counts: Mapping[str, int] | None = None
+        self,
+        name: str,
+        summary: str,
+        *,
+        checked: int,
+        counts: Mapping[str, int] | None = None,
+        fields: Mapping[str, Any] | None = None,
     ) -> None:
-        """Ends the port or a file. `checked` counts what was compared: nothing is no pass."""
+        """Ends the port or a file. `checked` counts what was compared: nothing is no pass.
+
+        `fields` are further fields of its entry in the JSON report.
+        """
         subject, now = self._subject, time.monotonic()
         if not (checked or subject.failures or subject.errors):
             self.error(f"{name}: nothing was checked: {summary}")
-        wrong = subject.failures or self.stale or (self.strict and subject.warnings)
-        subject.status = NOT_CHECKED if subject.errors else FAILED if wrong else PASSED
-        subject.name, subject.summary, subject.counts = name, summary, counts or {}
-        subject.seconds = now - self._started
-        self._subject, self._started, self._failed_games = Subject(), now, set()
+        subject.name, subject.summary = name, "; ".join([summary, *subject.caveats])
+        subject.counts, subject.fields = counts or {}, fields or {}
+        subject.status, subject.seconds = self._status_of(subject), now - self._started
+        self._subject, self._started, self._wrong_games = Subject(), now, {}
         self.subjects.append(subject)
         self._enter(subject)
 
@@ -148,6 +182,13 @@ class CheckVerdict:
         """Whatever was said after the last conclusion still counts."""
         if not self.subjects or self._subject != Subject():
             self.conclude(f"spoons {self.command}", "the check did not come to its end", checked=0)
+
+    def _status_of(self, subject: Subject) -> int:
+        if subject.errors:
+            return NOT_CHECKED
+        if subject.failures or subject.stale or (self.strict and subject.warnings):
+            return FAILED
+        return PASSED
 
     def _enter(self, entry: Entry) -> None:
         self.entries.append(entry)
@@ -161,18 +202,28 @@ class CheckVerdict:
     def passed(self) -> bool:
         return self.status == PASSED
 
+    @property
+    def stale(self) -> list[str]:
+        return [rule for subject in self.subjects for rule in subject.stale]
+
     def failures(self) -> Iterator[Failure]:
         """The known ones too."""
         return (entry for entry in self.entries if isinstance(entry, Failure))
 
     def rule_statuses(self) -> dict[str, RuleStatus]:
         """Empty unless `cover` was called."""
-        statuses: dict[str, RuleStatus] = dict.fromkeys(self._rules, "covered")
-        statuses.update(dict.fromkeys(self.untested, "untested"))
-        for status in _BY_WEIGHT if self._rules else ():
-            statuses.update(dict.fromkeys(sorted(self._blamed[status]), status))
-        statuses.update({r: "stale" for r in self.stale if statuses.get(r) != "failed"})
+        if not self._rules:
+            return {}
+        rules = self._blamed | {"stale": {*self.stale}, "untested": {*self.untested}}
+        rules["in doubt"] = rules["in doubt"].intersection(self._rules)
+        statuses: dict[str, RuleStatus] = dict.fromkeys(self._rules, "passed")
+        for status in reversed(get_args(RuleStatus)):
+            statuses |= dict.fromkeys(sorted(rules[status]), status)
         return statuses
 
-
-_BY_WEIGHT: tuple[RuleStatus, ...] = ("affected", "known", "failed")
+    def rules_by_status(self) -> dict[RuleStatus, list[str]]:
+        """The worst first."""
+        groups: dict[RuleStatus, list[str]] = {status: [] for status in get_args(RuleStatus)}
+        for rule, status in self.rule_statuses().items():
+            groups[status].append(rule)
+        return {status: rules for status, rules in groups.items() if rules}
