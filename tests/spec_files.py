@@ -3,6 +3,7 @@
 Run this module to write them anew.
 """
 
+import tomllib
 from collections.abc import Iterator
 from random import Random
 
@@ -10,11 +11,16 @@ from spoons_verify.claims.theorem import statement_of
 from spoons_verify.files import write_file
 from spoons_verify.play.scenarios import SCENARIOS
 from spoons_verify.play.script import Script
+from spoons_verify.protocol import codec
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.protocol.rulebook import SPEC, rulebook
-from spoons_verify.protocol.trace_format import format_for, trace_lines
+from spoons_verify.protocol.trace_format import format_for, lines_for
 from spoons_verify.referee.stakes import rules_exercised
+from tests import vector_games
 from tests.schemas import schema_files
+from tests.support.commands import ROOT
+
+RELEASE = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
 
 
 def generated_files() -> Iterator[tuple[str, bytes]]:
@@ -25,23 +31,28 @@ def generated_files() -> Iterator[tuple[str, bytes]]:
 def _vectors() -> Iterator[tuple[str, bytes]]:
     """Those that need format 2 have a folder of their own, which a traditional port can ignore."""
     values = {name: option.values for name, option in OPTIONS.items()}
-    for scenario in SCENARIOS:
+    for scenario in (*SCENARIOS, *vector_games.SCENARIOS):
         for rules in scenario.variants(scenario.vector, values):
             variant = f"-{getattr(rules, scenario.option)}" if scenario.option else ""
             script = Script(rules, Random(0))
             scenario.write(script)
-            exchanges = script.exchanges
-            covered = {rule for exchange in exchanges for rule in rules_exercised(exchange)}
-            lines = trace_lines(
-                exchanges,
-                name=scenario.name + variant,
-                description=statement_of(scenario.write),
-                covers=[rule for rule in rulebook() if rule in covered],
-            )
+            name, exchanges = scenario.name + variant, script.exchanges
+            lines = _labelled(exchanges, name=name, description=statement_of(scenario.write))
             folder = (
                 "vectors" if format_for(e.request for e in exchanges) == 1 else "vectors/additions"
             )
-            yield f"{folder}/{scenario.name}{variant}.jsonl", b"".join(lines)
+            yield f"{folder}/{name}.jsonl", b"".join(codec.encode(line) + b"\n" for line in lines)
+
+
+def _labelled(exchanges, **notes):
+    """The lines of a trace, each with its rules, and the first with the notes on the whole file."""
+    at_stake = [rules_exercised(exchange) for exchange in exchanges]
+    first, *others = (
+        codec.as_json(line) | {"rules_at_stake": rules}
+        for line, rules in zip(lines_for(exchanges), at_stake, strict=True)
+    )
+    covers = [rule for rule in rulebook() if any(rule in rules for rules in at_stake)]
+    return [{"format": 1, **notes, "release": RELEASE, "covers": covers, **first}, *others]
 
 
 if __name__ == "__main__":

@@ -77,7 +77,7 @@ def test_the_generated_files_are_fresh():
     fresh = dict(generated_files())
     assert [n for n in on_disk | fresh if on_disk.get(n) != fresh.get(n)] == [], "run `make spec`"
     assert evidence.current_page() == evidence.PAGE.read_text("utf-8"), "run `make spec`"
-    assert sum(map(len, on_disk.values())) < 2_500_000
+    assert sum(map(len, on_disk.values())) < 3_050_000, "ports commit these files"
 
 
 def refusals_that_apply(exchange):

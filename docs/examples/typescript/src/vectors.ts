@@ -9,7 +9,8 @@ import { createHandler, type Answer, type Request } from "./protocol.js";
 import type { Action } from "./types.js";
 
 /** A line of a trace: a header, an action or a question, with what came of it. */
-type Line = Answer & ({ rules: Proposal } | { action: Action } | { legal: number });
+type Line = Answer & { rules_at_stake: string[] } & Asked;
+type Asked = { rules: Proposal } | { action: Action } | { legal: number };
 
 function toRequest(line: Line, id: number): Request {
   if ("rules" in line) return { id, op: "new", rules: line.rules };
@@ -40,7 +41,7 @@ function passes(path: string): boolean {
     const expected = comparable(line);
     const actual = comparable(handle(toRequest(line, index + 1)));
     if (!isDeepStrictEqual(actual, expected)) {
-      console.error(`${path}:${index + 1}: mismatch`);
+      console.error(`${path}:${index + 1}: mismatch in ${line.rules_at_stake.join(", ")}`);
       console.error(`  expected ${JSON.stringify(expected)}`);
       console.error(`  actual   ${JSON.stringify(actual)}`);
       return false;
