@@ -61,8 +61,8 @@ def conform(reports: Reports, known_file: str | None, save: str | None, **option
     from msgspec.structs import replace
 
     from spoons_verify.conformance import report, saved
-    from spoons_verify.conformance.known import read_known_failures
     from spoons_verify.conformance.run import Run
+    from spoons_verify.logs.known_failures import read_known_failures
 
     settings = Settings(known_file=known_file, strict=reports.strict, **options)
     if save:

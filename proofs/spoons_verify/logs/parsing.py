@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from spoons_verify.logs.literals import TOO_DEEP, CutOff, read_literal, unique_keys
+from spoons_verify.logs.parser import TOO_DEEP, CutOff, read_literal, unique_keys
 from spoons_verify.logs.source import Window
 from spoons_verify.protocol import codec
 

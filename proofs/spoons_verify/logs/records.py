@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from spoons_verify.logs.literals import TOO_DEEP, read_literal
+from spoons_verify.logs.parser import TOO_DEEP, read_literal
 from spoons_verify.logs.parsing import TOO_LONG, Record, json_value, printed_value, whole_line
 from spoons_verify.logs.source import UNDECODABLE, BadFile, Window, as_text, opened
 from spoons_verify.protocol import codec

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from spoons import Action, Leave, Rules, SeenEvent, State, View
 from spoons.arguments import check_card
-from spoons_verify.logs.literals import unique_keys
+from spoons_verify.logs.parser import unique_keys
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.options import as_written
 from spoons_verify.referee.restoring import flaw_in

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from spoons_verify.logs.literals import read_literal
+from spoons_verify.logs.parser import read_literal
 from spoons_verify.protocol import codec
 from spoons_verify.recognition.names import JOKER as JOKER_NAME
 from spoons_verify.recognition.names import card_named, parts_named, rank_named, suit_named
