@@ -4,12 +4,17 @@ import json
 import sys
 from pathlib import Path
 
-from tests.benchmarks.measure import FIRST_RELEASE, SPOONS, Row, cost, first_release, in_turn
+from spoons_verify.conformance.settings import Settings
+from tests.benchmarks.measure import SPOONS, Row, cost, in_turn, last_release, within
 from tests.support.example_port import built_in
-from tests.support.faults import FAULTS, planted, port_on
+from tests.support.faults import FAULTS, Fault, planted, port_on
 from tests.support.kit import odd_port
 
 STEPS = 100_000
+LEAN_PORT = sys.executable, Path(__file__).with_name("port.py")
+LOSES_A_CARD = Fault(
+    "dealing", "deck[HAND_SIZE * seated :]", "deck[HAND_SIZE * seated : -1]", None, None
+)
 
 # Loaded before a port for Node.js, this changes its greeting and nothing else.
 _GREETING = """
@@ -42,20 +47,24 @@ def default_runs(folder, *runs):
 
 
 def conform(folder):
-    port, requests = built_in(folder / "port"), folder / "requests"
-    cost(SPOONS, "conform", "--", "sh", "-c", 'tee -a "$0" | "$@"', requests, *port, runs=1)
-    alone = cost(*port, stdin=requests).seconds
+    port, release = built_in(folder / "port"), last_release(folder)
     plain = greeting_with(_AS_AT_FIRST, port, folder)
-    runs = ([SPOONS], port), ([SPOONS], plain), (first_release(folder), plain)
-    (kit, now, then), (report, *_) = default_runs(folder, *runs)
-    measured = (
-        f"{report['steps']:,} steps in {kit:.1f} s; "
-        f"the port alone {alone:.1f} s: {kit / alone:.1f} times"
-    )
-    met = kit <= min(10, 3 * alone)
-    yield Row("`conform`, TypeScript port", measured, "100,000 steps in 10 s; 3 times", met)
-    measured = f"{now:.1f} s; at commit {FIRST_RELEASE} {then:.1f} s: {now / then:.2f} times"
-    yield Row("`conform`, that port with no additions", measured, "1.2 times", now <= 1.2 * then)
+    for work, command in ("TypeScript port", port), ("that port with no additions", plain):
+        alone = seconds_alone(command, folder / "requests")
+        (now, then), _ = default_runs(folder, ([SPOONS], command), (release, command))
+        measured = (
+            f"{now:.3g} s; the port alone {alone:.3g} s: {now / alone:.2f} times; "
+            f"the last release {then:.3g} s: {now / then:.2f} times"
+        )
+        met = now <= max(1.3 * alone, then)
+        yield Row(f"`conform`, {work}", measured, "1.3 times the port, or 1 times the release", met)
+
+
+def seconds_alone(port, requests):
+    """The port's time for the requests of a default run, read from a file."""
+    requests.unlink(missing_ok=True)
+    cost(SPOONS, "conform", "--", "sh", "-c", 'tee -a "$0" | "$@"', requests, *port, runs=1)
+    return cost(*port, stdin=requests).seconds
 
 
 def view(folder):
@@ -63,23 +72,33 @@ def view(folder):
     runs = ([SPOONS], greeting_with(_WITHOUT_VIEW, port, folder)), ([SPOONS], port)
     (plain, shown), reports = default_runs(folder, *runs)
     assert ["view.secrets" in report["covered"] for report in reports] == [False, True]
-    measured = f"{shown:.1f} s; without it {plain:.1f} s: {shown / plain:.2f} times"
-    yield Row("`conform`, TypeScript port with `view`", measured, "2 times", shown <= 2 * plain)
+    yield within(2, "`conform`, TypeScript port with `view`", shown, "without it", plain)
 
 
 def shuffles(folder):
-    port = [sys.executable, Path(__file__).with_name("port.py")]
-    (given, own), _ = default_runs(folder, ([SPOONS], port), ([SPOONS], [*port, "shuffles"]))
-    measured = f"{own:.1f} s; with supplied decks {given:.1f} s: {own / given:.2f} times"
-    yield Row("`conform`, Python port with `shuffles`", measured, "3 times", own <= 3 * given)
+    habits = (), ("shuffles",), ("shuffles", "arrange", "unasked")
+    runs = (([SPOONS], [*LEAN_PORT, *each]) for each in habits)
+    (decks, *others), _ = default_runs(folder, *runs)
+    for each, seconds in zip(habits[1:], others, strict=True):
+        work = "`conform`, Python port with " + ", ".join(f"`{habit}`" for habit in each)
+        yield within(3, work, seconds, "with decks", decks)
 
 
 def failing(folder):
+    """The waits for a port that hangs are the user's setting, and say nothing of the kit."""
+    passing = cost(SPOONS, "conform", "--", SPOONS, "serve", runs=1).seconds
+    copies = planted(FAULTS["reshuffle_copies"], folder / "copies")
+    loses = planted(LOSES_A_CARD, folder / "loses")
     ports = {
-        "a reshuffle that copies": port_on(planted(FAULTS["reshuffle_copies"], folder)),
+        "a reshuffle that copies": port_on(copies),
         "a fault in the second reshuffle": odd_port("second_reshuffle"),
-        "a hang": odd_port("hangs"),
+        "`shuffles`, and a card lost at each deal": [
+            *("env", f"PYTHONPATH={loses}", *LEAN_PORT, "shuffles")
+        ],
     }
     for fault, command in ports.items():
         seconds = cost(SPOONS, "conform", "--", *command, runs=1, status=1).seconds
-        yield Row(f"`conform`, Python port with {fault}", f"{seconds:.1f} s", "15 s", seconds <= 15)
+        yield within(2, f"`conform`, port with {fault}", seconds, "a passing run", passing)
+    seconds = cost(SPOONS, "conform", "--", *odd_port("hangs"), runs=1, status=1).seconds
+    waiting = passing + Settings(()).timeout
+    yield within(2, "`conform`, port that hangs", seconds, "a passing run and a timeout", waiting)

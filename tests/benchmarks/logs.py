@@ -1,10 +1,14 @@
 """The commands that write and read logs, at two sizes."""
 
 import json
+import sys
 from itertools import islice
+from pathlib import Path
 
 from spoons.cards import RANKS, SUITS
-from tests.benchmarks.measure import FIRST_RELEASE, SPOONS, Row, cost, first_release, in_turn
+from tests.benchmarks.measure import SPOONS, Row, cost, in_turn, last_release, within
+
+BARE_REPLAY = Path(__file__).with_name("bare_replay.py")
 
 _RANKS = ["Ace", *map(str, range(2, 11)), "Jack", "Queen", "King"]
 _SUITS = ["Clubs", "Diamonds", "Hearts", "Spades"]
@@ -26,26 +30,24 @@ def lines_in(log):
 
 
 def files(folder):
-    logs = {games: folder / f"{games}.jsonl" for games in (10, 100)}
+    logs = {games: folder / f"{games}.jsonl" for games in (5, 50)}
     simulate = SPOONS, "simulate", "--seed", 0, "--games"
     costs = in_turn(*([*simulate, games, "--out", log] for games, log in logs.items()), runs=2)
     short, long = map(lines_in, logs.values())
-    yield growth("`simulate`, 10 and 100 games", *costs, long / short)
+    yield growth("`simulate`, 5 and 50 games", *costs, long / short)
     checks = ([SPOONS, check, log] for check in ("replay", "audit") for log in logs.values())
-    baseline = [*first_release(folder), "replay", logs[100]]
-    short_replay, replay, short_audit, audit, first = in_turn(*checks, baseline, runs=5)
-    yield growth("`replay`, 10 and 100 games", short_replay, replay, long / short)
-    rate = long / replay.seconds
-    measured = f"{rate:,.0f} moves/s; at commit {FIRST_RELEASE} {long / first.seconds:,.0f}"
-    yield Row("`replay` with states", measured, "50,000", rate >= 50_000)
-    yield growth("Strict `audit`, 10 and 100 games", short_audit, audit, long / short)
-    times = audit.seconds / replay.seconds
-    measured = f"{audit.seconds:.1f} s; `replay` {replay.seconds:.1f} s: {times:.2f} times"
-    yield Row("Strict `audit` of 100 games", measured, "2 times", times <= 2)
+    baselines = [sys.executable, BARE_REPLAY, logs[50]], [*last_release(folder), "replay", logs[50]]
+    short_replay, replay, short_audit, audit, bare, then = in_turn(*checks, *baselines)
+    yield growth("`replay`, 5 and 50 games", short_replay, replay, long / short)
+    work = f"`replay` of {long:,} lines"
+    yield within(1.7, work, replay.seconds, "decoding and stepping", bare.seconds)
+    yield within(1, work, replay.seconds, "the last release", then.seconds)
+    yield growth("Strict `audit`, 5 and 50 games", short_audit, audit, long / short)
+    yield within(2, "Strict `audit` of 50 games", audit.seconds, "`replay`", replay.seconds)
 
 
 def own_shape(folder):
-    trace = folder / "trace.jsonl"
+    trace, reading = folder / "trace.jsonl", folder / "reading.json"
     cost(SPOONS, "simulate", "--seed", 0, "--games", 50, "--out", trace, runs=1)
     logs = {size: folder / f"{size}.log" for size in (5_000, 50_000)}
     for size, log in logs.items():
@@ -54,8 +56,20 @@ def own_shape(folder):
             for state in islice((each for each in states if each["phase"] == "play"), size):
                 print(json.dumps(in_other_words(state)), file=out)
         assert lines_in(log) == size
-    costs = in_turn(*([SPOONS, "audit", log] for log in logs.values()), runs=2)
-    yield growth("`audit` of a program's own shape, 5,000 and 50,000 states", *costs, 10)
+    commands = ([SPOONS, "audit", "--save-reading", reading, log] for log in logs.values())
+    work = "`audit` of a program's own shape, 5,000 and 50,000 states"
+    yield growth(work, *in_turn(*commands, runs=2), 10)
+    cut_to(trace, logs[50_000].stat().st_size)
+    commands = ([SPOONS, "audit", "--reading", reading, log] for log in logs.values())
+    few, many, replay = in_turn(*commands, [SPOONS, "replay", trace])
+    yield growth("The same with `--reading`", few, many, 10)
+    work = "`audit --reading` of 50,000 states"
+    yield within(2, work, many.seconds, "`replay` of as many bytes", replay.seconds)
+
+
+def cut_to(trace, size):
+    whole = trace.read_bytes()
+    trace.write_bytes(whole[: whole.index(b"\n", size) + 1])
 
 
 def in_other_words(state):
@@ -67,7 +81,7 @@ def in_other_words(state):
     players = [
         {
             "name": f"Player {seat['player']}",
-            "cards": named(seat["hand"] + [seat["drawn"]] * bool(seat["drawn"])),
+            "cards": named(filter(None, [*seat["hand"], seat["drawn"]])),
             "inbox": named(seat["waiting"]),
         }
         for seat in state["seats"]

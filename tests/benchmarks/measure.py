@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tests.support.commands import ROOT
 
-FIRST_RELEASE = "3b6dc58"
+LAST_RELEASE = "0f355e1"
 SPOONS = str(Path(sys.executable).with_name("spoons"))
 
 # A child starts with its parent's peak memory, so a small process has to stand in between.
@@ -36,6 +36,13 @@ class Row(NamedTuple):
     measured: str
     target: str
     met: bool
+
+
+def within(most, work, seconds, baseline, its_seconds):
+    """The row of a time that may be `most` times that of a baseline from the same run."""
+    ratio = seconds / its_seconds
+    measured = f"{seconds:.3g} s; {baseline} {its_seconds:.3g} s: {ratio:.2f} times"
+    return Row(work, measured, f"{most:g} times", ratio <= most)
 
 
 class Cost(NamedTuple):
@@ -68,13 +75,11 @@ def in_turn(*commands, runs=3, **options):
     return [Cost(*map(min, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
 
 
-def first_release(folder):
+def last_release(folder):
     """Takes that commit from the history into the folder, and gives its `spoons` command."""
-    archive = subprocess.check_output(
-        ["git", "archive", "--prefix=first/", FIRST_RELEASE], cwd=ROOT
-    )
+    archive = subprocess.check_output(["git", "archive", "--prefix=last/", LAST_RELEASE], cwd=ROOT)
     subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-    compileall.compile_dir(tree := folder / "first", quiet=1)
+    compileall.compile_dir(tree := folder / "last", quiet=1)
     python = ["env", f"PYTHONPATH={tree / 'engine'}:{tree / 'proofs'}", sys.executable]
     which = "import spoons, spoons_verify; print(spoons.__file__, spoons_verify.__file__)"
     assert subprocess.check_output([*python, "-c", which], text=True).count(str(tree)) == 2

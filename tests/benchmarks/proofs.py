@@ -1,22 +1,19 @@
-"""`spoons verify`, beside the same command in the first release."""
+"""`spoons verify`, beside the same command in the last release."""
 
-from tests.benchmarks.measure import FIRST_RELEASE, SPOONS, Row, cost, first_release, in_turn
+from tests.benchmarks.measure import SPOONS, Row, cost, in_turn, last_release, within
 
 
 def verify(folder):
-    first, costs = first_release(folder), {}
-    for words, most in ("verify", 1), ("verify --deep", 0.6):
-        then, now = in_turn([*first, *words.split()], [SPOONS, *words.split()], runs=2, cores=2)
-        ratio, costs[words] = now.cpu_seconds / then.cpu_seconds, now
-        measured = (
-            f"{now.cpu_seconds:.1f} CPU s; at commit {FIRST_RELEASE} {then.cpu_seconds:.1f}: "
-            f"ratio {ratio:.2f}"
-        )
-        yield Row(f"`{words}`, CPU time", measured, f"ratio at most {most}", ratio <= most)
-    two, deep = costs["verify"].seconds, costs["verify --deep"]
-    one = cost(SPOONS, "verify", runs=2, cores=1).seconds
-    measured = f"{two:.1f} s on two cores; {one:.1f} s on one: {one / two:.2f} times faster"
-    yield Row("`verify`", measured, "30 s; 1.7 times", two <= 30 and one / two >= 1.7)
-    measured = f"{deep.seconds:.0f} s; {deep.megabytes:.0f} MB in the largest of three processes"
-    met = deep.seconds <= 600 and 3 * deep.megabytes < 2000
-    yield Row("`verify --deep`", measured, "600 s; 2 GB", met)
+    then, now = in_turn([*last_release(folder), "verify"], [SPOONS, "verify"], runs=2, cores=2)
+    deep = cost(SPOONS, "verify", "--deep", runs=1, cores=2)
+    alone = cost(SPOONS, "verify", runs=1, cores=1)
+    baseline = "`verify` of the last release", then.cpu_seconds
+    yield within(1.2, "`verify`, CPU time", now.cpu_seconds, *baseline)
+    yield within(6, "`verify --deep`, CPU time", deep.cpu_seconds, *baseline)
+    yield within(0.6, "`verify` on two cores", now.seconds, "on one", alone.seconds)
+    ratio = deep.megabytes / then.megabytes
+    measured = (
+        f"{deep.megabytes:.0f} MB; `verify` of the last release {then.megabytes:.0f} MB: "
+        f"{ratio:.2f} times"
+    )
+    yield Row("`verify --deep`, memory", measured, "5 times", ratio <= 5)

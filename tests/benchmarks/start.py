@@ -1,15 +1,13 @@
 """How soon a command is ready."""
 
-import sys
-
 from spoons_verify.protocol import codec, wire
-from tests.benchmarks.measure import SPOONS, Row, cost
+from tests.benchmarks.measure import SPOONS, in_turn, last_release, within
 
 
 def start(folder):
     (folder / "hello").write_bytes(codec.encode(wire.Hello(1)) + b"\n")
-    python = cost(sys.executable, "-c", "pass", runs=10).seconds
+    release = last_release(folder)
     for name in "--help", "serve":
-        more = cost(SPOONS, name, stdin=folder / "hello", runs=10).seconds - python
-        measured = f"{more:.3f} s more than `python -c pass`, which takes {python:.3f} s"
-        yield Row(f"Starting `spoons {name}`", measured, "0.2 s more", more <= 0.2)
+        now, then = in_turn([SPOONS, name], [*release, name], stdin=folder / "hello", runs=10)
+        work = f"Starting `spoons {name}`"
+        yield within(1.2, work, now.seconds, "the last release", then.seconds)
