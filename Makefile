@@ -1,13 +1,14 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 
 .PHONY: verify lint quick test deep spec bench mutants
 
 # The main job: prove the theorems.
-verify: .venv/with-base
+verify: $(VENV)/with-base
 	$(BIN)/spoons verify
 
-lint: .venv/with-test
+lint: $(VENV)/with-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -24,25 +25,25 @@ test: lint
 	$(BIN)/pytest -q -n auto --dist loadgroup --ignore tests/spoons
 
 # The theorems, and then cvc5's opinion of every obligation.
-deep: .venv/with-test
+deep: $(VENV)/with-test
 	rm -rf build/smtlib
 	$(BIN)/spoons verify --smtlib build/smtlib
 	$(BIN)/python -m tests.second_opinion build/smtlib
 
 # Write the schemas, the vectors and the tables in docs/proofs.md anew.
-spec: .venv/with-test
+spec: $(VENV)/with-test
 	$(BIN)/python -m tests.spec_files
 	$(BIN)/python -m tests.evidence
 
-bench: .venv/with-test .venv/with-bench
+bench: $(VENV)/with-test $(VENV)/with-bench
 	$(BIN)/python -m tests.benchmarks
 
-mutants: .venv/with-test .venv/with-mutants
+mutants: $(VENV)/with-test $(VENV)/with-mutants
 	$(BIN)/python -m tests.mutants
 
 $(BIN)/pip:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/with-%: pyproject.toml | $(BIN)/pip
+$(VENV)/with-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --editable '.$(if $(filter base,$*),,[$*])'
 	@touch $@
