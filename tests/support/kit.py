@@ -21,8 +21,8 @@ def odd_port(*habit):
 
 
 def conform(port, *options, steps=3000):
-    """The process and its JSON report. Shrinking gets all the time it needs on a busy machine."""
-    options = ("--steps", steps, "--shrink-time", 90, "--timeout", 20, *options)
+    """The process and its JSON report."""
+    options = ("--steps", steps, "--timeout", 60, *options)
     result = spoons("conform", *options, "--json", "-", "--", *port)
     written = json.loads(result.stdout)
     assert result.returncode == (0 if written["passed"] else 1)
@@ -31,8 +31,11 @@ def conform(port, *options, steps=3000):
 
 def run_kit(*faults, steps=2000, known=(), replay=None, save=None, strict=False, **style):
     """The JSON report on a `StyledPort` in this process, with the exit `status` and the `text`."""
-    seconds, file = style.pop("shrink_time", 90), replay and str(replay)
-    settings = Settings(("port",), steps=steps, known=known, shrink_time=seconds, replay_file=file)
+    limits = {name: style.pop(name) for name in ("shrink_steps", "shrink_time") if name in style}
+    file = replay and str(replay)
+    settings = Settings(
+        ("port",), steps=steps, known=known, replay_file=file, timeout=600, **limits
+    )
     verdict = CheckVerdict("conform", strict=strict)
     report.begin(verdict, settings)
     try:

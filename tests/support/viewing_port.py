@@ -97,7 +97,7 @@ def leaks_of(start, *, steps=FOR_EVERY_TABLE, seed=0, **options):
     """The test of views alone, on the handlers that `start` makes."""
     launcher = Launcher(start)
     plan = Plan.for_port(Port(launcher).greeting, seed)
-    return find_leaks(launcher, plan, seed=seed, steps=steps, shrink_time=90, **options)
+    return find_leaks(launcher, plan, seed=seed, steps=steps, **options)
 
 
 def alike(hand):

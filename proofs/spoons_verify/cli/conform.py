@@ -13,8 +13,8 @@ from spoons_verify.conformance.settings import Settings
 _DEFAULTS = Settings(command=())
 
 
-def _seconds(context: click.Context, option: click.Parameter, value: float) -> float:
-    if not 0 < value < math.inf:
+def _seconds(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 < value < math.inf:
         raise click.BadParameter("give a number of seconds above 0")
     return value
 
@@ -36,10 +36,10 @@ def _seconds(context: click.Context, option: click.Parameter, value: float) -> f
 )
 @click.option(
     "--shrink-time",
-    default=_DEFAULTS.shrink_time,
+    type=float,
     callback=_seconds,
     metavar="SECONDS",
-    help="How long to spend on shortening failures.",
+    help="Stop shortening failures after this long; the report may then vary.",
 )
 @click.option(
     "--known-failures",

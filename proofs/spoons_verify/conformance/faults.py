@@ -28,6 +28,8 @@ class Fault(Struct, frozen=True):
     repeats: Literal["alone", "after_earlier_game", "no", "not_tried"] = "alone"
     """On a fresh process. A game with the port's own shuffles cannot be played again."""
     minimal: bool = True
+    unshrunk: str = ""
+    """What to say if it repeats, and is not minimal."""
     known: bool = False
     also: frozenset[str] = frozenset()
     situations: frozenset[str] = frozenset()

@@ -141,7 +141,7 @@ def _remarks(fault: Fault) -> Iterator[str]:
     elif fault.repeats == "not_tried":
         yield "The game has the port's own shuffles, so it could not be shortened or played again."
     elif not fault.minimal:
-        yield "Shrinking ran out of time; a longer --shrink-time may give a shorter game."
+        yield fault.unshrunk
 
 
 def _rerun(rule: str, replayable: bool, settings: Settings, folder: str | None) -> list[str]:

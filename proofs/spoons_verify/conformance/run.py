@@ -108,11 +108,11 @@ class Run:
         if report.finished and any(f.finding.rule in RULES_OF_THE_WORD for f in report.faults):
             report.own_word = own_word(self._launcher, plan)
         if port.greeting.offers("view") and report.finished and report.steps and not file:
-            seed, steps, seconds = settings.seed, settings.steps, settings.shrink_time
+            seed, steps, budget = settings.seed, settings.steps, settings.budget
             faulty = bool(report.faults)
             self._take_leaks(
                 find_leaks(
-                    self._launcher, plan, seed=seed, steps=steps, shrink_time=seconds, faulty=faulty
+                    self._launcher, plan, seed=seed, steps=steps, budget=budget, faulty=faulty
                 )
             )
 
@@ -181,8 +181,8 @@ class Run:
         report.finished = not (sitting.gave_up or sitting.steered)
         self._warn(sitting.warnings)
         report.limits += [each for each in sitting.limits() if each not in report.limits]
-        seconds = self._settings.shrink_time
-        found = list(suspects.examined(self._launcher, plan, seconds, gave_up=sitting.gave_up))
+        budget = self._settings.budget()
+        found = list(suspects.examined(self._launcher, plan, budget, gave_up=sitting.gave_up))
         report.faults += [fault for fault, _ in found]
         if sitting.last_breakdown and not any(fault.breakdown for fault, _ in found):
             message = f"after its state had gone wrong, {sitting.last_breakdown}"

@@ -4,17 +4,24 @@ from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
+from spoons_verify.play.shrinking.budget import STEPS, Budget
+
 
 class Settings(Struct, frozen=True):
     command: Sequence[str]
     seed: int = 0
     steps: int = 100_000
     timeout: float = 4.0
-    shrink_time: float = 7.0
+    shrink_time: float | None = None
+    shrink_steps: int = STEPS
     known: Collection[str] = ()
     known_file: str | None = None
     replay_file: str | None = None
     strict: bool = False
+
+    def budget(self) -> Budget:
+        """A fresh one for shrinking, whose clock starts now."""
+        return Budget(self.shrink_steps, self.shrink_time)
 
     def as_command(self, *, replay: str | None = None, save: str | None = None) -> list[str]:
         """The words that make this run again, or that replay one file in the same way."""

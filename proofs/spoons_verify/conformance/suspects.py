@@ -1,6 +1,5 @@
 """Sorts the many wrong answers of a run into a few suspects, and has each looked into."""
 
-import time
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
@@ -16,6 +15,7 @@ from spoons_verify.conformance.own_limits import (
 from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.shrinking.diagnosis import Diagnosis
 from spoons_verify.play.plan import Plan
+from spoons_verify.play.shrinking.budget import Budget
 from spoons_verify.protocol.exchange import Request
 
 SAMPLES = 60
@@ -72,13 +72,13 @@ class Suspects:
                 suspect.smallest = fault
 
     def examined(
-        self, launcher: Launcher, plan: Plan, seconds: float, *, gave_up: bool
+        self, launcher: Launcher, plan: Plan, budget: Budget, *, gave_up: bool
     ) -> Iterator[tuple[Fault, list[Fault]]]:
         """Each suspect's smallest fault, with its samples. Known failures are shrunk last."""
         accepted = accepted_values(launcher, plan) if self._refused else {}
         for refusal, history in self._refused.values():
             self._sort(blamed_on_its_field(refusal, accepted), history)
-        deadline, excuse = time.monotonic() + seconds, self._excuses.entry_for
+        excuse = self._excuses.entry_for
         suspects = sorted(
             self._suspects.values(), key=lambda s: (bool(excuse(s.smallest)), s.smallest.size)
         )
@@ -92,10 +92,12 @@ class Suspects:
             ) in self._done:
                 fault = replace(suspect.smallest, minimal=False)
             else:
-                fault = self._examine(suspect, launcher, plan, deadline)
+                fault = self._examine(suspect, launcher, plan, budget)
             self._done.add(key)
             alike = [each.mistake for each in suspect.samples if each.mistake]
-            fault = replace(fault, situations=suspect.way_out(fault), alike=alike)
+            fault = replace(
+                fault, situations=suspect.way_out(fault), alike=alike, unshrunk=budget.remark
+            )
             yield self._with_excuse(fault, first, entry), suspect.samples
 
     def _is_aftermath(self, fault: Fault) -> bool:
@@ -103,16 +105,16 @@ class Suspects:
         cause = fault.breakdown and fault.mistake
         return bool(cause and not self._excuses.entry_for(Fault(cause.finding, [], cause)))
 
-    def _examine(self, suspect: Suspect, launcher: Launcher, plan: Plan, deadline: float) -> Fault:
+    def _examine(self, suspect: Suspect, launcher: Launcher, plan: Plan, budget: Budget) -> Fault:
         first, fault = suspect.samples[0], None
         if suspect.smallest.supports:
             return suspect.smallest
         if plan.by_play and not (first.breakdown and first.breakdown.general):
             return replace(suspect.smallest, repeats="not_tried", minimal=False)
         if suspect.smallest is not first:
-            fault = Diagnosis(launcher, plan, suspect.smallest, self._excuses).run([], deadline)
+            fault = Diagnosis(launcher, plan, suspect.smallest, self._excuses, budget).run([])
         if fault is None or fault.repeats == "no":
-            fault = Diagnosis(launcher, plan, first, self._excuses).run(suspect.history, deadline)
+            fault = Diagnosis(launcher, plan, first, self._excuses, budget).run(suspect.history)
         return fault
 
     def _with_excuse(self, fault: Fault, first: Fault, entry: str | None) -> Fault:

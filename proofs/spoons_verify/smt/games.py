@@ -1,6 +1,5 @@
 """Looks for a real game, from the first deal, that breaks a theorem."""
 
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from random import Random
@@ -12,13 +11,15 @@ from spoons_verify.play.capabilities import EVERYTHING
 from spoons_verify.play.experiments import calls_at
 from spoons_verify.play.plan import Plan
 from spoons_verify.play.routes import routes_to
+from spoons_verify.play.shrinking.budget import Budget
+from spoons_verify.play.shrinking.order import Games
 from spoons_verify.play.shrinking.shrinker import Shrinker
 from spoons_verify.protocol.exchange import Exchange, Game, games_in
 from spoons_verify.referee.stakes import EVERY, experiments_in
 from spoons_verify.smt.counterexample import Counterexample, false_clause
 from spoons_verify.smt.obstacles import Obstacle, guarded
 
-SHRINK_SECONDS = 4
+SHRINK_STEPS = 50_000
 
 
 def steered_games(steps: int) -> list[Game]:
@@ -42,13 +43,13 @@ def refutation(theorem: Theorem, games: Iterable[Game]) -> Counterexample | None
     for game in games:
         if found := _first_breach(theorem, game):
             shrinker = Shrinker(
-                found.game or [],
-                partial(_index_of_breach, theorem),
+                (found.game or [],),
+                partial(_up_to_the_breach, theorem),
                 Plan(EVERYTHING),
-                time.monotonic() + SHRINK_SECONDS,
+                Budget(SHRINK_STEPS),
             )
             guarded(shrinker.shrink)
-            return _first_breach(theorem, shrinker.script) or found
+            return _first_breach(theorem, shrinker.games[0]) or found
     return None
 
 
@@ -62,9 +63,9 @@ def error_in(theorem: Theorem, games: Iterable[Game]) -> Obstacle | None:
     return None
 
 
-def _index_of_breach(theorem: Theorem, game: Game) -> int | None:
-    found = _first_breach(theorem, game)
-    return len(found.game) - 1 if found and found.game else None
+def _up_to_the_breach(theorem: Theorem, games: Games) -> Games | None:
+    found = _first_breach(theorem, games[0])
+    return (found.game,) if found and found.game else None
 
 
 def _first_breach(theorem: Theorem, game: Sequence[Exchange]) -> Counterexample | None:

@@ -76,9 +76,7 @@ def _fault_in_views(launcher: Launcher) -> Exception | None:
     if not greeting.offers("view"):
         return None
     plan = Plan.for_port(greeting, default.seed)
-    found = find_leaks(
-        launcher, plan, seed=default.seed, steps=FOR_EVERY_TABLE, shrink_time=default.shrink_time
-    )
+    found = find_leaks(launcher, plan, seed=default.seed, steps=FOR_EVERY_TABLE)
     if found.breakdown:
         return _as_error(found.breakdown)
     if not found.tested:

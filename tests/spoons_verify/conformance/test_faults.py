@@ -42,7 +42,7 @@ pytestmark = pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name, fault in FAULTS.items() if fault.rule])
 def test_a_faulty_port_gets_one_minimal_report(name):
     hurry = name in TAKE_A_WHOLE_STOCK
-    (failure,) = run_kit(name, steps=2500, shrink_time=0.01 if hurry else 90)["failures"]
+    (failure,) = run_kit(name, steps=2500, **{"shrink_steps": 0} if hurry else {})["failures"]
     assert (failure["rule"], failure["repeats"]) == (FAULTS[name].rule, "alone")
     if hurry:
         return
@@ -119,16 +119,22 @@ class SecondReshuffleCopies(StyledPort):
     ],
 )
 def test_a_fault_that_needs_an_earlier_game_or_reshuffle_keeps_it(port, rule, repeats, length):
-    (fault,) = Run(Settings((), steps=3000, shrink_time=90), port=port).report().faults
+    (fault,) = Run(Settings((), steps=3000), port=port).report().faults
     assert (fault.finding.rule, fault.repeats, fault.minimal) == (rule, repeats, True)
     assert len(fault.script) <= length
 
 
 def test_a_fault_in_the_hundredth_game_is_reported_even_unshrunk():
-    result, report = conform(odd_port("hundredth_game"), "--shrink-time", 0.001)
+    result, report = conform(odd_port("hundredth_game"), "--shrink-time", 1e-9)
     (failure,) = report["failures"]
     assert (failure["repeats"], failure["minimal"]) == ("after_earlier_game", False)
     assert "ran out of time" in result.stderr
+
+
+def test_shrinking_that_runs_out_of_work_does_not_blame_the_clock():
+    (failure,) = run_kit("last_in_first_out", steps=0, shrink_steps=0)["failures"]
+    assert not failure["minimal"]
+    assert "not cut down in full" in failure["hints"][-1]
 
 
 def test_a_failure_that_does_not_repeat_is_reported_as_such(tmp_path):

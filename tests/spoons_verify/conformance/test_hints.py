@@ -6,7 +6,7 @@ from tests.support.kit import rules_of, run_kit
 from tests.support.styled_port import StyledPort
 
 BY_ITSELF = {"deals": "unasked", "reshuffles": "in_draw", "features": (), "steps": 1500}
-QUICK = {"features": (), "steps": 0, "shrink_time": 0.01}
+QUICK = {"features": (), "steps": 0}
 REFUSES = {"early_grab": "refused", "false_grab": "own_hand"}
 
 

@@ -6,7 +6,7 @@ from tests.support.commands import in_process
 from tests.support.faults import FAULTS
 from tests.support.kit import odd_port, rules_of, run_kit
 
-HURRY = {"shrink_time": 0.01}
+HURRY = {"shrink_steps": 0}
 
 
 @pytest.mark.slow
@@ -37,7 +37,7 @@ def test_a_single_fault_is_excused_by_the_rule_that_is_reported_for_it(name):
     ],
 )
 def test_a_known_failure_hides_no_other_fault(listed, other):
-    report = run_kit(listed, other, known=[FAULTS[listed].rule], steps=3000, shrink_time=0.2)
+    report = run_kit(listed, other, known=[FAULTS[listed].rule], steps=3000, shrink_steps=10_000)
     assert rules_of(report["failures"]) == [FAULTS[other].rule]
     assert rules_of(report["known_failures"]) == [FAULTS[listed].rule]
 

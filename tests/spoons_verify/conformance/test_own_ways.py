@@ -50,7 +50,7 @@ def test_a_port_that_asks_for_the_additions_is_held_to_their_rules():
 def test_a_house_rule_that_is_listed_but_not_played_fails(option, value, default, rule, style):
     style = style | {
         "steps": 5000 if style else 0,
-        "shrink_time": 0.01,
+        "shrink_steps": 0,
         "supports": {option: [value]},
     }
     assert run_kit(**style)["passed"]
@@ -208,7 +208,7 @@ def ignores_early_grabs(request, reply):
 )
 @pytest.mark.slow
 def test_a_difference_of_house_rule_comes_with_the_words_to_add(faults, style, words):
-    report = run_kit(*faults, steps=1000, shrink_time=1, **style)
+    report = run_kit(*faults, steps=1000, shrink_steps=10_000, **style)
     assert report["status"] == 1
     assert words in report["text"]
 
@@ -256,7 +256,7 @@ def test_a_short_run_says_which_tables_it_left_out():
 
 
 def test_a_hint_to_avoid_says_what_that_would_hide():
-    (failure,) = run_kit("last_in_first_out", steps=0, shrink_time=0.2)["failures"]
+    (failure,) = run_kit("last_in_first_out", steps=0, shrink_steps=10_000)["failures"]
     assert "Otherwise this is a bug" in failure["hints"][0]
     assert failure["hints"][0].endswith("leave play.no_turns, queue.order untested.")
 
@@ -290,7 +290,7 @@ def test_the_actual_value_has_the_cards_of_a_deal_that_came_with_the_step():
     ],
 )
 def test_the_failing_step_is_told_as_what_the_rules_require(name, words, style):
-    assert words in run_kit(name, shrink_time=0.1, **style)["text"]
+    assert words in run_kit(name, shrink_steps=10_000, **style)["text"]
 
 
 @pytest.mark.parametrize(

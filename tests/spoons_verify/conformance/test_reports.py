@@ -70,7 +70,7 @@ def test_a_crash_after_a_wrong_state_is_the_same_fault_and_the_run_goes_on():
             reply["state"]["discard"] = []
         return reply
 
-    report = run_kit(tamper=loses_discards_and_crashes, shrink_time=0.01)
+    report = run_kit(tamper=loses_discards_and_crashes, shrink_steps=0)
     assert rules_of(report["failures"]) == ["pass.discard"]
     assert "after its state had gone wrong, the port crashed" in report["warnings"][0]
     assert report["games"] > 30
@@ -84,7 +84,7 @@ def test_a_leak_is_a_failure_that_can_be_saved_replayed_and_listed_as_known(tmp_
         table.update(reply.get("state", {}))
         return reply
 
-    table, style = {}, {"features": ("view",), "shrink_time": 0.5}
+    table, style = {}, {"features": ("view",), "shrink_steps": 20_000}
     assert "view.secrets" in run_kit(**style)["covered"]
     style["tamper"] = shows_the_stock
     assert {*rules_of(run_kit(save=tmp_path, **style)["failures"])} == {"view.secrets"}

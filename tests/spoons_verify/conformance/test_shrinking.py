@@ -1,6 +1,5 @@
 """The shrinker alone, on ports in this process. Each smallest game is written from the rules."""
 
-import math
 from random import Random
 
 import pytest
@@ -11,7 +10,9 @@ from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.play.capabilities import EVERYTHING
 from spoons_verify.play.plan import Plan
 from spoons_verify.play.script import Script
-from spoons_verify.play.shrinking.shrinker import Shrinker, size
+from spoons_verify.play.shrinking.budget import STEPS, Budget
+from spoons_verify.play.shrinking.order import size
+from spoons_verify.play.shrinking.shrinker import Shrinker
 from spoons_verify.play.wander import wander
 from spoons_verify.protocol.exchange import answer
 from spoons_verify.protocol.options import OPTIONS
@@ -21,22 +22,23 @@ HOUSE_RULES = {name: option.values for name, option in OPTIONS.items() if option
 ODD = Rules(6, "MISS", false_grab="any_hand", next_dealer="same")
 
 
-def shrunk(*faults, rules=ODD, deadline=math.inf, **style):
+def shrunk(*faults, rules=ODD, steps=STEPS, **style):
     """The first long game that the port gets wrong, the shrinker after its work, and its answer."""
     launcher = Launcher(lambda: StyledPort(*faults, **style))
     plan = Plan.for_port(Port(launcher).greeting, seed=0)
 
-    def trial(script):
+    def trial(games):
+        (script,) = games
         played = Marker(Port(launcher), plan.capabilities).play(plan.capabilities.fitted(script))
         assert played.astray or not played.breakdown, "the port was sent what it does not allow"
-        return min(played.mistakes, default=None)
+        return (script[: min(played.mistakes) + 1],) if played.mistakes else None
 
     for seed in range(100):
         script = Script(rules, Random(seed), plan.capabilities)
         wander(script, steps=600)
-        if (index := trial(script.exchanges)) and index > 20:
-            shrinker = Shrinker(script.exchanges[: index + 1], trial, plan, deadline)
-            return shrinker.script, shrinker, shrinker.shrink()
+        if (start := trial((script.exchanges,))) and len(start[0]) > 21:
+            shrinker = Shrinker(start, trial, plan, Budget(steps))
+            return start, shrinker, shrinker.shrink()
     raise AssertionError("no long game shows the fault")
 
 
@@ -58,34 +60,34 @@ def shape(script):
 def test_only_what_the_fault_needs_is_left(fault, rules, moves):
     start, shrinker, finished = shrunk(fault, rules=Rules(6, "MISS", rules.false_grab))
     assert finished
-    assert shrinker.script[0].request == rules
-    assert shape(shrinker.script) == moves
-    assert size(shrinker.script) < size(start)
+    assert shrinker.games[0][0].request == rules
+    assert shape(shrinker.games[0]) == moves
+    assert size(shrinker.games) < size(start)
 
 
 def test_a_house_rule_that_the_fault_does_not_need_goes_back_to_its_default():
     rules = Rules(5, "NO", early_grab="refused", discards="stock", reshuffle="when_no_four")
     _, shrinker, _ = shrunk("spoon_not_removed", rules=rules, supports=HOUSE_RULES)
-    assert shrinker.script[0].request == Rules(2, "S")
+    assert shrinker.games[0][0].request == Rules(2, "S")
 
 
 def test_a_leave_is_kept_where_it_is_the_shortest_way():
     style = {"features": (*RELEASED, "leave"), "rules": Rules(6, "MISSISSIPPI")}
     _, shrinker, _ = shrunk("spoon_not_removed", **style)
-    assert shape(shrinker.script) == [Leave]
+    assert shape(shrinker.games[0]) == [Leave]
 
 
 def test_no_trial_leaves_what_the_port_supports_or_enters_what_it_avoids():
     supports = {"players": [4, 6], "word": ["MISS", "NO"], "next_dealer": ["same"]}
     avoid = ["refusals", "false_grabs", "queues", "stealth", "slow_grabs"]
     _, shrinker, _ = shrunk("letter_to_wrong_player", supports=supports, avoid=avoid)
-    assert shrinker.script[0].request == Rules(4, "NO", next_dealer="same")
-    assert shape(shrinker.script) == [Deal, Grab, Grab, Grab]
+    assert shrinker.games[0][0].request == Rules(4, "NO", next_dealer="same")
+    assert shape(shrinker.games[0]) == [Deal, Grab, Grab, Grab]
 
 
-def test_without_time_the_game_stays_whole_and_is_not_called_minimal():
-    start, shrinker, finished = shrunk("spoon_not_removed", deadline=0)
-    assert (finished, shrinker.script) == (False, start)
+def test_without_a_budget_the_game_stays_whole_and_is_not_called_minimal():
+    start, shrinker, finished = shrunk("spoon_not_removed", steps=0)
+    assert (finished, shrinker.games) == (False, start)
 
 
 def test_a_fault_that_needs_no_earlier_step_is_shrunk_by_the_first_trial():
@@ -94,11 +96,12 @@ def test_a_fault_that_needs_no_earlier_step_is_shrunk_by_the_first_trial():
     wander(script, steps=50)
     game = [*script.exchanges, answer(script.state, Draw(-1))]
 
-    def trial(shorter):
+    def trial(games):
+        (shorter,) = games
         if shorter[-1].request != Draw(-1):
             return None
         failing.append(shorter)
-        return len(shorter) - 1
+        return games
 
-    assert Shrinker(game, trial, Plan(EVERYTHING), math.inf).shrink()
+    assert Shrinker((game,), trial, Plan(EVERYTHING), Budget()).shrink()
     assert [[step.request for step in each] for each in failing] == [[Rules(2, "S"), Draw(-1)]]

@@ -187,5 +187,5 @@ def test_the_order_of_a_hand_is_never_what_is_blamed():
 )
 def test_the_kit_blames_a_fault_in_an_addition_on_its_rule(fault, rule):
     added = {name: [*OPTIONS[name]] for name in ("early_grab", "discards", "reshuffle")}
-    report = run_kit(fault, features=(*RELEASED, "leave"), supports=added, shrink_time=0.01)
+    report = run_kit(fault, features=(*RELEASED, "leave"), supports=added, shrink_steps=0)
     assert rules_of(report["failures"]) == [rule]

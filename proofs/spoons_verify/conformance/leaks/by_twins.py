@@ -1,21 +1,22 @@
 """The test by twin games, which finds a leak in any encoding."""
 
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from spoons_verify.conformance.leaks.narrowing import Narrowing
 from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE, LeakTest, requests_for
 from spoons_verify.conformance.leaks.saved import SavedLeak
-from spoons_verify.conformance.leaks.shrinking import OutOfTime, PairShrinker
 from spoons_verify.conformance.leaks.telling import as_failure
 from spoons_verify.conformance.leaks.watcher import Leak, Watcher
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
+from spoons_verify.play.plan import Plan
+from spoons_verify.play.renaming import renamed, swaps
+from spoons_verify.play.shrinking.budget import Budget, BudgetSpent
 from spoons_verify.play.twins.pair import Original, TwinGames, state_after
 from spoons_verify.play.twins.scenes import cards_on_the_move
 from spoons_verify.play.twins.schedule import Schedule
 from spoons_verify.play.twins.secrets import ANY_CARDS, SECRETS
-from spoons_verify.play.twins.variations import renamed, swaps
 from spoons_verify.reports.failure import Failure
 from spoons_verify.text import counted
 
@@ -28,7 +29,7 @@ class TwinTest:
         self._watcher, self._schedule = Watcher(port), schedule
         self._result, self._pairs = result, 0
 
-    def run(self, steps: int, launcher: Launcher, shrink_time: float) -> None:
+    def run(self, steps: int, launcher: Launcher, plan: Plan, budget: Callable[[], Budget]) -> None:
         """Play twins until one leaks, or they have had their share of a run of that many steps."""
         result, leak = self._result, None
         with self._accounted():
@@ -44,14 +45,14 @@ class TwinTest:
                 why = why if self._pairs else "could not be compared in any game"
                 result.limits.append(f"The value of view {why}: view.secrets was not tested.")
         if leak:
-            result.failures.append(self._examined(leak, launcher, time.monotonic() + shrink_time))
+            result.failures.append(self._examined(leak, launcher, plan, budget()))
 
     def replay(self, saved: SavedLeak) -> None:
         result, watcher = self._result, self._watcher
         twins = saved.as_twins(self._schedule.capabilities)
         with self._accounted():
             if leak := watcher.confirm(twins):
-                result.failures.append(as_failure(leak, watcher.port.stderr(), minimal=True))
+                result.failures.append(as_failure(leak, watcher.port.stderr()))
             result.tested = bool(leak) or (len(saved.games) > 1 and not watcher.astray)
 
     @contextmanager
@@ -99,17 +100,16 @@ class TwinTest:
                 return True
         return False
 
-    def _examined(self, leak: Leak, launcher: Launcher, deadline: float) -> Failure:
+    def _examined(self, leak: Leak, launcher: Launcher, plan: Plan, budget: Budget) -> Failure:
         """The leak as small as it gets, confirmed on a fresh process."""
-        shrinker, minimal = PairShrinker(leak, self._watcher, self._schedule, deadline), False
-        with suppress(OutOfTime, Breakdown):
-            shrinker.shrink()
-            minimal = True
+        narrowing, minimal = Narrowing(leak, self._watcher, self._schedule, plan, budget), False
+        with suppress(BudgetSpent, Breakdown):
+            minimal = narrowing.run()
         self._watcher.port.stop()  # Two at once might contend for a file or an address.
         with suppress(Breakdown), Port(launcher) as port:
-            if confirmed := Watcher(port).confirm(shrinker.leak.twins):
-                return as_failure(confirmed, port.stderr(), minimal=minimal)
-        return as_failure(leak, (), minimal=False)
+            if confirmed := Watcher(port).confirm(narrowing.leak.twins):
+                return as_failure(confirmed, port.stderr(), None if minimal else budget.remark)
+        return as_failure(leak, (), budget.remark)
 
     def _not_varied(self) -> list[str]:
         schedule = self._schedule

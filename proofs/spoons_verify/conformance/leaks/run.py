@@ -9,6 +9,7 @@ from spoons_verify.conformance.leaks.saved import read_saved_leak
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.play.plan import Plan
+from spoons_verify.play.shrinking.budget import Budget
 from spoons_verify.play.twins.schedule import Schedule
 
 
@@ -18,7 +19,7 @@ def find_leaks(
     *,
     seed: int,
     steps: int,
-    shrink_time: float,
+    budget: Callable[[], Budget] = Budget,
     faulty: bool = False,
 ) -> LeakTest:
     """Test a port that offers `view`, within its plan's rules and capabilities. One leak ends it.
@@ -31,7 +32,7 @@ def find_leaks(
         if plan.capabilities.shuffles:
             NameTest(port, schedule, result).run(requests_for(steps))
         else:
-            TwinTest(port, schedule, result).run(steps, launcher, shrink_time)
+            TwinTest(port, schedule, result).run(steps, launcher, plan, budget)
 
     return _on_a_fresh_port(launcher, test, faulty=faulty)
 

@@ -14,13 +14,15 @@ from spoons_verify.text import counted
 _MOST_DIFFERENCES = 6
 
 
-def as_failure(leak: Leak, stderr: Sequence[str], *, minimal: bool) -> Failure:
+def as_failure(leak: Leak, stderr: Sequence[str], unshrunk: str | None = None) -> Failure:
+    """`unshrunk` is what to say if the twins were not cut down in full."""
     twins, path = leak.twins, path_text(leak.part.path, "view")
     viewer, (first, second) = twins.original.viewer, twins.games
-    who = f"player {viewer}" + ", who is out," * (viewer in state_after(first[-1]).out)
+    is_out = viewer in state_after(first[-1]).out
+    who = f"player {viewer}, who is out," if is_out else f"player {viewer}"
     hints = [f"Player {viewer} must not be able to tell these games apart. {_differences(twins)}"]
-    if not minimal:
-        hints.append("Shrinking ran out of time; a longer --shrink-time may give shorter games.")
+    if unshrunk:
+        hints.append(unshrunk)
     return Failure(
         RULE,
         f"{who} learns {twins.secret} from {path}",
@@ -32,7 +34,7 @@ def as_failure(leak: Leak, stderr: Sequence[str], *, minimal: bool) -> Failure:
         twin=Twin(second, viewer, (value_of(leak.views[0]), value_of(leak.views[1]))),
         hints=hints,
         stderr=stderr,
-        fields={"secret": twins.secret, "repeats": "alone", "minimal": minimal},
+        fields={"secret": twins.secret, "repeats": "alone", "minimal": not unshrunk},
     )
 
 
@@ -41,8 +43,8 @@ def _differences(twins: TwinGames) -> str:
     found = list(_between(state_after(first[-1]), state_after(second[-1])))
     if not found:
         return "They end in the same state, and differ only in how they came to it."
-    more = len(found) - _MOST_DIFFERENCES
-    found[_MOST_DIFFERENCES:] = [f"and {more} more"] * (more > 0)
+    if (more := len(found) - _MOST_DIFFERENCES) > 0:
+        found[_MOST_DIFFERENCES:] = [f"and {more} more"]
     return f"At the end they differ only in this: {'; '.join(found)}."
 
 

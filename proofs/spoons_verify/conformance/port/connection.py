@@ -25,6 +25,9 @@ from spoons_verify.text import printable, shorten
 START_ALLOWANCE = 3
 """The answer to `hello` may take this many timeouts, since the port has to start first."""
 
+_HURRY = 16
+"""While a hang is shrunk, the timeout is this many times shorter. The real one confirms it."""
+
 _SPLIT_REQUEST = 2
 """Comes in two pieces, so that a port which takes each read for whole lines fails every time."""
 
@@ -51,7 +54,7 @@ class Connection:
     """Requests are sent ahead of their replies, as far as the port's pace allows."""
 
     def __init__(self, launcher: Launcher) -> None:
-        self.timeout = launcher.timeout
+        self.timeout, self._hurried_timeout = launcher.timeout, launcher.timeout / _HURRY
         self.warnings: list[Caution] = []
         self._queued: deque[Sendable] = deque()
         self._sent = self._received = 1
@@ -87,9 +90,9 @@ class Connection:
         self.warnings += map(Caution, warnings)
         return greeting
 
-    def hurry(self, timeout: float) -> None:
-        """From now on take that long a silence for a hang, and do not wait to learn its cause."""
-        self.timeout, self._replies.grace = min(self.timeout, timeout), 0
+    def hurry(self) -> None:
+        """From now on take a short silence for a hang, and do not wait to learn its cause."""
+        self.timeout, self._replies.grace = self._hurried_timeout, 0
 
     @property
     def backlog(self) -> int:

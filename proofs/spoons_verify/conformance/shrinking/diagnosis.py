@@ -1,6 +1,5 @@
 """From a wrong answer in a long run to the smallest script that shows it on a fresh process."""
 
-import time
 from collections.abc import Sequence
 from functools import partial
 
@@ -10,47 +9,53 @@ from spoons.rules import Proposal
 from spoons_verify.conformance.excuses import Excuses
 from spoons_verify.conformance.faults import Fault, faults_in
 from spoons_verify.conformance.marking import Marker
+from spoons_verify.conformance.other_rules import explanations
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.port.conversation import Port
 from spoons_verify.play.plan import Plan
+from spoons_verify.play.shrinking.budget import Budget
+from spoons_verify.play.shrinking.order import Games
 from spoons_verify.play.shrinking.shrinker import Shrinker
 from spoons_verify.protocol.exchange import Ask, Exchange, Request, answer_all, games_in
 
-QUICK_TIMEOUT = 0.25
-"""Seconds that pass for a hang while shrinking. The real timeout confirms the result."""
+# What is slow is charged to the budget by its kind. These keep a hang's report within 15 s.
+_FRESH_PROCESS = 1000
+_HANG = 3000
+_CONFIRMED_HANG = 65_000
 
 
 class Diagnosis:
     """Looks into one fault, with processes of its own."""
 
-    def __init__(self, launcher: Launcher, plan: Plan, fault: Fault, excuses: Excuses) -> None:
+    def __init__(
+        self, launcher: Launcher, plan: Plan, fault: Fault, excuses: Excuses, budget: Budget
+    ) -> None:
         self._launcher, self._plan, self._fault = launcher, plan, fault
-        self._excuses = excuses
+        self._excuses, self._budget = excuses, budget
         self._port: Port | None = None
 
-    def run(self, history: Sequence[list[Request]], deadline: float) -> Fault:
+    def run(self, history: Sequence[list[Request]]) -> Fault:
         """`history` is the games that the failing process had played before."""
         fault = self._fault
         if fault.breakdown and fault.breakdown.general:
             return replace(fault, script=[])
         if fault.breakdown and fault.breakdown.slow:
-            # Confirming a hang takes a whole timeout, which comes out of the time for shrinking.
-            deadline -= min(self._launcher.timeout, (deadline - time.monotonic()) / 2)
+            self._budget.charge(_CONFIRMED_HANG)
         try:
             start = self._reproduce(history)
-            confirmed = start and self._shrink(start, deadline)
+            confirmed = start and self._shrink(start)
         finally:
             self._retire()
         return _classified(confirmed) if confirmed else replace(fault, repeats="no", minimal=False)
 
-    def _shrink(self, start: Fault, deadline: float) -> Fault | None:
+    def _shrink(self, start: Fault) -> Fault | None:
         # One process serves all trials if it can, but a fault that lingers would mislead them.
         for fresh in (True,) if _games(start) > 1 else (False, True):
-            trial = partial(self._index, fresh=fresh)
-            shrinker = Shrinker(start.script, trial, self._plan, deadline)
+            trial = partial(self._failing, fresh=fresh)
+            shrinker = Shrinker((start.script,), trial, self._plan, self._budget)
             minimal = shrinker.shrink()
-            if confirmed := self._trial(shrinker.script, fresh=True, patient=True):
+            if confirmed := self._trial(shrinker.games[0], fresh=True, patient=True):
                 return replace(confirmed, minimal=minimal)
         unshrunk = self._trial(self._fault.script, fresh=True, patient=True)
         return unshrunk and replace(unshrunk, minimal=False)
@@ -65,20 +70,22 @@ class Diagnosis:
                 return found
         return None
 
-    def _index(self, script: list[Exchange], *, fresh: bool) -> int | None:
-        found = self._trial(script, fresh=fresh)
-        return len(found.script) - 1 if found else None
+    def _failing(self, games: Games, *, fresh: bool) -> Games | None:
+        found = self._trial(games[0], fresh=fresh)
+        return (found.script,) if found else None
 
     def _trial(self, script: list[Exchange], *, fresh: bool, patient: bool = False) -> Fault | None:
         if fresh:
             self._retire()
+        if not self._port:
+            self._budget.charge(_FRESH_PROCESS)
         try:
             port = self._port = self._port or Port(self._launcher)
         except Breakdown:
             return None
         sought = self._fault.breakdown
         if sought and sought.slow and not patient:
-            port.hurry(QUICK_TIMEOUT)
+            port.hurry()
         done, capabilities = 0, self._plan.capabilities
         for game in games_in(script):
             # Only the closing grab can be added here, which a port may need before its next game.
@@ -86,6 +93,8 @@ class Diagnosis:
             played = Marker(port, capabilities).play(whole, lockstep=sought is not None)
             if played.breakdown:
                 self._retire()
+                if played.breakdown.slow:
+                    self._budget.charge(_HANG if sought and sought.slow else _CONFIRMED_HANG)
             seen = (
                 f for f in faults_in(played, script[:done]) if len(f.script) <= done + len(game)
             )
@@ -111,7 +120,13 @@ class Diagnosis:
             return False
         same_request = type(one.script[-1].request) is type(other.script[-1].request)
         # A wrong move says more of the fault than a wrong code or event would.
-        return same_rule or (same_request and (one.finding.in_step or not other.finding.in_step))
+        telling = same_request and (one.finding.in_step or not other.finding.in_step)
+        return same_rule or (telling and self._cures(one) <= self._cures(other))
+
+    def _cures(self, fault: Fault) -> set[object]:
+        """The house rules that explain an answer. To lose them would be to lose the hint."""
+        found = explanations(fault, self._plan.capabilities)
+        return {frozenset(each.values.items()) for each in found}
 
 
 def _games(fault: Fault) -> int:

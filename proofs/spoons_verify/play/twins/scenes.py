@@ -7,9 +7,9 @@ from spoons import DECK, Deal, Draw, Grab, Leave, can_reshuffle
 from spoons.cards import HAND_SIZE, RANKS, Cards
 from spoons_verify.play.builder import GoalMissed
 from spoons_verify.play.decks import four, shuffled, stacked
+from spoons_verify.play.renaming import renamed
 from spoons_verify.play.script import Script
 from spoons_verify.play.twins.pair import Original, state_after
-from spoons_verify.play.twins.variations import renamed
 
 Scene = Callable[[Script, int | None], None]
 """Plays the start of a round. It is given the viewer's position, or None for one who is out."""

@@ -4,40 +4,22 @@ Each gives other requests for the last round. Whether they make a twin is for th
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from typing import TypeVar
 
-from spoons import DECK, Deal, Drew, Grab, Pass, Reshuffle, Seat, four_of_a_kind
+from spoons import DECK, Drew, Grab, Pass, Reshuffle, Seat, four_of_a_kind
 from spoons.cards import RANKS, Card
 from spoons.passing import passable
 from spoons_verify.play.capabilities import race_is_on
 from spoons_verify.play.decks import four, shuffled
+from spoons_verify.play.renaming import renamed, swaps
 from spoons_verify.play.twins.pair import Original, state_after
 from spoons_verify.protocol.exchange import Request
 
 T = TypeVar("T")
 
 Round = list[Request]
-
-
-def renamed(requests: Iterable[Request], names: Mapping[Card, Card]) -> Round:
-    """The same moves with other cards."""
-
-    def rename(request: Request) -> Request:
-        if isinstance(request, Pass):
-            return Pass(request.player, names.get(request.card, request.card))
-        if isinstance(request, Deal):
-            return Deal([names.get(card, card) for card in request.deck])
-        if isinstance(request, Reshuffle):
-            return Reshuffle([names.get(card, card) for card in request.order])
-        return request
-
-    return list(map(rename, requests))
-
-
-def swaps(pairs: Iterable[tuple[Card, Card]]) -> dict[Card, Card]:
-    return {old: new for one, other in pairs for old, new in ((one, other), (other, one))}
 
 
 class Vantage:

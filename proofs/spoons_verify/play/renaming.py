@@ -1,0 +1,31 @@
+"""The same moves with other cards."""
+
+from collections.abc import Iterable, Mapping
+
+from spoons import Deal, Pass, Reshuffle
+from spoons.cards import Card, Cards
+from spoons_verify.protocol.exchange import Request
+
+
+def renamed(requests: Iterable[Request], names: Mapping[Card, Card]) -> list[Request]:
+    def rename(request: Request) -> Request:
+        if isinstance(request, Pass):
+            return Pass(request.player, names.get(request.card, request.card))
+        if isinstance(request, Deal):
+            return Deal([names.get(card, card) for card in request.deck])
+        if isinstance(request, Reshuffle):
+            return Reshuffle([names.get(card, card) for card in request.order])
+        return request
+
+    return list(map(rename, requests))
+
+
+def swaps(pairs: Iterable[tuple[Card, Card]]) -> dict[Card, Card]:
+    return {old: new for one, other in pairs for old, new in ((one, other), (other, one))}
+
+
+def shuffled_in(request: Request) -> Cards:
+    """A deal's deck or a reshuffle's order. Other requests have none."""
+    if isinstance(request, Deal):
+        return request.deck
+    return request.order if isinstance(request, Reshuffle) else ()
