@@ -1,8 +1,9 @@
-"""The names by which programs call a card, a rank and a suit."""
+"""The one answer to "which card does this value name?", and likewise a rank and a suit."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
 from spoons.cards import RANKS
 
@@ -44,6 +45,8 @@ _TRIMMINGS = re.compile(
 )
 _EDGES = " \t\n[]()<>{}|'\"_:=.-"
 _JOKER = re.compile(r"(?<![a-z])joker|jokers?$|^(?:jk|jkr|jo)\d?$|[🃏🂿🃟]")
+_SHORT = re.compile(r"(?:10|[2-9TJQKA])[CDHS]")
+_RANK_KEYS = ("rank", "face", "value", "val", "number", "num", "r", "v")
 _LONGEST = 100
 
 
@@ -86,6 +89,46 @@ def rank_named(value: object) -> str | None:
 
 def suit_named(value: object) -> str | None:
     return _SUIT_NAMES.get(_last_word(value)) if type(value) is str and len(value) < 30 else None
+
+
+def card_of(value: object) -> str | None:
+    """The card of the pack that a value names: as text, or as a rank beside a suit with a name."""
+    if isinstance(value, str):
+        return card if (card := card_named(value)) != JOKER else None
+    if isinstance(value, list | tuple) and len(value) == 2:
+        return _of_parts(dict(enumerate(value)))
+    return _of_parts(value) if isinstance(value, dict) else None
+
+
+def _of_parts(value: dict[Any, Any]) -> str | None:
+    suits = [(key, suit) for key, part in value.items() if (suit := suit_named(part))]
+    if len({suit for _, suit in suits}) != 1:
+        return None
+    ranks = {key: rank for key, part in value.items() if (rank := rank_named(part))}
+    labelled = [key for word in _RANK_KEYS for key in ranks if word in words_of(str(key))]
+    # A lone letter may be a player's S of SPOONS, and `hearts` an avatar beside a score.
+    letter = all(value[key].isascii() and len(value[key]) == 1 for key, _ in suits)
+    if any(words_of(str(key)) & {"suit", "suite", "s"} for key, _ in suits):
+        keys = labelled or [key for key in ranks if type(value[key]) is str or len(ranks) == 1]
+    elif letter:
+        keys = list(ranks) if suits[0][0] in (0, 1) else [k for k in labelled if "rank" in k]
+    else:
+        keys = labelled or (list(ranks) if len(value) == 2 else [])
+    return ranks[keys[0]] + suits[0][1] if keys else None
+
+
+def names_in(text: str) -> list[str]:
+    """The names of cards in a text that is known to list some, as in `Ann: 7H, Ace of Spades`."""
+    words, names = re.findall(r"""[^\s,;:|'"()\[\]{}]+""", text), []
+    at = 0
+    while at < len(words):
+        length = next((n for n in (1, 2, 3) if card_named(" ".join(words[at : at + n]))), 0)
+        if length:
+            names.append(" ".join(words[at : at + length]))
+        elif not _SHORT.sub("", words[at]):
+            names += _SHORT.findall(words[at])  # As in 7H2CKD.
+        at += length or 1
+    return names
 
 
 def vocabulary(words: str) -> frozenset[str]:

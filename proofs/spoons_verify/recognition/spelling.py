@@ -1,12 +1,15 @@
 """Cards and words as people type them, put into the wire's spelling."""
 
+import re
 import unicodedata
 from typing import Any
 
 from spoons import DECK
 from spoons_verify.protocol import codec
+from spoons_verify.recognition.names import card_of
 
-_SUIT_SIGNS = str.maketrans("♣♧♦♢♥♡♠♤", "CCDDHHSS", "\ufe0e\ufe0f ")
+_TYPED = re.compile(r" *(?:10|[2-9TJQKA]) *\S[\ufe0e\ufe0f ]*", re.IGNORECASE)
+"""A rank and one sign for the suit. Longer names, and `1H`, are no spelling of the wire's."""
 _CARDS = frozenset(DECK)
 
 _CARD_FIELDS = ("card", "drawn", "hand", "waiting", "stock", "discard", "deck", "order")
@@ -18,10 +21,9 @@ def card_name(typed: Any) -> Any:
     """`10h`, `th` and `10♥` are all `TH`. What is no card in any spelling is left as it is."""
     if not isinstance(typed, str):
         return [card_name(each) for each in typed] if isinstance(typed, list) else typed
-    if typed in _CARDS:
+    if typed in _CARDS or not _TYPED.fullmatch(typed):
         return typed
-    name = typed.upper().translate(_SUIT_SIGNS).replace("10", "T")
-    return name if name in _CARDS else typed
+    return card_of(typed) or typed
 
 
 def typed_word(word: str) -> str:
