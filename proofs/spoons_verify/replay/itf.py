@@ -1,7 +1,7 @@
 """Games in the Informal Trace Format, in the part of it that Apalache reads.
 
-Its reader wants a type for each variable, and takes neither variants nor records typed with
-braces. So records are typed with brackets, and every action has the same three fields.
+Its reader wants a type for each variable, and since 0.52.0 takes a record's type only in braces.
+Every action has the same three fields, so that one record type fits them all.
 """
 
 from typing import Any, BinaryIO
@@ -51,7 +51,7 @@ class ItfWriter:
             self._numbers[game] = self._games = self._games + 1
         step = _Step(self._numbers[game], narrate(exchange), _action(exchange))
         state = {"#meta": {"index": self._states}, **_value(step), **_value(exchange.after)}
-        self._stream.write(b",\n"[not self._states :] + codec.encode(state))
+        self._stream.write((b",\n" if self._states else b"\n") + codec.encode(state))
         self._states += 1
 
     def finish(self) -> None:
@@ -94,7 +94,8 @@ def _type(kind: inspect.Type, field: str = "") -> str:
         case inspect.Metadata():
             return _type(kind.type, field)
         case inspect.StructType():
-            return f"[{', '.join(f'{name}: {t}' for name, t in _field_types(kind).items())}]"
+            fields = ", ".join(f"{name}: {of}" for name, of in _field_types(kind).items())
+            return f"{{ {fields} }}"
         case inspect.VarTupleType():
             return f"{'Set' if field in UNORDERED else 'Seq'}({_type(kind.item_type)})"
         case inspect.UnionType():

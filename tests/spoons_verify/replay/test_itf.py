@@ -18,7 +18,7 @@ def fits(value, kind):
     if container := re.fullmatch(r"(Seq|Set)\((.*)\)", kind):
         items = value["#set"] if container[1] == "Set" else value
         return isinstance(items, list) and all(fits(item, container[2]) for item in items)
-    if record := re.fullmatch(r"\[(.*)\]", kind):
+    if record := re.fullmatch(r"\{ (.*) \}", kind):
         fields = dict(field.split(": ") for field in record[1].split(", "))
         return fields.keys() == value.keys() and all(fits(value[k], fields[k]) for k in fields)
     if kind == "Int":
@@ -34,6 +34,7 @@ def test_every_variable_has_a_type_and_every_value_fits_it(tmp_path):
     trace = exported(tmp_path, sample())
     types = trace["#meta"]["varTypes"]
     assert [*types] == trace["vars"]
+    assert types["action"] == "{ type: Str, player: Int, cards: Seq(Str) }"
     assert len(trace["states"]) == 10
     for state in trace["states"]:
         assert state.keys() - {"#meta"} == types.keys()
