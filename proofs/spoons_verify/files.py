@@ -3,15 +3,18 @@
 import io
 import os
 import secrets
-import shutil
+import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
+
+_modes: dict[Path, int] = {}
+"""The permissions of the files that were withdrawn, which their successors inherit."""
 
 
 class CannotRun(Exception):
@@ -62,8 +65,8 @@ def whole_file(name: str | Path) -> Iterator[BinaryIO]:
         with stream:
             yield stream
         with _blaming(name):
-            if path.exists():
-                shutil.copymode(path, draft)
+            with suppress(FileNotFoundError):
+                draft.chmod(stat.S_IMODE(_modes.pop(path, None) or path.stat().st_mode))
             draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -72,6 +75,20 @@ def whole_file(name: str | Path) -> Iterator[BinaryIO]:
 def write_file(name: str | Path, content: bytes) -> None:
     with whole_file(name) as stream:
         stream.write(content)
+
+
+def withdraw(reports: Iterable[str | None], inputs: Iterable[str | None]) -> None:
+    """Remove an earlier run's reports, so that no end of this run can leave them to be believed."""
+    in_use = {_identity("-", stream=1), *(_identity(name, stream=0) for name in inputs if name)}
+    for name in reports:
+        if not name or name == "-" or _identity(name, stream=1) in in_use:
+            continue
+        with _blaming(name):
+            path = Path(name).resolve()
+            # An empty file holds no pass, and whoever made it may have it open.
+            if path.is_file() and path.stat().st_size:
+                _modes[path] = path.stat().st_mode
+                path.unlink()
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None] = ()) -> None:

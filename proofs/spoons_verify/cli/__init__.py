@@ -21,6 +21,17 @@ _READER_LEFT = 141
 """What a shell reports for a program that SIGPIPE ended."""
 
 
+class _Signalled(KeyboardInterrupt):
+    """Another signal than Ctrl-C, which all code should treat as it does that one."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+
+def _end(number: int, frame: object) -> NoReturn:
+    raise _Signalled(number)
+
+
 class _Commands(UserDict[str, Any]):
     """Imports a command when it is asked for, so that even a broken engine gets a plain error."""
 
@@ -48,7 +59,7 @@ def main() -> NoReturn:
     # Leaving by an exception lets ports be stopped and half-written files be removed.
     for name in {"SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK"}.intersection(dir(signal)):
         if signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+            signal.signal(getattr(signal, name), _end)
     try:
         status = run()
     except OutputLost:
@@ -70,9 +81,11 @@ def run(arguments: Sequence[str] | None = None) -> int:
         error.show()
         return 2
     except (click.Abort, KeyboardInterrupt) as error:
-        if isinstance(error.__cause__, EOFError):  # click takes any for the end of a prompt.
-            return _internal_error(error.__cause__)
-        return _complain("interrupted", 128 + signal.SIGINT)
+        cause = error.__cause__ or error
+        if isinstance(cause, EOFError):  # click takes any for the end of a prompt.
+            return _internal_error(cause)
+        number = cause.number if isinstance(cause, _Signalled) else signal.SIGINT
+        return _complain("interrupted", 128 + number)
     except (CannotRun, OSError) as error:
         return _complain(str(error))
     except Exception as error:

@@ -4,6 +4,7 @@ import functools
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -11,7 +12,7 @@ import click
 from msgspec import Struct
 
 from spoons_verify.cli.terminal import FILE, results_printer, results_width
-from spoons_verify.files import CannotRun, check_outputs, whole_file
+from spoons_verify.files import CannotRun, check_outputs, whole_file, withdraw
 from spoons_verify.text import printable
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Reports(Struct, frozen=True):
     ) -> Iterator["CheckVerdict"]:
         """A verdict to fill in, which is printed and written when the block ends.
 
-        A `CannotRun` in the block becomes part of it, so no older report is left to be believed.
+        A `CannotRun` in the block becomes part of it. Any other exception leaves no report.
         """
         from spoons_verify.reports.as_text import TextReport
         from spoons_verify.reports.verdict import CheckVerdict
@@ -48,8 +49,8 @@ class Reports(Struct, frozen=True):
         outputs = [self.json, self.junit, self.html, *other_outputs]
         of_logs = command != "conform"
         check_outputs(outputs, inputs)
-        if of_logs:
-            _spare_logs(outputs)
+        if log := next(filter(_looks_like_a_log, outputs), None):
+            raise CannotRun(f"will not write {log}: it looks like a trace")
         verdict = CheckVerdict(command, strict=self.strict, keeps_moves=bool(self.html))
         text, tell = TextReport(verdict, most_failures), _teller([*outputs, folder])
         if of_logs:
@@ -88,10 +89,9 @@ def _writer(form: str) -> Callable[["CheckVerdict", BinaryIO], None]:
     return write_json if form == "json" else write_junit
 
 
-def _spare_logs(outputs: Iterable[str | None]) -> None:
-    for name in filter(None, outputs):
-        if name.endswith(_LOG_ENDINGS) and Path(name).exists():  # As after `--html *.jsonl`.
-            raise CannotRun(f"will not write {name}: it looks like a trace")
+def _looks_like_a_log(name: str | None) -> bool:
+    """As the first file does after `--html *.jsonl`."""
+    return name is not None and name.endswith(_LOG_ENDINGS) and Path(name).exists()
 
 
 def _teller(outputs: Sequence[str | None]) -> Callable[[Iterable["Line"]], None]:
@@ -120,6 +120,17 @@ def report_options(command: Callable[..., int]) -> Callable[..., int]:
     @functools.wraps(command)
     def with_reports(**options: Any) -> int:
         reports = Reports(*(options.pop(name) for name in Reports.__struct_fields__))
+        files = (reports.json, reports.junit, reports.html)
+        withdraw(filterfalse(_looks_like_a_log, files), inputs=_words_in(options.values()))
         return command(reports=reports, **options)
 
     return with_reports
+
+
+def _words_in(arguments: Iterable[object]) -> Iterator[str]:
+    """Any word of the command line may name an input."""
+    for argument in arguments:
+        if isinstance(argument, tuple):
+            yield from _words_in(argument)
+        elif isinstance(argument, str):
+            yield argument

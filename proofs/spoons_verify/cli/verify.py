@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from spoons_verify.cli.terminal import FILE, make_folder, progress_bar, results_console, write_json
-from spoons_verify.files import CannotRun, check_outputs, write_file
+from spoons_verify.files import CannotRun, check_outputs, withdraw, write_file
 
 if TYPE_CHECKING:
     from spoons_verify.play.witnesses import Witness
@@ -40,6 +40,7 @@ def verify(
     jobs: int | None,
 ) -> int:
     """Prove the theorems about the engine with z3."""
+    withdraw([json_file], inputs=[properties])
     if not find_spec("z3"):
         raise CannotRun("`verify` needs z3, which no other command does: pip install z3-solver")
     from spoons_verify.cli.proof_text import print_proof

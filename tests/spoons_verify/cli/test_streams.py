@@ -82,7 +82,7 @@ def test_a_command_does_without_standard_error(redirection):
     assert all(json.loads(line) for line in result.stdout.splitlines())
 
 
-def test_a_full_disk_names_its_file_and_spares_the_old_one_and_the_other_reports(tmp_path):
+def test_a_full_disk_names_its_file_and_spares_the_other_reports(tmp_path):
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
 
@@ -93,8 +93,7 @@ def test_a_full_disk_names_its_file_and_spares_the_old_one_and_the_other_reports
     assert result.returncode == 2
     assert "cannot write /dev/full: No space left on device" in result.stderr
     assert f"cannot write {page}: File too large" in result.stderr
-    assert page.read_text() == "old"
-    assert {*tmp_path.iterdir()} == {Path(log), page, report}
+    assert {*tmp_path.iterdir()} == {Path(log), report}
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGQUIT, signal.SIGTERM])
