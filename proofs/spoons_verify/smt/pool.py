@@ -23,6 +23,10 @@ _UNGUARDED = 86
 
 
 def usable_cores() -> int:
+    """What `os.process_cpu_count` gives, which Python has only from 3.13."""
+    told = sys._xoptions.get("cpu_count") or os.environ.get("PYTHON_CPU_COUNT")
+    if isinstance(told, str) and told.isdecimal() and int(told) > 0:
+        return int(told)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -19,6 +19,14 @@ def test_windows_is_asked_for_at_most_61_workers(platform, workers, monkeypatch)
     assert (workers_for(128, 500), workers_for(128, 3)) == (workers, 3)
 
 
+def test_the_default_number_of_workers_is_python_cpu_count(monkeypatch):
+    monkeypatch.delenv("PYTHON_CPU_COUNT", raising=False)
+    cores = workers_for(None, 500)
+    for told, workers in ("37", 37), ("1", 1), ("default", cores), ("", cores):
+        monkeypatch.setenv("PYTHON_CPU_COUNT", told)
+        assert (workers_for(None, 500), workers_for(5, 500)) == (workers, 5)
+
+
 @pytest.mark.slow
 def test_workers_can_be_started_from_a_thread():
     with ThreadPoolExecutor(1) as thread:
