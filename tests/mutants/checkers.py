@@ -67,7 +67,7 @@ def proofs(engine, long):
     with using(engine):
         from spoons_verify.smt.prover import prove
 
-        proof = prove(12 if long else 3, jobs=1, stop_at_first=True)
+        proof = prove(12 if long else 3, jobs=1, stop_at_first=True, hash_seeds=())
     if any(verdict.status == "refuted" for verdict in proof.verdicts):
         return "caught"
     return "survived" if proof.proved else "unknown"

@@ -89,7 +89,7 @@ def report_on(*cases, games=False, smtlib=None):
     prover.outcomes_possible = lambda seats: set()
     if not games:
         prover.steered_games = prover.games_towards = lambda _: []
-    proof = prover.prove(2, jobs=1, smtlib=smtlib)
+    proof = prover.prove(2, jobs=1, smtlib=smtlib, hash_seeds=())
     with (console := Console(width=200)).capture() as text:
         import_module("spoons_verify.cli.proof_text").print_proof(console, proof, [], 0, None)
     report = import_module("spoons_verify.smt.report").as_report(proof, [])

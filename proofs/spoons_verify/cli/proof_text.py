@@ -16,6 +16,7 @@ from spoons_verify.text import counted, printable
 
 _STYLES = {"proved": "green", "shown": "green", "unknown": "yellow"}
 _WITNESSES = "Witnesses: examples run on the engine, not proofs"
+_GAMES = "the real games"
 _MOST_NAMED = 6
 
 Row = tuple[str, str, str, str]
@@ -36,6 +37,9 @@ def print_proof(
     _print_table(console, [row for row in ordered if row[0] == OWN or row[1] not in known])
     for verdict in proof.verdicts:
         _print_fault(console, verdict, save)
+    if failure := proof.real_games.failure:
+        console.print(f"Failed: {_GAMES}", style="bold red")
+        console.print(f"  {printable(failure)}\n", soft_wrap=True)
     _print_summary(console, proof, ordered, seconds)
 
 
@@ -56,8 +60,10 @@ def _print_fault(console: Console, verdict: Verdict, save: str | None) -> None:
         heading, style = f"Refuted: {theorem.name}{rule}", "bold red"
         how = "a game from the first deal" if found.game else "not known to occur in a game"
         how = f" ({how})" if found.game or found.arguments else ""
-        lines = [theorem.statement, f"Counterexample, confirmed on the real engine{how}:"]
-        lines += explain(found)
+        lines = [theorem.statement]
+        if verdict.reason:
+            lines.append(f"{verdict.reason[0].upper()}{verdict.reason[1:]}.")
+        lines += [f"Counterexample, confirmed on the real engine{how}:", *explain(found)]
         if found.game and save:
             lines.append(f"Saved as {Path(save) / theorem.name}.jsonl, for `spoons replay`.")
     elif verdict.reason and not verdict.reason.startswith("rests on"):
@@ -80,22 +86,44 @@ def _print_summary(console: Console, proof: Proof, rows: list[Row], seconds: flo
         counts = Counter(status for _, status, _, _ in members)
         told = ", ".join(f"{number} {status}" for status, number in counts.items())
         console.print(f"  {group.partition(':')[0]:28}{told}")
+    if proof.real_games.games:
+        console.print(_coverage(proof))
+    if culprits := _culprits(proof, rows):
+        console.print(f"Look above at: {', '.join(culprits)}.")
+    proved = sum(verdict.status == "proved" for verdict in proof.verdicts)
+    obligations = sum(verdict.obligations for verdict in proof.verdicts)
+    console.print(
+        f"{proved} of {counted(len(proof.verdicts), 'theorem')} proved for games of "
+        f"{_players(proof)} players, every combination of options, every "
+        f"word and any length ({obligations:,} obligations on {proof.paths:,} paths, "
+        f"{seconds:.0f} s). They are about the engine, not about any port.",
+        style="bold green" if proof.proved else "bold red",
+    )
+
+
+def _players(proof: Proof) -> str:
+    return " to ".join(dict.fromkeys(map(str, (proof.players[0], proof.players[-1]))))
+
+
+def _coverage(proof: Proof) -> str:
+    played = proof.real_games
+    return (
+        f"Real games, with no stand-in: {played.games:,} of {_players(proof)} players, under "
+        f"PYTHONHASHSEED {', '.join(map(str, played.hash_seeds))}. The clauses were tried on "
+        f"{played.steps_checked:,} of their {played.steps:,} steps, and "
+        f"{played.clauses_at_stake} of {played.clauses} were at stake."
+    )
+
+
+def _culprits(proof: Proof, rows: list[Row]) -> list[str]:
     culprits = [
         f"{v.theorem.name} ({v.status})"
         for v in proof.verdicts
         if v.status != "proved" and not (v.reason or "").startswith("rests on")
     ]
     culprits += [f"{name} (failed)" for _, status, name, _ in rows if status == "failed"]
-    if culprits:
-        more = f", and {len(culprits) - _MOST_NAMED} more" * (len(culprits) > _MOST_NAMED)
-        console.print(f"Look above at: {', '.join(culprits[:_MOST_NAMED])}{more}.")
-    proved = sum(verdict.status == "proved" for verdict in proof.verdicts)
-    players = " to ".join(dict.fromkeys(map(str, (proof.players[0], proof.players[-1]))))
-    obligations = sum(verdict.obligations for verdict in proof.verdicts)
-    console.print(
-        f"{proved} of {counted(len(proof.verdicts), 'theorem')} proved for games of "
-        f"{players} players, every combination of options, every "
-        f"word and any length ({obligations:,} obligations on {proof.paths:,} paths, "
-        f"{seconds:.0f} s). They are about the engine, not about any port.",
-        style="bold red" if culprits else "bold green",
-    )
+    if proof.real_games.failure:
+        culprits.append(f"{_GAMES} (failed)")
+    if len(culprits) > _MOST_NAMED:
+        return [*culprits[:_MOST_NAMED], f"and {len(culprits) - _MOST_NAMED} more"]
+    return culprits

@@ -28,7 +28,9 @@ if TYPE_CHECKING:
 @click.option("--smtlib", metavar="DIR", help="Write the obligations as SMT-LIB 2 files.")
 @click.option("--save", metavar="DIR", help="Write the witnesses and refuting games as traces.")
 @click.option(
-    "--jobs", type=click.IntRange(min=1), help="How many processes.  [default: one a core]"
+    "--jobs",
+    type=click.IntRange(min=1),
+    help="How many processes.  [default: PYTHON_CPU_COUNT, or one a core]",
 )
 def verify(
     max_players: int,
@@ -59,6 +61,8 @@ def verify(
     # Examples tell nothing more about an engine on which nothing is proved.
     sound = all(v.status == "proved" for v in proof.verdicts if v.theorem.foundation)
     games = list(witnesses(lambda show: guarded(show)[0] if sound else None))
+    if failed := [game.name for game in games if sound and not game.shown]:
+        proof.withdraw(f"the witness {failed[0]}, which failed")
     report = as_report(proof, games)
     if json_file:
         write_json(json_file, report)

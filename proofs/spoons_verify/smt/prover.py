@@ -1,6 +1,6 @@
 """Proves the theorems, on all cores, and says of each how it stands."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from spoons_verify.claims import THEOREMS, Theorem
@@ -12,6 +12,7 @@ from spoons_verify.smt.games import games_towards, refutation, steered_games
 from spoons_verify.smt.guards import COVERED, REACHED, outcomes_possible
 from spoons_verify.smt.own_proofs import prove_properties
 from spoons_verify.smt.property_files import read_properties
+from spoons_verify.smt.second_witness import HASH_SEEDS, hold_to_real_games
 from spoons_verify.smt.setting import Setting
 from spoons_verify.smt.verdicts import Proof, Verdict, rest_on_foundations, settle
 
@@ -29,9 +30,11 @@ def prove(
     progress: Callable[[int, int], None] = lambda done, of: None,
     properties: str | None = None,
     stop_at_first: bool = False,
+    hash_seeds: Sequence[int] = HASH_SEEDS,
 ) -> Proof:
     """Every theorem, for tables of up to that many seats; and those in a file of `properties`.
 
+    After the solver, real games try them under each of the `hash_seeds`.
     `deep` changes nothing. With `stop_at_first`, one refutation is enough and gets no game.
     """
     if max_players not in PLAYER_COUNTS:
@@ -57,7 +60,8 @@ def prove(
     )
     settle(verdicts, results, setting, stop_at_first=stop_at_first)
     if stop_at_first and not whole and not any(v.counterexample for v in verdicts.values()):
-        return prove(max_players, jobs=jobs)  # A later case may give a counterexample that runs.
+        # A later case may give a counterexample that runs.
+        return prove(max_players, deep=deep, jobs=jobs, hash_seeds=hash_seeds)
     players = list(range(PLAYER_COUNTS[0], max_players + 1))
     for verdict in verdicts.values():
         verdict.obligations = sum(r.obligations.get(verdict.theorem.name, 0) for r in results)
@@ -74,7 +78,9 @@ def prove(
         task = Task((), smtlib=smtlib, properties=properties)
         limit = max_players if sound else None
         verdicts |= prove_properties(own, task, limit, jobs=jobs, progress=progress)
-    return Proof(players, sum(result.paths for result in results), [*verdicts.values()])
+    proof = Proof(players, sum(result.paths for result in results), [*verdicts.values()])
+    hold_to_real_games(proof, properties, hash_seeds)
+    return proof
 
 
 def in_report_order() -> list[Theorem]:

@@ -44,6 +44,7 @@ def as_report(proof: Proof, witnesses: list[Witness]) -> codec.Json:
         "proved": proof.proved and all(witness.shown for witness in witnesses),
         "paths": proof.paths,
         "theorems": [_theorem(verdict, proof.players) for verdict in proof.verdicts],
+        "real_games": asdict(proof.real_games),
         "witnesses": [
             {"name": w.name, "statement": w.statement, "shown": w.shown} for w in witnesses
         ],

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from spoons_verify.claims import Theorem
 from spoons_verify.smt.cases import Case
@@ -47,14 +47,33 @@ class Verdict(Struct):
         self.reason = self.obstacle = self.step = None
 
 
+class RealGames(Struct):
+    """What the second witness covered. `failure` says why it did not get to its end."""
+
+    hash_seeds: list[int] = []
+    games: int = 0
+    steps: int = 0
+    steps_checked: int = 0
+    clauses: int = 0
+    clauses_at_stake: int = 0
+    failure: str | None = None
+
+
 class Proof(Struct):
     players: list[int]
     paths: int
     verdicts: list[Verdict]
+    real_games: RealGames = field(default_factory=RealGames)
 
     @property
     def proved(self) -> bool:
         return all(verdict.status == "proved" for verdict in self.verdicts)
+
+    def withdraw(self, cause: str, group: str | None = None) -> None:
+        """Real values have shown that something is wrong, so the solver's word is not enough."""
+        for verdict in self.verdicts:
+            if group in (None, verdict.theorem.group):
+                verdict.doubt(f"rests on {cause}")
 
 
 def settle(

@@ -70,7 +70,7 @@ def test_assumptions_that_rule_out_a_transition_prove_nothing(tmp_path):
             *(state.stock.size != 1 for state in self.states),
         ]
         only("step_is_total", "can_reshuffle")
-        return {(v.status, v.reason) for v in prove(2, jobs=1).verdicts}
+        return {(v.status, v.reason) for v in prove(2, jobs=1, hash_seeds=()).verdicts}
 
     assert on_engine(edited(tmp_path), prove_with_a_long_stock) == {
         ("unknown", "with 2 seats, no path reaches StockExhausted"),
