@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from random import Random
+from typing import Any
 
 from msgspec import Struct
 
@@ -28,7 +29,8 @@ class Sample(Struct, frozen=True):
 def sample_games(sample: Sample, random: Random) -> Iterator[tuple[Rules, Writer]]:
 
     def any_rules(players: int, word: str) -> Rules:
-        return Rules(players, word, **{name: random.choice(each) for name, each in OPTIONS.items()})
+        options: dict[str, Any] = {name: random.choice(each) for name, each in OPTIONS.items()}
+        return Rules(players, word, **options)
 
     for scenario in SCENARIOS:
         rules = any_rules(min(scenario.players, sample.max_players), scenario.word)
