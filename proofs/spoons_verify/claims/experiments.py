@@ -129,7 +129,7 @@ class Glance(Struct):
     view: View
 
 
-class Twins(Struct):
+class Lookalikes(Struct):
     """The engine's answers to one question of one player, in two states."""
 
     states: tuple[State, State]
@@ -138,7 +138,7 @@ class Twins(Struct):
     answers: tuple[object, object]
 
 
-class Sighting(Struct):
+class Retelling(Struct):
     """One player's view of two sequences of events, which are of the same types."""
 
     events: tuple[tuple[Event, ...], tuple[Event, ...]]

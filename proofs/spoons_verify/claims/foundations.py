@@ -10,7 +10,7 @@ from spoons_verify.claims.experiments import (
     Hand,
     Listing,
     Making,
-    Sighting,
+    Retelling,
     Snapshot,
     Start,
     Transition,
@@ -88,9 +88,9 @@ def of_a_view(glance: Glance) -> Truth:
     return has_kind(glance.view, _VIEW, DECK)
 
 
-@exact_types.about(Sighting)
-def of_seen_events(sighting: Sighting) -> Truth:
-    return has_kind(sighting.seen[0], _SEEN, DECK)
+@exact_types.about(Retelling)
+def of_seen_events(retelling: Retelling) -> Truth:
+    return has_kind(retelling.seen[0], _SEEN, DECK)
 
 
 @exact_types.about(Snapshot)

@@ -17,7 +17,7 @@ from spoons import (
     SpoonTaken,
     State,
 )
-from spoons_verify.claims.experiments import Glance, Sighting, Transition, Twins
+from spoons_verify.claims.experiments import Glance, Lookalikes, Retelling, Transition
 from spoons_verify.claims.facts import on_table, position_of, someone_has_four
 from spoons_verify.claims.theorem import ANY_ACTION, theorem
 from spoons_verify.logic import (
@@ -75,29 +75,29 @@ only_four_is_told = theorem(
 )
 
 
-def look_alike(twins: Twins) -> Truth:
+def look_alike(twins: Lookalikes) -> Truth:
     (one, other), player = twins.states, twins.player
     own = same(own_facts(one, player), own_facts(other, player))
     return both(same(open_facts(one), open_facts(other)), own)
 
 
-def tells_of_four(twins: Twins) -> Truth:
+def tells_of_four(twins: Lookalikes) -> Truth:
     rules = twins.states[0].rules
     if twins.question == "moves":
         return rules.early_grab == "refused" and rules.false_grab == "any_hand"
     return twins.question == "reshuffle" and rules.reshuffle == "when_no_four"
 
 
-def alike_in_four_too(twins: Twins) -> Truth:
+def alike_in_four_too(twins: Lookalikes) -> Truth:
     one, other = twins.states
     if not tells_of_four(twins):
         return False
     return both(look_alike(twins), someone_has_four(one) == someone_has_four(other))
 
 
-@no_leaks.about(Twins, RULE, when=lambda twins: not tells_of_four(twins) and look_alike(twins))
-@only_four_is_told.about(Twins, RULE, when=alike_in_four_too)
-def the_answers_are_the_same(twins: Twins) -> Truth:
+@no_leaks.about(Lookalikes, RULE, when=lambda twins: not tells_of_four(twins) and look_alike(twins))
+@only_four_is_told.about(Lookalikes, RULE, when=alike_in_four_too)
+def the_answers_are_the_same(twins: Lookalikes) -> Truth:
     return same(*twins.answers)
 
 
@@ -133,18 +133,20 @@ def is_secret_from(event: Any, player: int) -> Truth:
     return type(event) in SECRETS and event.player != player
 
 
-def differ_only_in_secrets(sighting: Sighting) -> Truth:
+def differ_only_in_secrets(retelling: Retelling) -> Truth:
     def alike(one: Event, other: Event) -> Truth:
-        hidden = both(is_secret_from(one, sighting.player), is_secret_from(other, sighting.player))
+        hidden = both(
+            is_secret_from(one, retelling.player), is_secret_from(other, retelling.player)
+        )
         rest = same_except(one, other, SECRETS.get(type(one), ())[:1])
         return either(same(one, other), both(hidden, rest))
 
-    return all_of(map(alike, *sighting.events))
+    return all_of(map(alike, *retelling.events))
 
 
-@no_leaks_in_events.about(Sighting, RULE, when=differ_only_in_secrets)
-def they_are_seen_alike(sighting: Sighting) -> Truth:
-    return same(*sighting.seen)
+@no_leaks_in_events.about(Retelling, RULE, when=differ_only_in_secrets)
+def they_are_seen_alike(retelling: Retelling) -> Truth:
+    return same(*retelling.seen)
 
 
 events_are_complete = theorem(
@@ -166,9 +168,9 @@ def are_seen_rightly(events: Sequence[Event], seen: Sequence[SeenEvent], player:
     return len(events) == len(seen) and all_of(map(rightly, events, seen))
 
 
-@events_are_complete.about(Sighting, RULE)
-def in_any_sequence(sighting: Sighting) -> Truth:
-    return are_seen_rightly(sighting.events[0], sighting.seen[0], sighting.player)
+@events_are_complete.about(Retelling, RULE)
+def in_any_sequence(retelling: Retelling) -> Truth:
+    return are_seen_rightly(retelling.events[0], retelling.seen[0], retelling.player)
 
 
 @events_are_complete.on(ANY_ACTION, RULE, role="support")

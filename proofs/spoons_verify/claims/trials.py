@@ -12,13 +12,13 @@ from spoons_verify.claims.experiments import (
     Glance,
     Hand,
     Listing,
+    Lookalikes,
     Making,
     Race,
-    Sighting,
+    Retelling,
     Snapshot,
     Start,
     Transition,
-    Twins,
 )
 from spoons_verify.claims.facts import attempt, position_of
 from spoons_verify.logic import Every, refilled
@@ -90,18 +90,18 @@ QUESTIONS: dict[str, Callable[[State, int], object]] = {
 }
 
 
-def twins(every: Every, question: str, state: State, twin: State, player: int) -> Twins:
+def twins(every: Every, question: str, state: State, twin: State, player: int) -> Lookalikes:
     """The twin is given the player's own cards and spoon: only such pairs are spoken of."""
     if (place := position_of(state, player)) >= 0:
         own = state.seats[place]
         seat = refilled(twin.seats[place], hand=own.hand, drawn=own.drawn, spoon=own.spoon)
         twin = refilled(twin, seats=(*twin.seats[:place], seat, *twin.seats[place + 1 :]))
     ask = QUESTIONS[question]
-    return Twins((state, twin), player, question, (ask(state, player), ask(twin, player)))
+    return Lookalikes((state, twin), player, question, (ask(state, player), ask(twin, player)))
 
 
 def sighting(
     every: Every, events: tuple[Event, ...], twin: tuple[Event, ...], player: int
-) -> Sighting:
+) -> Retelling:
     seen = spoons.view_events(events, player), spoons.view_events(twin, player)
-    return Sighting((events, twin), player, seen)
+    return Retelling((events, twin), player, seen)

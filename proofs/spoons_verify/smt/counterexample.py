@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from spoons import Deal, Reshuffle, State
 from spoons_verify.claims import Clause, Theorem, trials
-from spoons_verify.claims.experiments import Twins
+from spoons_verify.claims.experiments import Lookalikes
 from spoons_verify.claims.invariants import broken_invariants, everything_in
 from spoons_verify.claims.values import DECK
 from spoons_verify.logic import Every, refilled
@@ -54,7 +54,7 @@ def counterexamples(
     solver, case = exploration.solver, exploration.case
     for path, formula in islice(failing_paths(exploration, name), ATTEMPTS):
         arguments = exploration.arguments
-        if isinstance(path.experiment, Twins):  # The twin is the one that has the player's cards.
+        if isinstance(path.experiment, Lookalikes):  # Its twin has the player's own cards.
             arguments = [arguments[0], *path.experiment.states, arguments[-1]]
         with solver.scope():
             solver.assume(formula)

@@ -11,13 +11,13 @@ from spoons_verify.claims.experiments import (
     Glance,
     Hand,
     Listing,
+    Lookalikes,
     Making,
     Race,
-    Sighting,
+    Retelling,
     Snapshot,
     Start,
     Transition,
-    Twins,
 )
 from spoons_verify.claims.foundations import departures
 from spoons_verify.play.witnesses import Witness
@@ -166,6 +166,6 @@ def _result(experiment: Any) -> list[str]:
             return [f"Listed: {experiment.moves}"]
         case Glance():
             return [f"Seen:   {experiment.view}"]
-        case Twins(answers=pair) | Sighting(seen=pair):
+        case Lookalikes(answers=pair) | Retelling(seen=pair):
             return [f"Seen:   {each}" for each in pair]
     return []

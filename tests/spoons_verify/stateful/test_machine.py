@@ -6,7 +6,7 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from spoons import Dealt, Discarded, Drew, Event, Passed, Reshuffled, SpoonTaken
 from spoons.refusals import GROUNDS
-from spoons_verify.claims.experiments import Race, Sighting, Twins
+from spoons_verify.claims.experiments import Lookalikes, Race, Retelling
 from spoons_verify.claims.secrecy import differ_only_in_secrets, look_alike
 from spoons_verify.conformance.reference import ReferencePort
 from spoons_verify.protocol import codec
@@ -35,9 +35,9 @@ def test_the_engine_passes_and_the_machine_reaches_every_corner():
         def hold_to_theorems(self, experiment, exchange):
             super().hold_to_theorems(experiment, exchange)
             match experiment:
-                case Twins((one, other)) if one != other and look_alike(experiment):
+                case Lookalikes((one, other)) if one != other and look_alike(experiment):
                     pairs.add(experiment.question)
-                case Sighting((one, other)) if one != other and differ_only_in_secrets(experiment):
+                case Retelling((one, other)) if one != other and differ_only_in_secrets(experiment):
                     pairs.add(type(one[0]))
                 case Race((_, _)):
                     pairs.add("race")
