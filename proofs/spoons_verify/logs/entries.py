@@ -1,11 +1,13 @@
 """The records of a trace file as requests, each with what the file says came of it."""
 
+from collections.abc import Sequence
 from typing import get_args
 
 import msgspec
 from msgspec import Struct
 
-from spoons import Action, Draw, Leave, Pass
+from spoons import Action, Draw, Event, Leave, Pass, Seat
+from spoons.rules import Proposal
 from spoons.state import Table
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Ask, Request
@@ -16,6 +18,7 @@ from spoons_verify.protocol.trace_format import (
     ActionLine,
     Format,
     Header,
+    Line,
     Question,
     Resumption,
     ShuffleLine,
@@ -29,6 +32,10 @@ NO_HEADER = 'a trace starts with a header, such as {"format":1,"rules":{"players
 _ACTION_TYPES = {kind.__struct_config__.tag for kind in get_args(Action | Leave)}
 _SHUFFLED = {"deal": "deck", "reshuffle": "order"}
 _NEEDS_FORMAT_2 = 'needs "format":2 in the header'
+
+LINE_KEYS = frozenset(key for form in get_args(Line) for key in form.__struct_fields__)
+_INNER = (Proposal, Table, Seat, *get_args(Action | Event))
+_WIRE_KEYS = LINE_KEYS.union(["type"], *(form.__struct_fields__ for form in _INNER))
 
 
 class Entry(Struct, gc=False):
@@ -93,6 +100,13 @@ def explained(error: ValueError) -> str:
     return shorten(message) + next(advice, "")
 
 
+def is_of_the_wire(keys: Sequence[str]) -> bool:
+    """Whether these keys lead to a part of a trace's line, or of a bare state."""
+    if keys[0] not in LINE_KEYS and keys[0] not in Table.__struct_fields__:
+        return False
+    return keys[0] == "sent" or _WIRE_KEYS.issuperset(keys)
+
+
 def is_header(record: codec.Json) -> bool:
     """Other keys are allowed on any line, so an action or a question may repeat a header's."""
     if "action" in record or "legal" in record:
@@ -153,6 +167,14 @@ def _left_out(action: object) -> str | None:
 
 # Logs use these keys for other things too, as in {"action":"login"} and {"format":"png"}. A line
 # with any further mark of a trace's is held to the format, so that a broken one is never skipped.
+
+
+def is_of_a_trace(record: codec.Json) -> bool:
+    """Whether the record means to be a line of a trace, even if it is a broken one."""
+    if is_header(record):
+        return _means_a_header(record)
+    message = "sent" in record and type(record.get("to")) is int
+    return message or _means_an_action(record) or _means_a_question(record)
 
 
 def _means_a_header(record: codec.Json) -> bool:

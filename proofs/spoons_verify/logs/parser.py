@@ -1,23 +1,66 @@
-"""Values as a language prints them, read as data. Nothing is ever evaluated.
+"""The one parser of what programs print. Nothing is ever evaluated.
 
-It is made for Python's `print`, whose dicts hold more than `ast.literal_eval` takes: enums,
-dataclasses, deques, and whatever a `__repr__` returns. JavaScript and Java print much the same.
+What starts as JSON must be JSON. All else is read as Python's `print` writes it, which is more than
+`ast.literal_eval` takes: enums, dataclasses, deques, and whatever a `__repr__` returns. JavaScript
+and Java print much the same.
 """
 
 import codecs
+import json
 import re
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from spoons_verify.protocol import codec
 from spoons_verify.text import show
+
+Keys = tuple[str, ...]
+"""The way to a value, without the positions in any lists."""
+
+JSON_OBJECT = re.compile(r'\{\s*+["}]')
+
+
+class Parsed(NamedTuple):
+    value: Any
+    end: int
+    repeated: list[Keys]
+    """The keys that were given twice with different values. The fuller value was kept."""
 
 
 class CutOff(ValueError):
     """The text ended before the value did."""
 
+    def __init__(self) -> None:
+        super().__init__("the record is cut off")
 
-TOO_DEEP = f"nesting is deeper than {codec.MAX_DEPTH} levels"
 
+class TooLarge(ValueError):
+    """The value is beyond the limit of nesting or of size."""
+
+
+def parse(text: str, at: int = 0, line: int = 1) -> Parsed:
+    """The value that starts at this offset, as JSON would have it. `line` is for messages."""
+    parser = _Parser(text)
+    is_json = JSON_OBJECT.match(text, at)
+    value, end = parser.json(at, line) if is_json else parser.printed(at, _VALUE, 0)
+    return Parsed(value, end, [*parser.repeats_in(value, ())] if parser.repeats else [])
+
+
+def value_in(text: str) -> Any:
+    """The list or object that is the whole of this text, if it is one."""
+    try:
+        value, end, repeated = parse(text)
+    except ValueError:
+        return None
+    whole = isinstance(value, list | dict) and not (repeated or text[end:].strip())
+    return value if whole else None
+
+
+def given_twice(keys: Keys) -> str:
+    return f"the key {show(keys[-1], 40)} is given twice, with different values"
+
+
+_TOO_DEEP = f"nesting is deeper than {codec.MAX_DEPTH} levels"
 _CLOSERS = {"[": "]", "{": "}", "(": ")"}
 _CONSTANTS = {"True": True, "False": False, "None": None} | {
     "true": True,
@@ -32,11 +75,7 @@ _OBJECT = (
 )
 _LABEL = r"[A-Za-z_][\w.]*+(?:(?:'s)?(?: \w++(?:'s)?){0,4} (?=[\[{]))?"
 _GROUP = rf"(?:{_LABEL})?(?P<group>[\[{{(])"
-_COLOUR = r"\x1b\[[\d;]*+m"
-_BARE = (
-    rf"""(?P<bare>(?:{_COLOUR}|[^\s,'"\[\]{{}}()KEY])"""
-    rf"""(?:{_COLOUR}|[^\n,'"\[\]{{}}()KEY]|(?<=\w)'s |\([^\n()]*+\))*+)"""
-)
+_BARE = r"""(?P<bare>[^\s,'"\[\]{}()KEY](?:[^\n,'"\[\]{}()KEY]|(?<=\w)'s |\([^\n()]*+\))*+)"""
 _ITEM, _VALUE = (
     re.compile(rf"\s*+(?:{_STRING}|{_OBJECT}|{_GROUP}|{_BARE.replace('KEY', ends)})")
     for ends in (":=", "")
@@ -48,86 +87,109 @@ _NUMBER = re.compile(r"-?\d{1,100}(\.\d+)?(e[-+]?\d+)?", re.ASCII)
 _ESCAPE = re.compile(r"""\\(?:x[\da-f]{2}|u[\da-f]{4}|U00(?:0[\da-f]|10)[\da-f]{4}|[\\'"nrt])""")
 
 
-def read_literal(text: str, at: int = 0) -> tuple[Any, int]:
-    """The value that starts at this offset, as JSON would have it, and the offset of its end."""
-    return _value(text, at, _VALUE, 0)
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.repeats: dict[int, tuple[codec.Json, set[str]]] = {}
+        """By `id`, each object that repeats keys, and those keys."""
+
+    def json(self, at: int, line: int) -> tuple[Any, int]:
+        depth, end = codec.nesting(self._text, 0, at)
+        if depth > codec.MAX_DEPTH:
+            raise TooLarge(_TOO_DEEP)
+        text = self._text[at : None if depth else end]
+        try:
+            # NaN and Infinity stay words, so that neither passes for a number of the game's.
+            return json.loads(text, object_pairs_hook=self._object, parse_constant=str), end
+        except json.JSONDecodeError as error:
+            if depth and (not text[error.pos :].strip() or "\n" not in text[error.pos :]):
+                raise CutOff from None
+            where = f" at line {line + error.lineno - 1}," if error.lineno > 1 else " at"
+            cause = f"{error.msg.removesuffix(' at').lower()}{where} column {error.colno}"
+            raise ValueError(f"the record is cut off or is not JSON: {cause}") from None
+
+    def printed(self, at: int, token: re.Pattern[str], depth: int) -> tuple[Any, int]:
+        found = token.match(self._text, at)
+        if found is None:
+            raise self._unexpected(at, "a value")
+        if found.lastgroup == "group":
+            return self._group(found, depth + 1)
+        return _single(found), found.end()
+
+    def _group(self, opening: re.Match[str], depth: int) -> tuple[Any, int]:
+        if depth > codec.MAX_DEPTH:
+            raise TooLarge(_TOO_DEEP)
+        closer, at = _CLOSERS[opening["group"]], opening.end()
+        items: list[Any] = []
+        fields: list[tuple[str, Any]] = []
+        sign, end = self._sign(at)
+        while sign != closer:
+            item, at = self.printed(at, _ITEM, depth)
+            sign, end = self._sign(at)
+            if sign in (":", "=", "=>"):
+                value, at = self.printed(end, _VALUE, depth)
+                fields.append((str(item), value))
+                sign, end = self._sign(at)
+            else:
+                items.append(item)
+            if sign == ",":
+                at = end
+                sign, end = self._sign(at)
+            elif sign != closer:
+                raise self._unexpected(at, f"a comma or {closer}")
+        return self._meaning(opening[0].strip()[:-1], closer, items, fields), end
+
+    def _meaning(
+        self, name: str, closer: str, items: list[Any], fields: list[tuple[str, Any]]
+    ) -> Any:
+        if closer == "}" and items and fields:
+            raise ValueError(f"{show(items[0], 40)} has no key, or no value")
+        wraps = len(items) == 1 or (items and name == "defaultdict")
+        if name and wraps and isinstance(items[-1], list | dict):
+            return items[-1]  # As in `deque([…], maxlen=4)`.
+        if name and closer == ")" and len(items) == 1 and not fields:
+            return items[0]  # As in `Card(7H)`.
+        if closer == "]" and not name and len(dict(fields)) < len(fields):
+            return [*items, *({key: value} for key, value in fields)]  # `[Hand: […], Hand: […]]`
+        if fields or (closer == "}" and not items):
+            return self._object([*((str(n), item) for n, item in enumerate(items)), *fields])
+        return items
+
+    def _object(self, pairs: list[tuple[str, Any]]) -> codec.Json:
+        record = dict(pairs)
+        for key, value in pairs if len(record) < len(pairs) else ():
+            if record[key] != value:
+                record[key] = max(record[key], value, key=lambda each: len(str(each)))
+                self.repeats.setdefault(id(record), (record, set()))[1].add(key)
+        return record
+
+    def repeats_in(self, value: Any, keys: Keys) -> Iterator[Keys]:
+        if isinstance(value, dict):
+            _, repeated = self.repeats.get(id(value), (None, ()))
+            for key, part in value.items():
+                if key in repeated:
+                    yield (*keys, key)
+                yield from self.repeats_in(part, (*keys, key))
+        elif isinstance(value, list):
+            for part in value:
+                yield from self.repeats_in(part, keys)
+
+    def _sign(self, at: int) -> tuple[str, int]:
+        found = _SIGN.match(self._text, at)
+        return (found[1], found.end()) if found else ("", at)
+
+    def _unexpected(self, at: int, wanted: str) -> ValueError:
+        if _UNFINISHED.fullmatch(self._text, at):
+            return CutOff()
+        found = show(self._text[at : at + 40].strip().partition("\n")[0])
+        return ValueError(f"the record is cut off or broken: expected {wanted}, but found {found}")
 
 
-def _value(text: str, at: int, token: re.Pattern[str], depth: int) -> tuple[Any, int]:
-    found = token.match(text, at)
-    if found is None:
-        raise _unexpected(text, at, "a value")
-    kind = found.lastgroup or ""
-    typed = found[kind]
-    if kind == "group":
-        return _group(text, found, depth + 1)
-    value: Any
-    if kind == "string":
-        value = _ESCAPE.sub(_unescaped, typed[1:-1]) if "\\" in typed else typed[1:-1]
-    elif kind == "object":
-        value = member[1] if (member := _ENUM.fullmatch(typed)) else typed
-    elif number := _NUMBER.fullmatch(typed := typed.rstrip()):
-        value = float(typed) if number.lastindex else int(typed)
-    else:
-        value = _CONSTANTS.get(typed, typed)
-    return value, found.end()
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    return codecs.decode(escape[0], "unicode_escape")
-
-
-def _sign(text: str, at: int) -> tuple[str, int]:
-    found = _SIGN.match(text, at)
-    return (found[1], found.end()) if found else ("", at)
-
-
-def _group(text: str, opening: re.Match[str], depth: int) -> tuple[Any, int]:
-    if depth > codec.MAX_DEPTH:
-        raise ValueError(TOO_DEEP)
-    closer, at = _CLOSERS[opening["group"]], opening.end()
-    items: list[Any] = []
-    fields: list[tuple[str, Any]] = []
-    sign, end = _sign(text, at)
-    while sign != closer:
-        item, at = _value(text, at, _ITEM, depth)
-        sign, end = _sign(text, at)
-        if sign in (":", "=", "=>"):
-            value, at = _value(text, end, _VALUE, depth)
-            fields.append((item if isinstance(item, str) else str(item), value))
-            sign, end = _sign(text, at)
-        else:
-            items.append(item)
-        if sign == ",":
-            at = end
-            sign, end = _sign(text, at)
-        elif sign != closer:
-            raise _unexpected(text, at, f"a comma or {closer}")
-    if closer == "}" and items and fields:
-        raise ValueError(f"{show(items[0], 40)} has no key, or no value")
-    name = opening[0].strip()[:-1]
-    wraps = len(items) == 1 or (items and name == "defaultdict")
-    if name and wraps and isinstance(items[-1], list | dict):
-        return items[-1], end  # As in `deque([…], maxlen=4)`.
-    if name and closer == ")" and len(items) == 1 and not fields:
-        return items[0], end  # As in `Card(7H)`.
-    if closer == "]" and not name and len(dict(fields)) < len(fields):
-        return [*items, *({key: value} for key, value in fields)], end  # `[Hand: […], Hand: […]]`
-    if fields or (closer == "}" and not items):
-        return unique_keys([*((str(n), item) for n, item in enumerate(items)), *fields]), end
-    return items, end
-
-
-def _unexpected(text: str, at: int, wanted: str) -> ValueError:
-    if _UNFINISHED.fullmatch(text, at):
-        return CutOff("the record is cut off")
-    found = show(text[at : at + 40].strip().partition("\n")[0])
-    return ValueError(f"the record is cut off or broken: expected {wanted}, but found {found}")
-
-
-def unique_keys(pairs: list[tuple[str, Any]]) -> codec.Json:
-    record: codec.Json = {}
-    for key, value in pairs:
-        if record.setdefault(key, value) != value:
-            raise ValueError(f"the key {show(key, 40)} is given twice, with different values")
-    return record
+def _single(token: re.Match[str]) -> Any:
+    if typed := token["string"]:
+        return _ESCAPE.sub(lambda escape: codecs.decode(escape[0], "unicode_escape"), typed[1:-1])
+    if typed := token["object"]:
+        return member[1] if (member := _ENUM.fullmatch(typed)) else typed
+    if number := _NUMBER.fullmatch(typed := token["bare"].rstrip()):
+        return float(typed) if number.lastindex else int(typed)
+    return _CONSTANTS.get(typed, typed)

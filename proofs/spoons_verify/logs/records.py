@@ -1,32 +1,36 @@
-"""A log as programs write it, turned into a stream of JSON objects with their line numbers.
+"""A log as programs write it, turned into a stream of JSON objects with their line numbers."""
 
-A record starts at a brace with a quoted key after it, and from there on it must be whole. All else
-is text, which is skipped and counted, unless it is plainly what is left of a record.
-"""
-
+import io
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from spoons_verify.logs.parser import TOO_DEEP, read_literal
-from spoons_verify.logs.parsing import TOO_LONG, Record, json_value, printed_value, whole_line
-from spoons_verify.logs.source import UNDECODABLE, BadFile, Window, as_text, opened
+from spoons_verify.logs.entries import LINE_KEYS, is_of_a_trace, is_of_the_wire
+from spoons_verify.logs.parser import Keys, Parsed, given_twice
+from spoons_verify.logs.scanner import Scanner
+from spoons_verify.logs.source import BadFile, Window, opened
 from spoons_verify.protocol import codec
 from spoons_verify.text import counted, show
 
-__all__ = ["BadFile", "Record", "Skipped", "as_text", "read_records"]
+__all__ = ["BadFile", "Record", "Skipped", "read_records"]
 
+Record = tuple[int, codec.Json]
 
 LIST = ""
 """The one key of a record that was printed as a bare list."""
 
+_BRACKET = re.compile(r"[{}(]")
+_SPLIT = ", in a logger's message; if a container has split a long line, use `docker logs`"
+
 
 class Skipped:
-    """The lines of a file that held nothing to check."""
+    """What the reader passed over: lines with nothing to check, and values of repeated keys."""
 
     def __init__(self) -> None:
         self.count = self.first_line = self._last_line = 0
         self._first = ""
+        self.repeated: dict[Keys, int] = {}
+        """The keys that were given twice with different values, each with its first line."""
 
     def add(self, line: int, content: object) -> None:
         """Count a line of text, or a record that is about something else."""
@@ -42,18 +46,21 @@ class Skipped:
         example = f"{which} is line {self.first_line}: {self._first}"
         return f"skipped {counted(self.count, 'line')} with nothing to check; {example}"
 
+    def refuse_repeated(self, name: str, is_read: Callable[[Keys], bool]) -> None:
+        """A repeated key is harmless, unless the check reads it."""
+        for keys, line in self.repeated.items():
+            if is_read(keys):
+                raise BadFile(name, line, given_twice(keys))
+
 
 def read_records(
     name: str, skipped: Skipped | None = None, *, is_state: Callable[[Any], bool] | None = None
 ) -> Iterator[Record]:
-    """Each JSON object or Python dict in the file, alone or in an array of them.
-
-    With `is_state`, a list or an object in another notation, such as `Game(deck=[…])`, is a record
-    too if it passes that test.
-    """
+    """Each object in the file. Lines of a trace, and what passes `is_state`, are also found in
+    other notations and inside a logger's message."""
     skipped, found = skipped or Skipped(), False
     with opened(name) as window:
-        for record in _Scanner(window, skipped, is_state).records():
+        for record in _Reader(name, skipped, is_state).records(window):
             found = True
             yield record
     if not found and not skipped.count:
@@ -64,178 +71,88 @@ def read_records(
         raise BadFile(name, None, f"{cause}: {skipped.warning()}; {advice}")
 
 
-_KEY = (
-    r"""(?:"(?:[^"\\\n]|\\.)*+(?:"\s*+(?::|\Z)|\\?$)|'(?:[^'\\\n]|\\.)*+(?:'\s*+(?::|\Z)|\\?$))"""
-)
-_OPENING = rf"""\{{\s*+(?:{_KEY}|\d+: [\[{{'])"""
-_RECORD = re.compile(_OPENING, re.MULTILINE)
-_JSON = re.compile(r'\{\s*+["}]')
-_ARRAY = re.compile(rf"\[\s*+(?:{_OPENING}|\{{\s*+(?:\}}|\Z)|\Z)|\[\]\s*+\Z", re.MULTILINE)
-_OPEN_END = re.compile(r"[\[{][\s{]*+\Z")
-_OPEN_KEY = re.compile(r"""\{(?:["']\w*+["']?)?\Z""")
-_LONE_BRACE = re.compile(r"\{\s*+(?:\Z|\{)")
-_BRACE = re.compile(r"\{|\n")
-_ANY_OPENING = re.compile(r"""\{|\n|(?<![\w.])[A-Za-z][\w.]*+[(\[](?=\w+=)|\[(?=\s*+[\[{'"])""")
-_FIRST_KEY = re.compile(r"[\w.]*+[\[{(]\s*+\w++ ?[:=]")
-_REMAINS = re.compile(r"""(?:"\w+" ?: ?[-\d"\[{tfn]|'\w+': [\[{])[^}]*+\}""")
-_TAIL = re.compile(r"""["'\]]\}|^,?\s*+[\]}]""")
-_MEMBER = re.compile(r'"\w+": (?:[\[{]|.*,)$')
-_LOOK_AHEAD = 4096
-_TRIES_ON_A_LINE = 5
-
-
-class _Scanner:
-    """Holds at most a few records' worth of text, however the file is laid out."""
-
-    def __init__(
-        self, window: Window, skipped: Skipped, is_state: Callable[[Any], bool] | None
-    ) -> None:
-        self._window, self._skipped, self._is_state = window, skipped, is_state
+class _Reader:
+    def __init__(self, name: str, skipped: Skipped, is_state: Callable[[Any], bool] | None) -> None:
+        self._name, self._skipped, self._is_state = name, skipped, is_state
         self._habit = ""
-        """How the last state in another notation began."""
-        self._tries = self._pause = 0
+        self._bare_trace = False
+        """Whether a trace's lines stand by themselves. A logger's message then only quotes one."""
+        self._logged_trace = False
+        self._carriers: set[str] = set()
+        """The keys of messages that have held records. Only there is a broken one an error."""
+        self._broken: dict[str, BadFile] = {}
 
-    def records(self) -> Iterator[Record]:
-        window = self._window
-        while window.peek():
-            if (record := whole_line(window)) is not None:
-                yield record
+    def records(self, window: Window) -> Iterator[Record]:
+        for line, found in Scanner(window, self._is_wanted):
+            if isinstance(found, str):
+                self._skipped.add(line, found)
+                continue
+            record = self._accepted(line, found)
+            self._bare_trace = self._bare_trace or is_of_a_trace(record)
+            if self._bare_trace or not (logged := self._logged_in(line, record)):
+                yield line, record
             else:
-                yield from self._line()
+                yield from ((line, each) for each in logged)
 
-    def _line(self) -> Iterator[Record]:
-        """The records that start on this line. The text around them must not be part of one."""
-        window, line, text, found = self._window, self._window.line, "", False
-        self._tries, alone = _TRIES_ON_A_LINE, True
-        while True:
-            text += (piece := self._text_before_opening())
-            alone = alone and not piece.strip()
-            if len(text) > codec.MAX_LINE:
-                raise window.error("a line of text is longer than 1 MB")
-            if window.text[window.at : window.at + 1] in ("\n", ""):
-                break
-            if (records := self._records_here(alone, text[-100:])) is None:
-                text += window.text[window.at]
-                alone = False
-                window.advance(window.at + 1)
-            else:
-                yield from records
-                found = True
-        if text.endswith(UNDECODABLE) and window.at == len(window.text):
-            raise window.not_text()
-        if "\0" in text and (UNDECODABLE in text or not text.strip("\0")):
-            raise window.not_text()
-        if _is_remains(text := text.strip(), found):
-            cause = f"this is part of a record whose start is broken or cut off: {show(text, 40)}"
-            raise window.error(cause, line)
-        if not found:
-            self._skipped.add(line, text)
+    def _is_wanted(self, value: Any) -> bool:
+        if isinstance(value, dict) and (is_of_a_trace(value) or "seats" in value):
+            return True
+        return self._is_state is not None and self._is_state(value)
 
-    def _text_before_opening(self) -> str:
-        """Move on to where a record may start, or to the end of the line."""
-        window = self._window
-        if window.text.startswith("[", window.at):
-            opening = None
-        else:
-            pattern = _ANY_OPENING if self._is_state else _BRACE
-            while not (opening := pattern.search(window.text, window.at)):
-                if window.full or not window.more():
-                    break
-        end = opening.start() if opening else len(window.text)
-        text = "" if window.text.startswith("[", window.at) else window.text[window.at : end]
-        window.advance(window.at + len(text))
-        while len(window.text) - window.at < _LOOK_AHEAD and (
-            not window.text.endswith("\n") or _OPEN_END.match(window.text, window.at)
-        ):
-            if not window.more():
-                break
-        return text
+    def _accepted(self, line: int, parsed: Parsed) -> codec.Json:
+        record = parsed.value if isinstance(parsed.value, dict) else {LIST: parsed.value}
+        for keys in parsed.repeated:
+            if is_of_the_wire(keys) and ("state" in record or self._is_wanted(record)):
+                raise BadFile(self._name, line, given_twice(keys))
+            self._skipped.repeated.setdefault(keys, line)
+        return record
 
-    def _records_here(self, alone: bool, before: str) -> Iterator[Record] | None:
-        window = self._window
-        text, at = window.text, window.at
-        if _RECORD.match(text, at) or (alone and _JSON.match(text, at)):
-            if _OPEN_KEY.search(before):
-                raise window.error("the record is cut off")
-            return iter([self._record()])
-        if text[at] == "{" and alone and _LONE_BRACE.match(text, at):
-            raise window.error("the record is cut off")
-        array = alone and _ARRAY.match(text, at)
-        if self._is_state and (record := self._other_notation(self._is_state, bool(array))):
-            return iter([record])
-        return self._array() if array else None
+    def _logged_in(self, line: int, envelope: codec.Json) -> list[codec.Json]:
+        """The records in a logger's message, each with the logger's own fields beside it."""
+        fields = [*self._messages(envelope)]
+        if not fields or (not self._logged_trace and self._is_wanted(envelope)):
+            return []
+        held = [(owner, key, self._carried(line, key, owner[key])) for owner, key in fields]
+        held = [(owner, key, records) for owner, key, records in held if records]
+        if not held or any(records != held[0][2] for _, _, records in held):
+            return []
+        for owner, key, _ in held:
+            del owner[key]
+        labels = {key: value for key, value in envelope.items() if key not in LINE_KEYS}
+        return [labels | record for record in held[0][2]]
 
-    def _array(self) -> Iterator[Record]:
-        window = self._window
-        window.advance(window.at + 1)
-        while (sign := window.peek()) != "]":
-            if sign != "{":
-                raise self._unexpected("a JSON object")
-            self._text_before_opening()
-            yield self._record()
-            if (sign := window.peek()) == ",":
-                window.advance(window.at + 1)
-            elif sign != "]":
-                raise self._unexpected("a comma or the array's closing ]")
-        window.advance(window.at + 1)
+    def _messages(self, envelope: codec.Json) -> Iterator[tuple[codec.Json, str]]:
+        """Each field that may hold a record: as text, or as an object from a trace's header on."""
+        for key, value in envelope.items():
+            if isinstance(value, str) and _BRACKET.search(value):
+                yield envelope, key
+            elif isinstance(value, dict):
+                header = "format" in value and "rules" in value
+                if header or (self._logged_trace and is_of_a_trace(value)):
+                    self._logged_trace = True
+                    yield envelope, key
+                else:
+                    yield from self._messages(value)
 
-    def _unexpected(self, wanted: str) -> BadFile:
-        window = self._window
-        if rest := window.text[window.at : window.at + 40].strip():
-            return window.error(f"expected {wanted}, but found {show(rest)}")
-        return window.error(f"the file is cut off before {wanted}")
-
-    def _record(self) -> Record:
-        window, line = self._window, self._window.line
-        if (record := whole_line(window, keep_end=True)) is not None:
-            return record
+    def _carried(self, line: int, key: str, message: str | codec.Json) -> list[codec.Json]:
         try:
-            value, end = (json_value if _JSON.match(window.text, window.at) else printed_value)(
-                window
-            )
-        except ValueError as error:
-            raise window.error(str(error).partition("; use sys")[0]) from None
-        if not isinstance(value, dict):
-            raise window.error("the record is broken: it has no keys")
-        self._pass_over(end)
-        return line, value
+            records = [message] if isinstance(message, dict) else self._records_in(line, message)
+        except BadFile as error:
+            cause = error.cause if _SPLIT in error.cause else f"{error.cause}{_SPLIT}"
+            records = []
+            self._broken.setdefault(key, BadFile(self._name, line, cause))
+        if records:
+            self._carriers.add(key)
+        if key in self._carriers and key in self._broken:
+            raise self._broken[key]
+        return records
 
-    def _pass_over(self, end: int) -> None:
-        window = self._window
-        text = window.text[window.at : end]
-        if UNDECODABLE in text:
-            raise window.not_text(window.line + text.count("\n", 0, text.index(UNDECODABLE)))
-        if len(text.encode()) > codec.MAX_LINE:
-            raise window.error(TOO_LONG)
-        window.advance(end)
-
-    def _other_notation(self, is_state: Callable[[Any], bool], array: bool) -> Record | None:
-        """Text may look like this too, so it is broken only if it starts as an earlier state."""
-        window, line = self._window, self._window.line
-        start = _FIRST_KEY.match(window.text, window.at)
-        if not (start or window.text[window.at] == "[") or not self._tries:
-            return None
-        if line < self._pause and not (
-            self._habit and window.text.startswith(self._habit, window.at)
-        ):
-            return None
-        self._tries -= 1
-        try:
-            value, end = printed_value(window) if start else read_literal(window.text, window.at)
-        except ValueError as error:
-            if self._habit and window.text.startswith(self._habit, window.at) and not array:
-                raise window.error(str(error)) from None
-            if str(error) in (TOO_DEEP, TOO_LONG):  # Or each of its lines would be read again.
-                self._pause = line + codec.MAX_DEPTH
-            return None
-        if not is_state(value):
-            return None
-        self._habit = start[0] if start else window.text[window.at : window.at + 2]
-        self._pass_over(end)
-        return line, value if isinstance(value, dict) else {LIST: value}
-
-
-def _is_remains(text: str, beside_record: bool) -> bool:
-    if text.count("}") > text.count("{") and (beside_record or _TAIL.search(text, 1)):
-        return True
-    return bool(("}" in text and _REMAINS.search(text[-_LOOK_AHEAD:])) or _MEMBER.match(text))
+    def _records_in(self, line: int, text: str) -> list[codec.Json]:
+        scanner = Scanner(Window(self._name, io.StringIO(text)), self._is_wanted, self._habit)
+        records = []
+        for _, found in scanner:
+            if isinstance(found, Parsed) and isinstance(found.value, dict):
+                record = self._accepted(line, found)
+                records += [record] if self._is_wanted(record) else self._logged_in(line, record)
+        self._habit = scanner.habit
+        return records

@@ -23,7 +23,7 @@ class BadFile(CannotRun):
         self.name, self.line, self.cause = name, line, cause
 
 
-_GZIP = b"\x1f\x8b"
+_GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -36,24 +36,25 @@ UNDECODABLE = "\udfff"
 codecs.register_error("spoons.mark", lambda error: (UNDECODABLE, getattr(error, "end", 0)))
 
 
-def as_text(raw: io.BufferedReader | gzip.GzipFile) -> TextIO:
+def _as_text(raw: io.BufferedReader | gzip.GzipFile) -> TextIO:
     start = raw.peek(4)[:4]
     encoding = next((name for mark, name in _MARKS.items() if start.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and 0 in start[:2]:  # A log starts with an ASCII character.
+    if encoding == "utf-8" and start[:2].count(0) == 1:  # A log starts with an ASCII character.
         encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
     stream: Any = raw
     return io.TextIOWrapper(stream, encoding, errors="spoons.mark")
 
 
-_SPACE = re.compile(r"[\s\ufeff]*")
+_SPACE = re.compile(r"[\s\ufeff\0]*")
+"""A log that is truncated while it is open starts with as many NULs as it had bytes."""
+_COLOUR = re.compile(r"\x1b\[[\d;]*+[mK]")
 
 
 class Window:
     """The part of a file that is being read: `text`, of which all before `at` is done with."""
 
-    def __init__(self, name: str) -> None:
-        self.name, self.text, self.at, self.line = name, "", 0, 1
-        self.stream: TextIO = io.StringIO()
+    def __init__(self, name: str, stream: TextIO) -> None:
+        self.name, self.stream, self.text, self.at, self.line = name, stream, "", 0, 1
 
     def more(self, size: int = 0) -> bool:
         """Take in another line, and further ones up to `size`. False at the end of the file."""
@@ -61,6 +62,8 @@ class Window:
         while len(new) < size and last:
             new += (last := self.stream.readline(codec.MAX_LINE))
         self.text, self.at = self.text[self.at :] + new, 0
+        if "\x1b" in self.text:
+            self.text = _COLOUR.sub("", self.text)
         return bool(new)
 
     def advance(self, to: int) -> None:
@@ -85,18 +88,20 @@ class Window:
         return BadFile(self.name, line or self.line, cause)
 
     def not_text(self, line: int | None = None) -> BadFile:
-        cause = f"this is not {self.stream.encoding.upper()} text, or it is cut off"
+        cause = f"this is not {(self.stream.encoding or 'utf-8').upper()} text, or it is cut off"
         return self.error(f"{cause}; save the file as UTF-8", line)
 
 
 @contextmanager
 def opened(name: str) -> Iterator[Window]:
     """The file, unpacked if it is gzip. `-` is standard input."""
-    window = Window(name)
+    window = Window(name, io.StringIO())
     try:
         with Path(name).open("rb") if name != "-" else open(0, "rb", closefd=False) as raw:
+            if raw.peek(4).startswith(_ZIP):
+                raise BadFile(name, None, "this is a zip file: unpack it, and give the log in it")
             packed = raw.peek(2).startswith(_GZIP)
-            window.stream = as_text(gzip.GzipFile(fileobj=raw) if packed else raw)
+            window.stream = _as_text(gzip.GzipFile(fileobj=raw) if packed else raw)
             yield window
     except (EOFError, gzip.BadGzipFile, zlib.error):
         raise window.error("the gzip data is cut off or damaged") from None

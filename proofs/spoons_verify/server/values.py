@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from spoons import Action, Leave, Rules, SeenEvent, State, View
 from spoons.arguments import check_card
-from spoons_verify.logs.parser import unique_keys
+from spoons_verify.logs.parser import JSON_OBJECT, given_twice, parse
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.options import as_written
 from spoons_verify.referee.restoring import flaw_in
@@ -96,12 +96,14 @@ def _decoded(source: str | bytes) -> object:
     if len(source) > codec.MAX_LINE:
         raise ValueError("it is longer than 1 MB")
     text = source.removeprefix("\ufeff") if isinstance(source, str) else source.decode("utf-8-sig")
-    if codec.nesting(text)[0] > codec.MAX_DEPTH:
-        raise ValueError(f"it nests more than {codec.MAX_DEPTH} levels deep")
-    try:
-        return json.loads(text, object_pairs_hook=unique_keys, parse_constant=codec.reject_constant)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"it is cut off or is not JSON: {error}") from None
+    if not JSON_OBJECT.match(text := text.strip()):
+        raise ValueError("it is no JSON object")
+    value, end, repeated = parse(text)
+    if repeated:
+        raise ValueError(given_twice(repeated[0]))
+    if end < len(text):
+        raise ValueError(f"more follows the JSON object: {show(text[end:], 40)}")
+    return value
 
 
 def _converted(fields: Mapping[str, Any], kind: Any, what: str) -> Any:

@@ -2,10 +2,12 @@
 
 import gzip
 import json
+import math
 import pprint
 import re
 import tracemalloc
 import unicodedata
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given, settings
@@ -24,6 +26,10 @@ HEADER, DEAL, *_ = CLEAN.splitlines(keepends=True)
 
 def respelt(spell):
     return re.sub(r'"([A2-9TJQK])([CDHS])"', lambda card: f'"{spell(*card.groups())}"', CLEAN)
+
+
+def logged(message):
+    return {"level": "info", "error": "none", "msg": message}
 
 
 VARIANTS = {
@@ -54,6 +60,24 @@ VARIANTS = {
     "other records": CLEAN.replace("\n", '\n{"level":30,"msg":"tick"}\n'),
     "python": "\n".join(map(repr, RECORDS)),
     "pprint": "\n".join(pprint.pformat(record) for record in RECORDS),
+    "colours within": re.sub('"[^"]*"', "\x1b[1;32m\\g<0>\x1b[0m", CLEAN),
+    "NULs from a log rotator": "\0" * 3_000_000 + CLEAN,
+    "Infinity and NaN": as_lines([each | {"best": math.inf, "mean": math.nan} for each in RECORDS]),
+    "a logger's key twice": CLEAN.replace("}\n", ',"time":1,"type":"a","time":[2],"type":"b"}\n'),
+    "a key twice in a state": CLEAN.replace('"phase"', '"at": 1, "at": 2, "phase"'),
+    "unquoted keys": re.sub(r'"(\w+)":', r"\1:", CLEAN),
+    "a logger's message": as_lines(map(logged, CLEAN.splitlines())),
+    "a message with a prefix": as_lines(logged(f"INFO {record}") for record in RECORDS),
+    "a message as an object": as_lines(map(logged, RECORDS)),
+    "a message given twice over": as_lines(
+        {"text": f"12:00 {line}", "record": logged(line)} for line in CLEAN.splitlines()
+    ),
+    "a logger in a container": as_lines(
+        {"log": json.dumps(logged(line)) + "\n", "stream": "stdout"} for line in CLEAN.splitlines()
+    ),
+    "lines that a logger quotes": "".join(
+        line + json.dumps(logged(f"wrote {line[:50]}")) + "\n" for line in CLEAN.splitlines(True)
+    ),
     "decomposed": unicodedata.normalize("NFD", CLEAN),
 }
 
@@ -85,8 +109,12 @@ BAD = {
     "line 2: nesting is deeper than 100": HEADER + "{'a': " + "[(" * 300_000,
     "line 2: a record is longer than 1 M": HEADER + repr({"a": ["x" * 1000] * 1100}),
     "line 2: a line of text is longer than 1 MB": HEADER + "x" * 3_000_000,
-    'line 2: the key "a" is given twice': HEADER + "{'a': 1, 'a': 2}",
-    "line 2: NaN is not JSON": HEADER + '{"legal":NaN}\n',
+    'line 2: the key "player" is given twice': HEADER
+    + "{'action': {'type': 'draw', 'player': 1, 'player': 2}}",
+    "line 2: Expected `int`, got `str`": HEADER + '{"legal":NaN,"moves":[]}\n',
+    "line 2: this is not UTF-8 text, or": HEADER.encode() + DEAL.encode("utf-16-le"),
+    "line 2: the record is cut off or is not JSON: invalid control": HEADER
+    + DEAL.replace("deck", "de\0\0ck"),
     "line 1: format 3 is newer than this release": '{"format":3,"rules":{"jokers":1}}',
     'line 1: "format" must be 1 or 2, not true': '{"format":true,"rules":{"players":2}}',
     "line 1: Object contains unknown field `x`": '{"format":1,"rules":{"players":2,"x":1}}',
@@ -112,6 +140,7 @@ values = st.recursive(
 )
 
 
+@settings(derandomize=True, deadline=None)
 @given(
     st.lists(st.dictionaries(st.text("ab:"), values), min_size=1, max_size=4),
     st.sampled_from([None, 1]),
@@ -190,6 +219,38 @@ def test_gzip_that_is_cut_off_gives_its_records_and_then_an_error(tmp_path):
     assert next(records) == (1, RECORDS[0])
     with pytest.raises(BadFile, match="the gzip data is cut off"):
         list(records)
+
+
+def test_a_zip_file_is_to_be_unpacked(tmp_path):
+    with ZipFile(tmp_path / "logs.zip", "w") as archive:
+        archive.writestr("log.jsonl", CLEAN)
+    with pytest.raises(BadFile, match="this is a zip file: unpack it"):
+        list(read_records(str(tmp_path / "logs.zip")))
+
+
+@pytest.mark.parametrize("write", [json.dumps, repr])
+def test_a_record_that_a_container_has_split_is_never_skipped(write, tmp_path):
+    whole = "INFO " + write({"seats": [{"hand": ["7H", "2C"]}], "chat": "ha ha"}) + "\n"
+    for cut in range(len("INFO {"), len(whole) - 1):
+        parts = [{"log": part, "stream": "stdout"} for part in (whole, whole[:cut], whole[cut:])]
+        for order in parts, [*parts[1:], parts[0]]:
+            with pytest.raises(BadFile, match="in a logger's message"):
+                read(tmp_path, order)
+
+
+def test_a_logger_s_own_fields_stay_beside_its_message(tmp_path):
+    chat = logged("hello {name}") | {"typed": '{"a":'}
+    records, _ = read(tmp_path, [logged(HEADER) | {"room": 7}, chat])
+    assert records == [(1, RECORDS[0] | {"level": "info", "room": 7}), (2, chat)]
+
+
+def test_a_repeated_key_is_refused_only_if_the_check_reads_it(tmp_path):
+    text = 'hello\n{"t":1,"t":2,"players":[{"cards":["7H","2C"],"cards":0,"id":1,"id":1}]}'
+    [(_, record)], skipped = read(tmp_path, text)
+    assert record["players"] == [{"cards": ["7H", "2C"], "id": 1}]
+    skipped.refuse_repeated("log", lambda keys: keys[-1] == "id")
+    with pytest.raises(BadFile, match='log, line 2: the key "cards" is given twice'):
+        skipped.refuse_repeated("log", lambda keys: keys == ("players", "cards"))
 
 
 def test_what_python_prints_is_never_run(tmp_path):

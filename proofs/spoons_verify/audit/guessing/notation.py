@@ -6,8 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from spoons_verify.logs.parser import read_literal
-from spoons_verify.protocol import codec
+from spoons_verify.logs.parser import value_in
 from spoons_verify.recognition.names import JOKER as JOKER_NAME
 from spoons_verify.recognition.names import card_named, parts_named, rank_named, suit_named
 from spoons_verify.text import printable, shorten, show
@@ -200,11 +199,4 @@ def unwrapped(text: str) -> Any:
     """The value in a string that holds JSON or a printed object, as loggers and `str` make them."""
     if not (_PRINTED.match(text) and text.rstrip().endswith(("]", "}", ")"))):
         return None
-    try:
-        return codec.decode(text.encode())
-    except (ValueError, RecursionError):
-        try:
-            value, end = read_literal(text)
-        except ValueError:
-            return None
-    return None if text[end:].strip() else value
+    return value_in(text)
