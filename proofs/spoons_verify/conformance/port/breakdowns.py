@@ -28,7 +28,8 @@ class Breakdown(Exception):
 
 
 def quoted(line: bytes) -> str:
-    return f"`{printable(line[:100].decode(errors='replace'))}{'…' * (len(line) > 100)}`"
+    start = printable(line[:100].decode(errors="replace"))
+    return f"`{start}…`" if len(line) > 100 else f"`{start}`"
 
 
 def garbled(line: bytes, error: ValueError) -> Breakdown:

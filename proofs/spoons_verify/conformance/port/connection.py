@@ -1,6 +1,5 @@
 """One running port, from `hello` to its exit: requests go in, and their replies come out."""
 
-import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any, Self
@@ -11,10 +10,10 @@ from msgspec import Struct
 from spoons_verify.conformance.port import breakdowns
 from spoons_verify.conformance.port.breakdowns import Breakdown, quoted
 from spoons_verify.conformance.port.greeting import read_greeting
-from spoons_verify.conformance.port.memory import InMemory
 from spoons_verify.conformance.port.pace import Pace
 from spoons_verify.conformance.port.process import PortProcess
 from spoons_verify.conformance.port.replies import R, Replies, as_object
+from spoons_verify.conformance.port.strictness import Strictness
 from spoons_verify.conformance.port.transport import Startable
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Request, message_for
@@ -55,7 +54,8 @@ class Connection:
 
     def __init__(self, launcher: Launcher) -> None:
         self.timeout, self._hurried_timeout = launcher.timeout, launcher.timeout / _HURRY
-        self.warnings: list[Caution] = []
+        self._warnings: list[Caution] = []
+        self._strictness = Strictness()
         self._queued: deque[Sendable] = deque()
         self._sent = self._received = 1
         self._pace, self._broken = Pace(), False
@@ -87,12 +87,17 @@ class Connection:
             if (record := as_object(line)) and record.get("protocol") is None:
                 message += breakdowns.no_reply(line)
             raise self.broken_by(Breakdown("protocol.hello", message)) from None
-        self.warnings += map(Caution, warnings)
+        self._strictness.checked(line)
+        self._warnings += map(Caution, warnings)
         return greeting
 
     def hurry(self) -> None:
         """From now on take a short silence for a hang, and do not wait to learn its cause."""
         self.timeout, self._replies.grace = self._hurried_timeout, 0
+
+    @property
+    def warnings(self) -> list[Caution]:
+        return [*map(Caution, self._strictness.flaws.values()), *self._warnings]
 
     @property
     def backlog(self) -> int:
@@ -110,12 +115,13 @@ class Connection:
             self._top_up()
         self._received += 1
         try:
-            return self._replies.next(self._received, decoder, self.timeout)
+            line, value = self._replies.next(self._received, decoder, self.timeout)
         except Breakdown as breakdown:
             self._broken = True
             if self._received == _SPLIT_REQUEST and breakdown.stderr and not breakdown.slow:
                 breakdown.hint = "This request came in two pieces, as any may: read whole lines."
             raise
+        return self._strictness.checked(line), value
 
     def _top_up(self) -> None:
         in_flight = self._sent - self._received
@@ -131,9 +137,9 @@ class Connection:
         except UnicodeEncodeError:
             data = b"".join(codec.encode(message) + b"\n" for message in messages)
         transport = self._process.transport
-        if first == _SPLIT_REQUEST and not isinstance(transport, InMemory):
+        if first == _SPLIT_REQUEST:
             transport.write(data[:12])
-            time.sleep(0.02)
+            transport.let_read(self.timeout / 8)
             data = data[12:]
         transport.write(data)
         self._sent += count
@@ -160,7 +166,7 @@ class Connection:
             if not (self.backlog or self._broken):
                 self._broken = True
                 messages = list(self._faults_at_the_end())
-                self.warnings += [Caution(message, self.stderr()) for message in messages]
+                self._warnings += [Caution(message, self.stderr()) for message in messages]
         finally:
             self.stop()
 

@@ -23,6 +23,9 @@ class InMemory:
         *lines, self._unfinished = (self._unfinished + data).split(b"\n")
         self._requests.extend(lines)
 
+    def let_read(self, seconds: float) -> None:
+        """A handler is given whole requests, however they were written."""
+
     def read(self, seconds: float) -> bytes:
         if self._requests and not self.ended:
             try:

@@ -1,10 +1,13 @@
 """A port's process on Linux, macOS and their like."""
 
+import fcntl
 import os
 import selectors
 import signal
 import subprocess
 import sys
+import termios
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO
@@ -50,6 +53,14 @@ class PosixProcess:
             pass
         except BrokenPipeError:  # What the port did write, and how it ended, will tell the cause.
             self._unsent.clear()
+
+    def let_read(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        time.sleep(0.002 if sys.platform == "linux" else 0.02)  # Only Linux tells a writer.
+        while any(fcntl.ioctl(self._input, termios.FIONREAD, bytes(4))):
+            if self.exit_status() is not None or time.monotonic() > deadline:
+                return
+            time.sleep(0.002)
 
     def read(self, seconds: float) -> bytes:
         output = b""
@@ -104,8 +115,6 @@ def _prepared(pipe: IO[bytes] | None) -> IO[bytes]:
     assert pipe is not None
     os.set_blocking(pipe.fileno(), False)
     if sys.platform == "linux":
-        import fcntl
-
         # A roomy pipe lets the port work on while the kit is busy.
         with suppress(OSError):
             fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _CHUNK)

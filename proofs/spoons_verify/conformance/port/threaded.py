@@ -59,6 +59,9 @@ class ThreadedProcess:
         if data:
             self._unsent.put(data)
 
+    def let_read(self, seconds: float) -> None:
+        time.sleep(min(seconds, 0.02))  # Such a pipe does not tell what is left in it.
+
     def read(self, seconds: float) -> bytes:
         try:
             data = self._unread.get(timeout=min(seconds, _MOMENT))

@@ -22,6 +22,9 @@ class Transport(Protocol):
 
     def write(self, data: bytes) -> None: ...
 
+    def let_read(self, seconds: float) -> None:
+        """Give the port a chance to take what has been written."""
+
     def read(self, seconds: float) -> bytes:
         """Some output, or nothing if none came. It may give up early."""
 
