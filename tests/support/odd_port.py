@@ -1,4 +1,7 @@
-"""The reference port with one habit, good or bad: `python odd_port.py HABIT`."""
+"""The reference port with one habit, good or bad: `python odd_port.py HABIT`.
+
+With `ON_STAGE` set it says when it would be waiting, for the clock of `tests.support.stage`.
+"""
 
 import json
 import os
@@ -19,6 +22,20 @@ NASTY = "\x1b[31m[bold]<b>&\x00]]></script>\ud800"
 LAZY = ("never_flushes", "stops_flushing", "slow")
 port, out = ReferencePort(), sys.stdout.buffer
 memory = {"games": 0, "stale": None}
+
+
+def cue(words):
+    if "ON_STAGE" in os.environ:
+        os.write(1, f"\x1e{words}\x1f".encode())
+
+
+def pause(seconds):
+    cue(f"pause {seconds}")
+
+
+def hang():
+    pause("inf")
+    time.sleep(600)
 
 
 def line(value, **options):
@@ -122,13 +139,15 @@ def tamper(request, reply):
             print("no such card, so never mind", file=sys.stderr, flush=True)
             reply["error"] = "nothing_drawn"
         case "slow":
-            time.sleep(0.012)
+            pause(0.012)
         case "pauses" if request["id"] == int(sys.argv[2]):
-            time.sleep(float(sys.argv[3]))
+            pause(float(sys.argv[3]))
         case "echoes" if request["id"] == 20:
-            time.sleep(float(sys.argv[2]))
+            pause(float(sys.argv[2]))
         case "hangs" | "hangs_with_a_full_buffer" if action.get("type") == "reshuffle":
-            time.sleep(600)
+            hang()
+        case "hangs_at_a_grab" if action.get("type") == "grab" and not error:
+            hang()
     return reply
 
 
@@ -145,6 +164,8 @@ def write(reply):
             out.write(line(reply).decode().encode("utf-16-le"))
         case "latin1":
             out.write(line(reply | {"name": "?"}).replace(b"?", b"\xe9"))
+        case "latin1_in_passing" if reply["id"] == 9:
+            out.write(line(reply | {"note": "?"}).replace(b"?", b"\xe9"))
         case "pretty":
             out.write(line(reply, indent=2))
         case "hangs_with_a_full_buffer":  # A buffer that fills up lets out part of a line.
@@ -167,19 +188,26 @@ def write(reply):
         out.flush()
 
 
-def requests():
-    if HABIT == "takes_reads_for_lines":
-        for chunk in iter(lambda: os.read(0, 1 << 20), b""):
-            yield from chunk.splitlines()
-    rest = b""
-    while HABIT == "slow":  # It flushes only when it would otherwise wait for more.
+def chunks():
+    taken = 0
+    while True:
         if not select.select([0], [], [], 0)[0]:
-            out.flush()
+            if HABIT == "slow":  # It flushes only when it would otherwise wait for more.
+                out.flush()
+            cue(f"idle {taken}")
         if not (chunk := os.read(0, 1 << 20)):
             return
+        taken += len(chunk)
+        yield chunk
+
+
+def requests():
+    rest = b""
+    for chunk in chunks():
         *lines, rest = (rest + chunk).split(b"\n")
         yield from lines
-    yield from sys.stdin.buffer
+        if rest and HABIT == "takes_reads_for_lines":
+            yield rest
 
 
 def log(asked, text):
@@ -196,9 +224,9 @@ def log(asked, text):
 def leave():
     match HABIT:
         case "lingers":
-            time.sleep(600)
+            hang()
         case "writes_coverage":
-            time.sleep(0.8)
+            pause(0.8)
             Path(sys.argv[2]).touch()
         case "leaks_memory":
             sys.exit("LeakSanitizer: 12 bytes leaked")
@@ -208,17 +236,18 @@ def leave():
             out.write(b"Bye!\n")
         case "never_stops_talking":
             while True:
-                out.write(b"bye\n" * 999)
+                out.write(b"bye\n" * 9999)
+                pause(0.1)
 
 
 if HABIT == "slow_start":
-    time.sleep(1.5)
+    pause(1.5)
 if HABIT in ("lingers", "stalls"):
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     child = subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(600)"])
     Path(sys.argv[2]).write_text(f"{os.getpid()} {child.pid}\n")
 if HABIT == "stalls":
-    time.sleep(600)
+    hang()
 if HABIT in LAZY:
     out = open(1, "wb", buffering=1 << 26, closefd=False)  # noqa: SIM115
 for text in requests():

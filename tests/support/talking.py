@@ -5,8 +5,10 @@ from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.play.plan import Plan
 from spoons_verify.reports.failure import Failure
+from tests.support.stage import stage
 
 
+@stage()
 def vectors_on(command, *, timeout=20, steps=10_000):
     """The first fault in so many steps of the vectors, all sent at once, and the finished port."""
     with Port(Launcher(command, timeout)) as port:

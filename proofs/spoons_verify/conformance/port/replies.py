@@ -110,7 +110,11 @@ class Replies:
         process = self._process
         unfinished, ended = process.partial_line.strip(), process.transport.ended
         _check_encoding(unfinished)
-        status = process.exit_status(_GRACE) if ended else process.transport.exit_status()
+        status = (
+            process.exit_status(max(_GRACE, timeout / 8))
+            if ended
+            else process.transport.exit_status()
+        )
         if status:
             message = f"the port {bad_ending(status)} before it answered{noise}"
             return Breakdown("protocol.replies", message)

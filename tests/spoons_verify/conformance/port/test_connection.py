@@ -8,6 +8,7 @@ from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.port.pace import MOST_IN_FLIGHT, Pace
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.own_shuffles import OwnDeal, OwnReshuffle
+from tests.support.kit import run_kit
 
 FOUR_FIELDS = {"players": 3, "word": "SPOONS", "false_grab": "own_hand", "next_dealer": "left"}
 
@@ -96,3 +97,28 @@ def test_an_added_field_that_is_no_list_is_ignored_as_before_but_with_a_warning(
     port = echoing(supports={"reshuffle": True})
     assert heard(port, Rules(3))["rules"] == FOUR_FIELDS
     assert "supports.reshuffle" in port.warnings[0].message
+
+
+def dies_of_a_false_grab(request, reply):
+    if any(event["type"] == "false_grab" for event in reply.get("events", ())):
+        raise RuntimeError
+    return reply
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("faults", "style"),
+    [
+        (("last_in_first_out", "spoon_not_removed"), {}),
+        (("swap_loses_card",), {"deals": "unasked", "steps": 500}),
+        ((), {"tamper": dies_of_a_false_grab}),
+    ],
+)
+def test_the_report_is_the_same_however_many_requests_are_in_flight(faults, style, monkeypatch):
+    def report(window):
+        monkeypatch.setattr(Pace, "update", lambda pace, *_: setattr(pace, "window", window))
+        return run_kit(*faults, **{"steps": 0, **style})
+
+    one_by_one = report(1)
+    assert one_by_one["failures"]
+    assert one_by_one == report(MOST_IN_FLIGHT)

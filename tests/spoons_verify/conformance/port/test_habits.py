@@ -4,8 +4,11 @@ import json
 
 import pytest
 
+from spoons_verify.conformance.run import Run
+from spoons_verify.conformance.settings import Settings
 from tests.support.commands import spoons
 from tests.support.kit import conform, odd_port
+from tests.support.stage import stage
 from tests.support.talking import first_fault, vectors_on
 
 rule = pytest.mark.rule
@@ -16,6 +19,12 @@ pytestmark = pytest.mark.slow
 def test_a_harmless_habit_passes(habit):
     fault, port = vectors_on(odd_port(habit))
     assert (fault, port.warnings) == (None, [])
+
+
+def test_bytes_that_are_not_utf8_get_one_warning():
+    fault, port = vectors_on(odd_port("latin1_in_passing"), steps=20)
+    (warning,) = port.warnings
+    assert (fault, "not UTF-8" in warning.message) == (None, True)
 
 
 def test_a_banner_gets_one_warning():
@@ -107,11 +116,23 @@ def test_a_port_that_echoes_requests_and_hangs_is_told_of_the_hang():
     assert "timed out" in fault.message
 
 
-@pytest.mark.parametrize("seconds", [1.2, 1.7, 3])
-def test_a_pause_past_the_timeout_is_told_as_one(seconds):
+@pytest.mark.parametrize(
+    ("seconds", "cause"),
+    [(1.2, "came just after that"), (1.7, "the port paused"), (3, "the port hangs, or")],
+)
+def test_a_pause_past_the_timeout_is_told_as_one(seconds, cause):
     message = first_fault(odd_port("pauses", 20, seconds), timeout=1).message
+    assert cause in message
     assert "longer --timeout" in message
     assert "flush" not in message
+
+
+@pytest.mark.parametrize("habit", ["hangs", "hangs_at_a_grab"])
+def test_a_hang_is_cut_down_and_confirmed_within_thirteen_seconds_of_waiting(habit):
+    with stage() as clock:
+        (fault,) = Run(Settings(odd_port(habit), steps=0)).report().faults
+    assert (fault.repeats, "timed out" in fault.finding.message) == ("alone", True)
+    assert clock.now < 13
 
 
 def test_a_wrong_answer_comes_with_the_standard_error():
