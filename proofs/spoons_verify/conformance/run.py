@@ -112,7 +112,13 @@ class Run:
             faulty = bool(report.faults)
             self._take_leaks(
                 find_leaks(
-                    self._launcher, plan, seed=seed, steps=steps, budget=budget, faulty=faulty
+                    self._launcher,
+                    plan,
+                    seed=seed,
+                    steps=steps,
+                    budget=budget,
+                    faulty=faulty,
+                    every_field="view.secrets" in settings.known,
                 )
             )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 
 from spoons_verify.conformance.leaks.narrowing import Narrowing
 from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE, LeakTest, requests_for
@@ -31,21 +32,29 @@ class TwinTest:
 
     def run(self, steps: int, launcher: Launcher, plan: Plan, budget: Callable[[], Budget]) -> None:
         """Play twins until one leaks, or they have had their share of a run of that many steps."""
-        result, leak = self._result, None
+        result, leaks = self._result, list[Leak]()
         with self._accounted():
             shows_hand = self._shows_own_hand()
-            leak = self._search(steps)
-            result.tested = bool(leak or (shows_hand and self._pairs))
-            if result.tested and not leak:
-                values = counted(self._watcher.compared, "value")
-                result.notes.append(f"Views: {values} compared in {self._pairs:,} pairs of twins.")
-                result.limits += self._not_varied()
-            elif not leak:
-                why = "does not change with the player's own hand, so it shows nothing"
-                why = why if self._pairs else "could not be compared in any game"
-                result.limits.append(f"The value of view {why}: view.secrets was not tested.")
-        if leak:
-            result.failures.append(self._examined(leak, launcher, plan, budget()))
+            for leak in islice(self._leaks(steps), _MOST_NAMED if result.every_field else 1):
+                leaks.append(leak)  # One by one, so that a breakdown loses none.
+            result.tested = bool(leaks or (shows_hand and self._pairs))
+            if not leaks:
+                self._tell_of_a_pass()
+        if len(leaks) == _MOST_NAMED:
+            result.limits.append(f"The search for leaks stopped at {_MOST_NAMED} fields.")
+        if leaks:
+            result.failures += self._examined(leaks, launcher, plan, budget())
+
+    def _tell_of_a_pass(self) -> None:
+        result = self._result
+        if result.tested:
+            values = counted(self._watcher.compared, "value")
+            result.notes.append(f"Views: {values} compared in {self._pairs:,} pairs of twins.")
+            result.limits += self._not_varied()
+            return
+        why = "does not change with the player's own hand, so it shows nothing"
+        why = why if self._pairs else "could not be compared in any game"
+        result.limits.append(f"The value of view {why}: view.secrets was not tested.")
 
     def replay(self, saved: SavedLeak) -> None:
         result, watcher = self._result, self._watcher
@@ -68,26 +77,27 @@ class TwinTest:
         result.wrong_step = watcher.wrong_step
         result.steps, result.games = watcher.steps, watcher.games
         if noises := sorted(watcher.noises):
-            noises[_MOST_NAMED:] = ["and more"] * (len(noises) > _MOST_NAMED)
+            if len(noises) > _MOST_NAMED:
+                noises[_MOST_NAMED:] = ["and more"]
             ignored = "Whatever differs between two plays of one game was ignored, in"
             result.limits.append(f"{ignored} {', '.join(noises)}.")
         if watcher.astray:
             games = counted(watcher.astray, "twin game")
             result.limits.append(f"In {games} the state went wrong, so later views were left out.")
 
-    def _search(self, steps: int) -> Leak | None:
+    def _leaks(self, steps: int) -> Iterator[Leak]:
         watcher, schedule = self._watcher, self._schedule
         for original, family in schedule.families():
             for twins, suspect in watcher.screen(original, family):
                 self._pairs += 1
-                if suspect and (leak := watcher.confirm(twins)):
-                    return leak
+                while suspect and (leak := watcher.confirm(twins)):
+                    yield leak
+                    watcher.leaking.append(leak.part.path)
             # Until each secret has had its turn, a clock's replays do not count against the twins.
             if schedule.complete or steps < FOR_EVERY_TABLE:
                 spent = watcher.steps - (0 if schedule.complete else watcher.repeated)
                 if spent >= requests_for(steps):
-                    break
-        return None
+                    return
 
     def _shows_own_hand(self) -> bool:
         """Whether two games get different values when they differ in the viewer's own cards."""
@@ -100,16 +110,24 @@ class TwinTest:
                 return True
         return False
 
-    def _examined(self, leak: Leak, launcher: Launcher, plan: Plan, budget: Budget) -> Failure:
-        """The leak as small as it gets, confirmed on a fresh process."""
-        narrowing, minimal = Narrowing(leak, self._watcher, self._schedule, plan, budget), False
+    def _examined(
+        self, leaks: list[Leak], launcher: Launcher, plan: Plan, budget: Budget
+    ) -> list[Failure]:
+        """Each leak as small as it gets, confirmed on a fresh process."""
+        narrowings = [
+            Narrowing(leak, self._watcher, self._schedule, plan, budget) for leak in leaks
+        ]
+        minimal = []
         with suppress(BudgetSpent, Breakdown):
-            minimal = narrowing.run()
+            for narrowing in narrowings:
+                if narrowing.run():
+                    minimal.append(narrowing)
         self._watcher.port.stop()  # Two at once might contend for a file or an address.
-        with suppress(Breakdown), Port(launcher) as port:
-            if confirmed := Watcher(port).confirm(narrowing.leak.twins):
-                return as_failure(confirmed, port.stderr(), None if minimal else budget.remark)
-        return as_failure(leak, (), budget.remark)
+        return [
+            _confirmed(each.leak, launcher, None if each in minimal else budget.remark)
+            or as_failure(leak, (), budget.remark)
+            for leak, each in zip(leaks, narrowings, strict=True)
+        ]
 
     def _not_varied(self) -> list[str]:
         schedule = self._schedule
@@ -120,8 +138,16 @@ class TwinTest:
             ]
         varied = {secret for _, secret in schedule.varied} | {ANY_CARDS}
         never = [secret for secret in SECRETS if secret not in varied]
-        sentence = f"Within what the port plays, no twin games could vary {'; '.join(never)}."
-        return [sentence] * bool(never)
+        if not never:
+            return []
+        return [f"Within what the port plays, no twin games could vary {'; '.join(never)}."]
+
+
+def _confirmed(leak: Leak, launcher: Launcher, unshrunk: str | None) -> Failure | None:
+    with suppress(Breakdown), Port(launcher) as port:
+        if again := Watcher(port).confirm(leak.twins, like=leak.part):
+            return as_failure(again, port.stderr(), unshrunk)
+    return None
 
 
 def _with_another_hand(original: Original) -> TwinGames | None:

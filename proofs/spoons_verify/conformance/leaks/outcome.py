@@ -27,6 +27,8 @@ class LeakTest(Struct):
     notes: list[str] = []
     limits: list[str] = []
     warnings: list[Caution] = []
+    every_field: bool = False
+    """Whether to go on after a leak, since a known one must not hide another."""
     tested: bool = False
     steps: int = 0
     games: int = 0
@@ -43,10 +45,10 @@ class LeakTest(Struct):
 
 def while_viewing(failure: Failure, game: Game, viewer: int) -> Failure:
     """A failure in a game with requests for views, which `--replay` must make too."""
-    hint = "The kit was also asking for views between these steps."
+    hints = ["The kit was also asking for views between these steps."] if game else []
     return replace(
         failure,
         game=game,
-        hints=failure.hints or [hint] * bool(game),
+        hints=failure.hints or hints,
         fields={"viewer": viewer, "repeats": "not_tried", "minimal": False},
     )

@@ -17,7 +17,7 @@ import msgspec
 from msgspec import Struct
 
 from spoons_verify.protocol import codec
-from spoons_verify.recognition.mentions import Path, path_text
+from spoons_verify.recognition.paths import Path, path_text
 
 ABSENT = b""
 

@@ -21,13 +21,15 @@ def find_leaks(
     steps: int,
     budget: Callable[[], Budget] = Budget,
     faulty: bool = False,
+    every_field: bool = False,
 ) -> LeakTest:
-    """Test a port that offers `view`, within its plan's rules and capabilities. One leak ends it.
+    """Test a port that offers `view`. One leak ends it, unless `every_field` is to be tested.
 
     If the port is known to be `faulty`, a wrong state is not reported once more.
     """
 
     def test(port: Port, result: LeakTest) -> None:
+        result.every_field = every_field
         schedule = Schedule(plan.values, plan.capabilities, seed)
         if plan.capabilities.shuffles:
             NameTest(port, schedule, result).run(requests_for(steps))

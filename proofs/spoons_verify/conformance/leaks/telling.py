@@ -7,7 +7,7 @@ from spoons_verify.conformance.leaks.outcome import RULE
 from spoons_verify.conformance.leaks.parts import ABSENT, value_of
 from spoons_verify.conformance.leaks.watcher import Leak
 from spoons_verify.play.twins.pair import TwinGames, state_after
-from spoons_verify.recognition.mentions import path_text
+from spoons_verify.recognition.paths import path_text
 from spoons_verify.reports.failure import Failure, Twin
 from spoons_verify.text import counted
 

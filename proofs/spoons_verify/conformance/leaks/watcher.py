@@ -22,6 +22,7 @@ from spoons_verify.conformance.port.conversation import Port, RawReply
 from spoons_verify.play.twins.pair import Original, TwinGames
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Game
+from spoons_verify.recognition.paths import Path
 from spoons_verify.referee.compare import Scope, plainly_agrees
 from spoons_verify.referee.findings import judge
 from spoons_verify.reports.failure import Failure
@@ -81,6 +82,8 @@ class Watcher:
     def __init__(self, port: Port) -> None:
         self.port, self._random = port, Random(0)
         self.noises: set[str] = set()
+        self.leaking: list[Path] = []
+        """The parts that are known to leak, and are passed over in the search for more."""
         self.steps = self.games = self.repeated = self.astray = self.compared = 0
         self.last_played: tuple[Game, int] = [], 0
         self.in_step = True
@@ -148,7 +151,9 @@ class Watcher:
             before, last = len(suspects), max(look for _, look in suspects)
             ours += self._play([original.game[: last + 1]] * 2, original)
             self._note_noises(ours, [look for _, look in suspects])
-            suspects = [(n, look) for n, look in suspects if any(_parts(ours, [theirs[n]], look))]
+            suspects = [
+                (n, look) for n, look in suspects if any(self._parts(ours, [theirs[n]], look))
+            ]
         for n in dict.fromkeys(n for n, _ in shared):
             yield twins[n], any(n == suspect for suspect, _ in suspects)
 
@@ -161,8 +166,7 @@ class Watcher:
         looks = deque(twins.looks)
 
         def parts() -> Iterator[ViewPart]:
-            found = _parts(ours, theirs, looks[0])
-            return (p for p in found if not like or overlap(p.path, like.path))
+            return self._parts(ours, theirs, looks[0], like)
 
         while looks and len(ours) < plays:
             order = 1 if self._random.random() < 0.5 else -1
@@ -179,7 +183,13 @@ class Watcher:
             if values := [views[look] for views in plays if look in views]:
                 self.noises.update(map(in_general, unsteady_parts(values)))
 
-
-def _parts(ours: list[Views], theirs: list[Views], look: int) -> Iterator[ViewPart]:
-    if all(look in views for views in (*ours, *theirs)):
-        yield from telling_parts([each[look] for each in ours], [each[look] for each in theirs])
+    def _parts(
+        self, ours: list[Views], theirs: list[Views], look: int, like: ViewPart | None = None
+    ) -> Iterator[ViewPart]:
+        """Those that tell the games apart and are `like` that one, or else not known to leak."""
+        if not all(look in views for views in (*ours, *theirs)):
+            return
+        for part in telling_parts([each[look] for each in ours], [each[look] for each in theirs]):
+            known = any(overlap(part.path, path) for path in self.leaking)
+            if overlap(part.path, like.path) if like else not known:
+                yield part

@@ -83,6 +83,18 @@ def test_a_view_that_does_not_follow_the_own_hand_tests_nothing(name):
     assert "does not change with the player's own hand" in found.limits[0]
 
 
+@slow
+def test_a_known_leak_hides_no_leak_in_another_field():
+    def two(port):
+        return {"next": port.state.stock[:1], "takers": port.takers()}
+
+    port = showing(two, supports={"players": [3]})
+    assert len(leaks_of(port, steps=0).failures) == 1
+    failures = leaks_of(port, steps=0, every_field=True).failures
+    assert [each.path for each in failures] == ["view.more.next[0]", "view.more.takers[0]"]
+    assert TAKER in failures[1].message
+
+
 def test_a_view_of_nothing_but_a_secret_still_fails():
     assert leaks_of(lambda: ViewingPort(LEAKS["spoon_holders"][1], bare=True).handle).failures
 
