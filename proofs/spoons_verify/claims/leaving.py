@@ -20,7 +20,7 @@ def scores(seats: tuple[Seat, ...]) -> tuple[tuple[int, int], ...]:
     return tuple([(seat.player, seat.letters) for seat in seats])
 
 
-@leaving.on(Leave, "player.leave")
+@leaving.on(Leave, "player.leave", fields=("seats", "player", "letters", "out"))
 def the_seat_goes_and_the_round_is_void(step: Transition[Leave]) -> Truth:
     after = step.after
     return both(
@@ -31,9 +31,10 @@ def the_seat_goes_and_the_round_is_void(step: Transition[Leave]) -> Truth:
     )
 
 
-@leaving.on(Leave, "spoons.removal", fields=("spoons", "remaining"))
+@leaving.on(Leave, "spoons.removal", fields=("spoons",))
 def a_spoon_goes_too(step: Transition[Leave]) -> Truth:
-    return step.after.spoons == step.before.spoons - 1
+    gone = len(step.before.seats) - len(step.after.seats)
+    return step.after.spoons == step.before.spoons - gone
 
 
 @leaving.on(Leave, "player.leave", fields=("events",))
@@ -41,6 +42,6 @@ def it_is_told_as_an_elimination(step: Transition[Leave]) -> Truth:
     events, left = step.events, others(step)
     return len(events) == 2 + (len(left) == 1) and both(
         is_a(events[0], Eliminated, player=step.seat.player),
-        is_a(events[1], SpoonRemoved, remaining=len(left) - 1),
+        is_a(events[1], SpoonRemoved, remaining=step.after.spoons),
         len(left) > 1 or is_a(events[2], GameWon, player=left[0].player),
     )

@@ -107,7 +107,7 @@ draw_from_queue.on(
 
 @draw_from_queue.on(Draw, "draw.queue", when=by_another, fields=("events",))
 def the_draw_is_told(step: Transition[Draw]) -> Truth:
-    return only_event(step, Drew, player=step.seat.player, card=top(step.seat.waiting))
+    return only_event(step, Drew, player=step.seat.player, card=seat_after(step).drawn)
 
 
 @draw_from_queue.on(Draw, "draw.queue", when=by_another, role="frame")

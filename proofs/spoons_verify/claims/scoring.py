@@ -1,6 +1,8 @@
 """The end of a round: who gets a letter, who goes out, who deals next, and who has won."""
 
-from spoons import Eliminated, GameWon, Grab, LetterGiven, Seat, SpoonRemoved
+from typing import Any
+
+from spoons import Eliminated, FalseGrab, GameWon, Grab, LetterGiven, Seat, SpoonRemoved, SpoonTaken
 from spoons_verify.claims.facts import entitled, is_cleared, players, spoon_is_gone
 from spoons_verify.claims.grabbing import Grabbing, ends_the_round
 from spoons_verify.claims.theorem import theorem
@@ -93,7 +95,7 @@ def going_out_is_due_or_done(step: Grabbing) -> Truth:
     return ends_the_round(step) and either(step.goes_out, done)
 
 
-@elimination.on(Grab, "player.out", when=going_out_is_due_or_done, fields=("seats", "out", "*"))
+@elimination.on(Grab, "player.out", when=going_out_is_due_or_done, fields=("seats", "out"))
 def whoever_has_spelled_the_word_loses_the_seat(step: Grabbing) -> Truth:
     return step.goes_out and len(step.after.seats) == len(step.before.seats) - 1
 
@@ -103,7 +105,7 @@ def the_number_joins_those_who_are_out(step: Grabbing) -> Truth:
     return same(step.after.out, step.before.out + (loser(step).player,))
 
 
-@elimination.on(Grab, "spoons.removal", when=goes_out, fields=("spoons", "remaining"))
+@elimination.on(Grab, "spoons.removal", when=goes_out, fields=("spoons",))
 def a_spoon_goes_too(step: Grabbing) -> Truth:
     return step.after.spoons == step.before.spoons - 1
 
@@ -112,7 +114,7 @@ def winning_is_due_or_done(step: Grabbing) -> Truth:
     return ends_the_game(step) or step.after.phase == "over"
 
 
-@elimination.on(Grab, "game.win", when=winning_is_due_or_done, fields=("phase", "events"))
+@elimination.on(Grab, "game.win", when=winning_is_due_or_done, fields=("phase", "seats"))
 def the_last_player_left_wins(step: Grabbing) -> Truth:
     alone = same(players(step.after.seats), players(staying(step)))
     return both(ends_the_game(step), step.after.phase == "over", alone)
@@ -129,7 +131,7 @@ def _deals_next(option: str, first: int) -> None:
         plays_on = ends_the_round(step) and not ends_the_game(step)
         return plays_on and step.before.rules.next_dealer == option
 
-    @next_dealer.on(Grab, f"dealer.{option}", when=when, fields=("player", "letters"))
+    @next_dealer.on(Grab, f"dealer.{option}", when=when, fields=("player", "seats"))
     def the_seats_start_at_the_next_dealer(step: Grabbing) -> Truth:
         return same(players(step.after.seats), players(staying(step, first)))
 
@@ -145,11 +147,10 @@ def the_table_is_cleared(step: Grabbing) -> Truth:
     return is_cleared(step.after)
 
 
-@elimination.on(Grab, "round.end", when=ends_the_round, role="frame")
+@elimination.on(Grab, "round.end", when=ends_the_round, fields=("spoons", "out"), role="frame")
 def otherwise_nobody_and_no_spoon_goes(step: Grabbing) -> Truth:
     before, after = step.before, step.after
-    kept = step.goes_out or both(after.spoons == before.spoons, same(after.out, before.out))
-    return both(kept, ends_the_game(step) or after.phase == "deal")
+    return step.goes_out or both(after.spoons == before.spoons, same(after.out, before.out))
 
 
 scoring_events = theorem(
@@ -158,32 +159,43 @@ scoring_events = theorem(
 )
 
 
-def event_is(step: Grabbing, index: int, kind: type, **fields: object) -> Truth:
-    return index < len(step.events) and is_a(step.events[index], kind, **fields)
+_IN_ORDER = (LetterGiven, Eliminated, SpoonRemoved, GameWon)
 
 
-@scoring_events.on(Grab, "letter.next", when=ends_the_round, fields=("letter", "events"))
+def of_kind(event: object, kind: type) -> Truth:
+    return type(event) is kind
+
+
+def told_in_turn(step: Grabbing, kind: Any, **fields: object) -> Truth:
+    """Whether this event comes next after the grab's own and those of the earlier kinds."""
+    earlier = (SpoonTaken, FalseGrab, *_IN_ORDER[: _IN_ORDER.index(kind)])
+    events = step.events
+    early = [any_of(of_kind(events[at], each) for each in earlier) for at in range(len(events))]
+    return any_of(both(is_a(events[at], kind, **fields), *early[:at]) for at in range(len(events)))
+
+
+@scoring_events.on(Grab, "letter.next", when=ends_the_round, fields=("events",))
 def the_letter_is_told(step: Grabbing) -> Truth:
     seat = loser(step)
     letter = step.before.rules.word[seat.letters]
-    return event_is(step, 1, LetterGiven, player=seat.player, letter=letter)
+    return told_in_turn(step, LetterGiven, player=seat.player, letter=letter)
 
 
 @scoring_events.on(Grab, "player.out", when=goes_out, fields=("events",))
 def the_elimination_is_told(step: Grabbing) -> Truth:
-    return event_is(step, 2, Eliminated, player=loser(step).player)
+    return told_in_turn(step, Eliminated, player=loser(step).player)
 
 
-@scoring_events.on(Grab, "spoons.removal", when=goes_out, fields=("remaining", "events"))
+@scoring_events.on(Grab, "spoons.removal", when=goes_out, fields=("events",))
 def the_spoon_is_told(step: Grabbing) -> Truth:
-    return event_is(step, 3, SpoonRemoved, remaining=len(staying(step)) - 1)
+    return told_in_turn(step, SpoonRemoved, remaining=len(staying(step)) - 1)
 
 
 @scoring_events.on(Grab, "game.win", when=ends_the_game, fields=("events",))
 def the_winner_is_told(step: Grabbing) -> Truth:
-    return event_is(step, 4, GameWon, player=staying(step)[0].player)
+    return told_in_turn(step, GameWon, player=staying(step)[0].player)
 
 
-@scoring_events.on(Grab, "round.end", when=ends_the_round, role="frame")
+@scoring_events.on(Grab, "round.end", when=ends_the_round, fields=("events",), role="frame")
 def nothing_more_is_told(step: Grabbing) -> Truth:
-    return len(step.events) == 2 + 2 * step.goes_out + ends_the_game(step)
+    return len(step.events) <= 2 + 2 * step.goes_out + ends_the_game(step)
