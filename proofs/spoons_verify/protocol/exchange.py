@@ -30,6 +30,8 @@ class Exchange(Struct, frozen=True, gc=False):
     error: str | None = None
     events: tuple[Event, ...] | None = None
     moves: tuple[Move, ...] | None = None
+    unasked: bool = False
+    """Whether a program took this step by itself, in the course of another request."""
 
     @property
     def starts_game(self) -> bool:

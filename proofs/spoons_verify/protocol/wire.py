@@ -15,8 +15,13 @@ PROTOCOL = 1
 FEATURES = ("errors", "events", "legal")
 ADDED_FEATURES = ("leave", "shuffles", "view")
 
-Avoidable = Literal["refusals", "false_grabs", "queues", "stealth", "slow_grabs", "secret_grabs"]
+Avoidable = Literal[
+    "refusals", "false_grabs", "queues", "stealth", "slow_grabs", "secret_grabs", "leftovers"
+]
 AVOIDABLE: tuple[Avoidable, ...] = get_args(Avoidable)
+
+Unasked = Literal["draws", "grabs"]
+UNASKED: tuple[Unasked, ...] = get_args(Unasked)
 
 Id = int | str
 
@@ -99,6 +104,7 @@ class Greeting(Struct, omit_defaults=True):
     features: tuple[str, ...] | None = None
     supports: Supports | None = None
     avoid: tuple[Avoidable, ...] | None = None
+    unasked: tuple[Unasked, ...] | None = None
 
     def offers(self, feature: str) -> bool:
         return feature in (self.features or ())

@@ -3,10 +3,10 @@
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
-from spoons import BadRules, Grab
-from spoons.state import Table
+from spoons import BadRules, Grab, four_of_a_kind
+from spoons.state import Table, empty_handed
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange
 
@@ -19,13 +19,40 @@ class Scope(Struct, frozen=True):
     codes: bool = True
     events: bool = True
     optional: bool = False
+    unasked: frozenset[str] = frozenset()
+    """What the program may do by itself: `shuffles`, `draws` and `grabs`."""
+    avoid: frozenset[str] = frozenset()
 
 
 STATE_ONLY = Scope(codes=False, events=False)
 
 
 def scope_of(greeting: wire.Greeting) -> Scope:
-    return Scope(codes=greeting.offers("errors"), events=greeting.offers("events"))
+    unasked = {*(greeting.unasked or ()), *({"shuffles"} & {*(greeting.features or ())})}
+    codes, events = greeting.offers("errors"), greeting.offers("events")
+    return Scope(codes, events, unasked=frozenset(unasked), avoid=frozenset(greeting.avoid or ()))
+
+
+def cards_have_stopped(state: Table, scope: Scope) -> bool:
+    """Whether the round's cards can no longer move, and those outside the hands are left over."""
+    if state.phase != "play" or not {"leftovers", "stealth"} <= scope.avoid:
+        return False
+    grab_is_due = "slow_grabs" in scope.avoid and any(four_of_a_kind(s.hand) for s in state.seats)
+    return grab_is_due or any(seat.spoon for seat in state.seats)
+
+
+def without_leftovers(shown: Table, due: Table, scope: Scope) -> Table:
+    """The state that a program shows, with the rules' own values for what is not compared."""
+    if "leftovers" not in scope.avoid or shown.phase != due.phase:
+        return shown
+    if due.phase == "over":
+        seats = tuple(empty_handed(seat.player, seat.letters) for seat in shown.seats)
+        return replace(shown, seats=seats, spoons=due.spoons, stock=(), discard=())
+    if not cards_have_stopped(due, scope) or len(shown.seats) != len(due.seats):
+        return shown
+    pairs = zip(shown.seats, due.seats, strict=True)
+    seats = tuple(replace(seat, drawn=ours.drawn, waiting=ours.waiting) for seat, ours in pairs)
+    return replace(shown, seats=seats, stock=due.stock, discard=due.discard)
 
 
 def wrong_parts(exchange: Exchange, said: wire.Outcome, scope: Scope) -> list[str]:
@@ -35,11 +62,14 @@ def wrong_parts(exchange: Exchange, said: wire.Outcome, scope: Scope) -> list[st
         return ["error"]
     if (due := exchange.moves) is not None:
         listed = said.moves
-        return ["moves"] * (listed is None or len(listed) != len(due) or {*listed} != {*due})
+        right = listed is not None and len(listed) == len(due) and {*listed} == {*due}
+        return [] if right else ["moves"]
     if exchange.after is None or exchange.error == BadRules.code:
         return []
-    wrong = []
-    if not (scope.optional if said.state is None else _same_table(exchange.after, said.state)):
+    wrong, shown = [], said.state
+    if shown and scope.avoid:
+        shown = without_leftovers(shown, exchange.after, scope)
+    if not (scope.optional if shown is None else same_table(exchange.after, shown)):
         wrong.append("state")
     if scope.events and not (said.events is None and scope.optional):
         told_or_due = exchange.events or (exchange.error and said.events)
@@ -57,10 +87,10 @@ def ignores_a_grab(exchange: Exchange, said: wire.Outcome) -> bool:
     before, idle = exchange.before, not (said.error or said.events)
     if not (isinstance(exchange.request, Grab) and idle and before and said.state):
         return False
-    return _same_table(before, said.state)
+    return same_table(before, said.state)
 
 
-def _same_table(due: Table, said: Table) -> bool:
+def same_table(due: Table, said: Table) -> bool:
     # The state has the table's fields first. Most ports keep our order, so that is tried first.
     theirs = astuple(said)
     return astuple(due)[: len(theirs)] == theirs or _same_but_for_order(due, said)

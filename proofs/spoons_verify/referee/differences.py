@@ -1,5 +1,6 @@
 """Where exactly a wrong answer differs from the right one."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Literal
 
@@ -9,7 +10,7 @@ from msgspec.structs import fields
 
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Exchange
-from spoons_verify.referee.compare import UNORDERED, Scope, wrong_parts
+from spoons_verify.referee.compare import UNORDERED, Scope, without_leftovers, wrong_parts
 
 Keys = tuple[str | int, ...]
 
@@ -27,6 +28,9 @@ class Difference(Struct, frozen=True):
     @property
     def field(self) -> str:
         return next(key for key in reversed(self.keys) if isinstance(key, str))
+
+    def is_in(self, field: str) -> bool:
+        return field in (self.field, self.keys[0])
 
     @property
     def path(self) -> str:
@@ -55,6 +59,9 @@ def differences(exchange: Exchange, said: codec.Json, scope: Scope) -> list[Diff
     outcome, garbled = typed(said)
     if "error" in garbled:
         return [Difference(("error",), exchange.error, said["error"], "type")]
+    if scope.avoid and outcome.state and exchange.after:
+        outcome.state = without_leftovers(outcome.state, exchange.after, scope)
+        said = said | {"state": codec.as_json(outcome.state)}
     for name in garbled:
         setattr(outcome, name, _Garbled() if name == "state" else (None,))
     expected, found = codec.as_json(exchange.outcome()), []
@@ -77,6 +84,9 @@ def _locate(keys: Keys, expected: Any, actual: Any) -> Iterator[Difference]:
                 yield from _locate((*keys, key), value, actual[key])
             else:
                 yield Difference((*keys, key), value, None, "missing")
+    elif keys[-1] == "seats" and (ours := _as_they_sit(expected, actual)):
+        for index, (due, same_player, seat) in enumerate(zip(expected, ours, actual, strict=True)):
+            yield from _locate((*keys, index), same_player | {"player": due["player"]}, seat)
     elif keys[-1] in ("seats", "events") and _pair_up(expected, actual):
         for index, pair in enumerate(zip(expected, actual, strict=True)):
             yield from _locate((*keys, index), *pair)
@@ -96,3 +106,12 @@ def _pair_up(expected: list[Any], actual: list[Any]) -> bool:
         not isinstance(other, dict) or "type" not in one or one["type"] == other.get("type")
         for one, other in zip(expected, actual, strict=True)
     )
+
+
+def _as_they_sit(expected: list[Any], actual: list[Any]) -> list[Any]:
+    """Our seats in their order, if the players are the same. A wrong dealer is then one fault."""
+    ours = {seat["player"]: seat for seat in expected}
+    theirs = [seat.get("player") if isinstance(seat, dict) else None for seat in actual]
+    if any(type(player) is not int for player in theirs) or Counter(theirs) != Counter([*ours]):
+        return []
+    return [ours[player] for player in theirs]

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -28,6 +29,10 @@ class Finding(Struct, frozen=True):
     in_step: bool = False
     state: Table | None = None
     missing: bool = False
+    wider: Collection[str] = ()
+    """The rules of which `rule` is a special case here."""
+    echoes: Sequence[Exchange] = ()
+    """Steps that were not asked for, and that would explain this if the program got them wrong."""
 
 
 def judge(exchange: Exchange, said: codec.Json, scope: Scope) -> Finding | None:
@@ -40,7 +45,7 @@ def judge(exchange: Exchange, said: codec.Json, scope: Scope) -> Finding | None:
         rule, culprit, message = "protocol.types", malformed, None
     else:
         rule, culprit = blame(exchange, outcome, scope, found)
-        message = _wrong_loser(exchange, outcome, rule) if culprit.field != "error" else None
+        message = wrong_score(exchange, outcome, rule) if culprit.field != "error" else None
     if found[0].path == "error":
         rest = wrong_parts(exchange, replace(outcome, error=exchange.error), scope)
         in_step = bool(exchange.error and found[0].actual) and "state" not in rest
@@ -70,7 +75,7 @@ def _keys_of(path: str) -> Keys:
     return tuple(int(key) if key.isdigit() else key for key in re.findall(r"\w+", path))
 
 
-def _wrong_loser(exchange: Exchange, said: wire.Outcome, rule: str) -> str | None:
+def wrong_score(exchange: Exchange, said: wire.Outcome, rule: str) -> str | None:
     before, after = exchange.before, exchange.after
     if not (isinstance(exchange.request, Grab) and before and after and said.state):
         return None
@@ -80,6 +85,8 @@ def _wrong_loser(exchange: Exchange, said: wire.Outcome, rule: str) -> str | Non
     if due == punished:
         miscounted = rule == "player.out" and len(said.state.seats) != len(after.seats)
         return _wrongly_seated(after, said.state) if miscounted else None
+    if not rule.startswith(("grab.", "round.", "letter.", "player.")):
+        return None
     if rule.startswith("grab."):
         was, due_as = ("good", "false") if due == [exchange.request.player] else ("false", "good")
         return f"it counted as a {was} grab, but is {due_as}"

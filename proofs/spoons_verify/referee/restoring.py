@@ -27,3 +27,9 @@ def flaw_in(state: State) -> Flaw | None:
             return Flaw("cards.conserved", f"{show(card, 40)} is not a card")
     broken = next(broken_invariants(state), None)
     return Flaw(broken.rule, broken.explain(state)) if broken else None
+
+
+def believed(table: Table, rules: Rules) -> State | None:
+    """The state to go on from, if a game could be in it."""
+    state = with_rules(table, rules)
+    return None if flaw_in(state) else state

@@ -1,7 +1,7 @@
 """Which rules an exchange puts to the test: those with a clause whose guard holds of it."""
 
 from collections.abc import Collection
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from msgspec.structs import asdict
@@ -34,6 +34,21 @@ def experiments_in(exchange: Exchange) -> list[Any]:
     return [Transition(EVERY, before, request, exchange.error, after, exchange.events or ())]
 
 
+def clauses_about(experiments: Collection[Any]) -> list[Clause]:
+    """The clauses of rules that speak of such experiments, in the order of blame."""
+    steps = [each for each in experiments if isinstance(each, Transition)]
+    if steps:
+        action: type = type(steps[0].action)
+        return _about_steps(action, refused=steps[0].refusal is not None)
+    return [c for c in CLAUSES if c.rule and c.about in map(type, experiments)]
+
+
+@cache
+def _about_steps(action: type, *, refused: bool) -> list[Clause]:
+    of_rules = (c for c in CLAUSES if c.rule and not c.rule.startswith("view."))
+    return [c for c in of_rules if c.about is Transition and c.concerns(action, refused=refused)]
+
+
 @lru_cache(maxsize=1024)
 def _candidates(request: type, refused: bool, among: frozenset[str] | None) -> list[Clause]:
     def is_about(clause: Clause) -> bool:
@@ -59,3 +74,10 @@ def rules_exercised(exchange: Exchange, among: Collection[str] | None = None) ->
     if exchange.starts_game and exchange.before and (wanted is None or "protocol.games" in wanted):
         rules.append("protocol.games")
     return list(dict.fromkeys(rules))
+
+
+def rules_deciding(step: Exchange) -> list[str]:
+    """The rule most at stake in an action, and any other that says whether it is accepted."""
+    (experiment,) = experiments_in(step)
+    deciding = (c for c in clauses_about([experiment]) if c.outcome == "any")
+    return [rules_exercised(step)[0], *(c.rule for c in deciding if c.guard(experiment))]

@@ -3,20 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from msgspec import Struct
-
 from spoons import DECK
 from spoons.cards import HAND_SIZE, Cards
 from spoons.state import Table
+from spoons_verify.referee.breaches import Breach
 from spoons_verify.text import counted, show
-
-
-class WrongPile(Struct, frozen=True):
-    """`cards` are the ones at fault."""
-
-    rule: str
-    words: str
-    cards: Collection[str] = ()
 
 
 def places_of(card: str, table: Table) -> Iterator[str]:
@@ -29,12 +20,12 @@ def places_of(card: str, table: Table) -> Iterator[str]:
     yield from ["in the discard pile"] * table.discard.count(card)
 
 
-def wrong_deal(shown: Table) -> WrongPile | None:
+def wrong_deal(shown: Table) -> Breach | None:
     """What keeps the cards on the table from being a deal of any deck."""
     for seat in shown.seats:
         if len(seat.hand) != HAND_SIZE:
             words = f"the deal gives player {seat.player} {counted(len(seat.hand), 'card')}"
-            return WrongPile("cards.hand", f"{words}, not {HAND_SIZE}")
+            return Breach("cards.hand", ("hand",), words=f"{words}, not {HAND_SIZE}")
     held = [card for s in shown.seats for card in (*s.hand, *s.waiting, s.drawn) if card]
     dealt = Counter([*held, *shown.stock, *shown.discard])
     surplus, lacks = dealt - Counter(DECK), Counter(DECK) - dealt
@@ -44,10 +35,11 @@ def wrong_deal(shown: Table) -> WrongPile | None:
         where = f"both {places[0]} and {places[1]}" if places[1:] else f"twice {places[0]}"
         where = f" {where}" if card in DECK else ", which is no card"
         faults.insert(0, f"has {_some([card])}{where}{_others(surplus)}")
-    return WrongPile("cards.conserved", f"the deal {', and '.join(faults)}") if faults else None
+    words = f"the deal {', and '.join(faults)}"
+    return Breach("cards.conserved", ("hand", "stock"), words=words) if faults else None
 
 
-def wrong_stock(pile: Cards, stock: Cards, due_discard: Cards, shown: Table) -> WrongPile | None:
+def wrong_stock(pile: Cards, stock: Cards, due_discard: Cards, shown: Table) -> Breach | None:
     """What keeps `stock` from being the discard `pile`, reshuffled and taken away."""
     surplus, lacks = Counter(stock) - Counter(pile), Counter(pile) - Counter(stock)
     kept = [card for card in Counter(shown.discard) - Counter(due_discard) if card in pile]
@@ -59,8 +51,8 @@ def wrong_stock(pile: Cards, stock: Cards, due_discard: Cards, shown: Table) -> 
         faults.append(f"the new stock lacks {_some(lacks)} from the discard pile")
     if kept:
         faults.append(f"the discard pile still has {_some(kept)} after the reshuffle")
-    cards = {*surplus, *lacks, *kept}
-    return WrongPile("reshuffle.order", "; ".join(faults), cards) if faults else None
+    piles = "stock", "discard", "drawn"
+    return Breach("reshuffle.order", piles, words="; ".join(faults)) if faults else None
 
 
 def _why_surplus(card: str, pile: Cards, shown: Table) -> str:

@@ -9,7 +9,7 @@ from spoons_verify.claims.values import OPTIONS
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Ask, answer
 from spoons_verify.referee.compare import Scope
-from spoons_verify.referee.findings import judge
+from spoons_verify.referee.judge import judge
 from spoons_verify.referee.stakes import rules_exercised
 from tests.support.kit import rules_of, run_kit
 from tests.support.styled_port import RELEASED
@@ -68,6 +68,10 @@ def reply(exchange, scope):
     if not scope.events:
         said.pop("events", None)
     return said | {"error": "no"} if exchange.error and not scope.codes else said
+
+
+def broken(right, said, scope):
+    return judge(right.before, right.request, said, scope).broken
 
 
 def as_if(**options):
@@ -152,27 +156,27 @@ WRONG = [
 @pytest.mark.parametrize(("rule", "state", "request_", "port"), WRONG, ids=[w[0] for w in WRONG])
 def test_a_wrong_answer_is_blamed_on_the_rule_that_it_breaks(rule, state, request_, port, scope):
     right = answer(state, request_)
-    assert judge(right, reply(right, scope), scope) is None
-    assert judge(right, reply(port(state, request_), scope), scope).rule == rule
+    assert broken(right, reply(right, scope), scope) == []
+    assert broken(right, reply(port(state, request_), scope), scope) == [rule]
 
 
 def test_a_wrong_code_or_event_counts_only_where_it_is_compared():
     refused, last_card = answer(QUEUE, Draw(0)), answer(table(stock="AS"), Draw(0))
     wrong_code = reply(replace(refused, error="stock_empty"), Scope())
     silent = reply(replace(last_card, events=last_card.events[:1]), Scope())
-    assert judge(refused, wrong_code, Scope()).rule == "draw.single"
-    assert judge(last_card, silent, Scope()).rule == "stock.exhausted"
-    assert judge(refused, wrong_code, Scope(codes=False)) is None
-    assert judge(last_card, silent, Scope(events=False)) is None
+    assert broken(refused, wrong_code, Scope()) == ["draw.single"]
+    assert broken(last_card, silent, Scope()) == ["stock.exhausted"]
+    assert broken(refused, wrong_code, Scope(codes=False)) == []
+    assert broken(last_card, silent, Scope(events=False)) == []
 
 
 def test_the_order_of_a_hand_is_never_what_is_blamed():
     right = answer(QUEUE, Pass(0, "KC"))
     said = reply(right, Scope())
     said["state"]["seats"][0]["hand"].reverse()
-    assert judge(right, said, Scope()) is None
+    assert broken(right, said, Scope()) == []
     said["state"]["seats"][1]["waiting"].pop()
-    assert judge(right, said, Scope()).rule == "pass.left"
+    assert broken(right, said, Scope()) == ["pass.left"]
 
 
 @pytest.mark.slow

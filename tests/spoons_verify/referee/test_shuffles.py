@@ -22,11 +22,12 @@ from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import answer_all
 from spoons_verify.protocol.own_shuffles import OwnDeal, OwnReshuffle
 from spoons_verify.referee.compare import Scope
-from spoons_verify.referee.misshuffles import judge_shuffled
-from spoons_verify.referee.shuffles import settle
+from spoons_verify.referee.judge import judge
+from spoons_verify.referee.unasked import settle
 from tests.support.tables import seat, table
 
-WITH_EVENTS, WITHOUT = Scope(), Scope(codes=False, events=False)
+WITH_EVENTS = Scope(unasked=frozenset({"shuffles"}))
+WITHOUT = replace(WITH_EVENTS, codes=False, events=False)
 both_scopes = pytest.mark.parametrize("scope", [WITH_EVENTS, WITHOUT], ids=["events", "bare"])
 
 FOUR = "AC AD AH AS"
@@ -44,6 +45,11 @@ def reply_to(state, *actions):
         result = step(state, action)
         state, events = result.state, [*events, *result.events]
     return codec.as_json({"state": wire.table_of(state), "events": events})
+
+
+def judge_shuffled(state, request, reply, scope):
+    judgement = judge(state, request, reply, scope)
+    return judgement.steps, next(iter(judgement.findings), None)
 
 
 def verdict(state, request, reply, scope):
@@ -99,7 +105,9 @@ def test_a_reply_to_new_may_deal_and_needs_no_event(events):
     reply = reply_to(new_game(Rules(4)), "deal") | {"events": events}
     assert verdict(table(), Rules(4), reply, WITH_EVENTS) is None
     steps, _ = judge_shuffled(None, Rules(4), reply, WITH_EVENTS)
-    assert list(answer_all(each.request for each in steps)) == list(steps)
+    assert list(answer_all(each.request for each in steps)) == [
+        replace(s, unasked=False) for s in steps
+    ]
 
 
 def test_the_dealer_may_be_refused_a_draw_that_a_reshuffle_would_allow():
@@ -189,6 +197,7 @@ def test_a_fault_keeps_its_own_rule_when_a_deal_follows(fault, scope):
     spoil(reply["state"])
     finding = verdict(last_spoon(letters), Grab(1), reply, scope)
     assert (finding.rule, finding.state.phase) == (rule, "play")
+    assert judge(last_spoon(letters), Grab(1), reply, scope).broken == [rule]
 
 
 def test_a_card_dealt_twice_is_named_with_both_places():
