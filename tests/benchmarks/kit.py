@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from spoons_verify.conformance.settings import Settings
+from spoons_verify.conformance.options import RunOptions
 from tests.benchmarks.measure import SPOONS, Row, cost, in_turn, last_release, within
 from tests.support.example_port import built_in
 from tests.support.faults import FAULTS, Fault, planted, port_on
@@ -100,5 +100,5 @@ def failing(folder):
         seconds = cost(SPOONS, "conform", "--", *command, runs=1, status=1).seconds
         yield within(2, f"`conform`, port with {fault}", seconds, "a passing run", passing)
     seconds = cost(SPOONS, "conform", "--", *odd_port("hangs"), runs=1, status=1).seconds
-    waiting = passing + Settings(()).timeout
+    waiting = passing + RunOptions(()).timeout
     yield within(2, "`conform`, port that hangs", seconds, "a passing run and a timeout", waiting)

@@ -16,8 +16,8 @@ from traceback import walk_tb
 from hypothesis import Phase, settings
 from hypothesis.stateful import run_state_machine_as_test
 
+from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.run import finds_a_fault
-from spoons_verify.conformance.settings import Settings
 
 OUTCOMES = ("caught", "unknown", "crash", "timeout", "survived")
 MOST_SECONDS, MOST_BYTES = 180, 4 << 30
@@ -98,6 +98,6 @@ def kit(engine, long):
         with using(engine):
             return import_module("spoons_verify.conformance.reference").ReferencePort()
 
-    steps = Settings(()).steps if long else 0
+    steps = RunOptions(()).steps if long else 0
     found = finds_a_fault(lambda: lambda request: port().handle(request), steps)
     return "caught" if found else "survived"

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from spoons_verify.conformance import report, saved
+from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.run import Run
-from spoons_verify.conformance.settings import Settings
 from spoons_verify.files import CannotRun
 from spoons_verify.reports.as_json import write_json
 from spoons_verify.reports.as_text import TextReport
@@ -33,7 +33,7 @@ def run_kit(*faults, steps=2000, known=(), replay=None, save=None, strict=False,
     """The JSON report on a `StyledPort` in this process, with the exit `status` and the `text`."""
     limits = {name: style.pop(name) for name in ("shrink_steps", "shrink_time") if name in style}
     file = replay and str(replay)
-    settings = Settings(
+    settings = RunOptions(
         ("port",), steps=steps, known=known, replay_file=file, timeout=600, **limits
     )
     verdict = CheckVerdict("conform", strict=strict)

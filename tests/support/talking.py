@@ -1,6 +1,6 @@
 """One conversation with a port, without the rest of the kit's run."""
 
-from spoons_verify.conformance.marking import Marker
+from spoons_verify.conformance.oracle import Oracle
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.play.plan import Plan
@@ -13,7 +13,7 @@ def vectors_on(command, *, timeout=20, steps=10_000):
     """The first fault in so many steps of the vectors, all sent at once, and the finished port."""
     with Port(Launcher(command, timeout)) as port:
         plan = Plan.for_port(port.greeting, seed=0)
-        marker = Marker(port, plan.capabilities)
+        marker = Oracle(port, plan.capabilities)
         for game in plan.games(0):
             if port.backlog < steps:
                 marker.send(game[: steps - port.backlog])

@@ -8,9 +8,9 @@ import click
 
 from spoons_verify.cli.reporting import Reports, report_options
 from spoons_verify.cli.terminal import FILE, make_folder, progress_bar
-from spoons_verify.conformance.settings import Settings
+from spoons_verify.conformance.options import RunOptions
 
-_DEFAULTS = Settings(command=())
+_DEFAULTS = RunOptions(command=())
 
 
 def _seconds(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
@@ -64,7 +64,7 @@ def conform(reports: Reports, known_file: str | None, save: str | None, **option
     from spoons_verify.conformance.run import Run
     from spoons_verify.logs.known_failures import read_known_failures
 
-    settings = Settings(known_file=known_file, strict=reports.strict, **options)
+    settings = RunOptions(known_file=known_file, strict=reports.strict, **options)
     if save:
         make_folder(save)
     inputs = [settings.replay_file, known_file, *filter(os.path.isfile, settings.command)]

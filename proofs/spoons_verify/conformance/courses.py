@@ -12,7 +12,7 @@ from spoons import Grab, State
 from spoons.grabbing import take_spoon
 from spoons.scoring import give_letter
 from spoons.state import Table
-from spoons_verify.conformance.marking import Mistake
+from spoons_verify.conformance.oracle import Mistake
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.compare import STATE_ONLY
 from spoons_verify.referee.differences import Difference, differences, typed

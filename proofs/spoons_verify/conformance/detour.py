@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from spoons import Deal, Reshuffle
-from spoons_verify.conformance.faults import Fault
+from spoons_verify.conformance.failures import PortFailure
 from spoons_verify.play.capabilities import SITUATIONS
 from spoons_verify.play.plan import Plan
 from spoons_verify.protocol.options import OPTIONS
 
 
-def detour(plan: Plan, known: Sequence[Sequence[Fault]]) -> tuple[Plan, tuple[type, ...]] | None:
+def detour(
+    plan: Plan, known: Sequence[Sequence[PortFailure]]
+) -> tuple[Plan, tuple[type, ...]] | None:
     """The plan, and the shuffles to learn from the port; or None if there is no way round.
 
     `known` has samples of each known failure. What all of one's games have in common is avoided.
@@ -38,6 +40,6 @@ def detour(plan: Plan, known: Sequence[Sequence[Fault]]) -> tuple[Plan, tuple[ty
     return Plan(capabilities, plan.seed + 1, by_play=bool(misread)), tuple(misread)
 
 
-def _all_pass_through(faults: Sequence[Fault], situation: str) -> bool:
+def _all_pass_through(faults: Sequence[PortFailure], situation: str) -> bool:
     arises = SITUATIONS[situation]
     return all(any(e.before and arises(e, e.before) for e in fault.script) for fault in faults)

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from spoons import FalseGrab, Grab, LetterGiven, SpoonTaken
 from spoons_verify.claims.values import RULE_OF_REFUSAL
 from spoons_verify.conformance.courses import took_another_course, wrong_on_its_course
-from spoons_verify.conformance.faults import Fault
-from spoons_verify.conformance.marking import Mistake
+from spoons_verify.conformance.failures import PortFailure
 from spoons_verify.conformance.mending import rest_of
+from spoons_verify.conformance.oracle import Mistake
 from spoons_verify.play.capabilities import holders, race_is_on
 from spoons_verify.protocol.exchange import Exchange, answer
 
@@ -29,7 +29,7 @@ class Excuses:
         self.known = known
         self._seen: dict[Likeness, str] = {}
 
-    def uncovered(self, fault: Fault) -> Iterator[Fault]:
+    def uncovered(self, fault: PortFailure) -> Iterator[PortFailure]:
         """The fault, and any other that its known failure would hide in the very same reply."""
         yield fault
         for _ in range(_MOST_FAULTS):
@@ -43,25 +43,25 @@ class Excuses:
             fault = replace(fault, finding=rest.finding, mistake=rest)
             yield fault
 
-    def own_entry(self, fault: Fault) -> str | None:
+    def own_entry(self, fault: PortFailure) -> str | None:
         """The listed rule that the step itself breaks. A breakdown has none."""
         if fault.breakdown or not fault.mistake or not self.known:
             return None
         return next((rule for rule in _rules_broken(fault.mistake) if rule in self.known), None)
 
-    def witness(self, fault: Fault) -> None:
+    def witness(self, fault: PortFailure) -> None:
         """Remember a known failure in whether a move may be made, as only those have echoes."""
         entry = self.own_entry(fault)
         if fault.mistake and entry and (fault.finding.path == "error" or entry == "grab.first"):
             self._seen.setdefault(_likeness(fault.mistake.exchange), entry)
 
-    def causes(self, fault: Fault) -> frozenset[Likeness]:
+    def causes(self, fault: PortFailure) -> frozenset[Likeness]:
         """The steps which, if the port is known to get them wrong, would explain this one."""
         if fault.breakdown or not fault.mistake or not self.known:
             return frozenset()
         return frozenset(map(_likeness, _echoed(fault.mistake)))
 
-    def entry_for(self, fault: Fault) -> str | None:
+    def entry_for(self, fault: PortFailure) -> str | None:
         if entry := self.own_entry(fault):
             return entry
         entries = [self._seen.get(cause) for cause in self.causes(fault)]

@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 
 from spoons import Deal
 from spoons.state import spoons_on_table
-from spoons_verify.conformance.faults import Fault
-from spoons_verify.conformance.live import without_cards
-from spoons_verify.conformance.marking import Mistake
-from spoons_verify.conformance.other_rules import (
+from spoons_verify.conformance.explanations import (
     OtherRules,
     disputed,
     explanations,
     is_ignored_grab,
     right_with_word,
 )
+from spoons_verify.conformance.failures import PortFailure
+from spoons_verify.conformance.live import without_cards
+from spoons_verify.conformance.oracle import Mistake
 from spoons_verify.conformance.own_word import UNTOLD
 from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.protocol.options import OPTIONS
@@ -51,7 +51,7 @@ UNTESTED_WITHOUT = {
 
 
 def hints_for(
-    faults: Sequence[Fault], capabilities: Capabilities, own_word: str | None
+    faults: Sequence[PortFailure], capabilities: Capabilities, own_word: str | None
 ) -> list[list[str]]:
     """The hints for each fault of a report. No two of them call for different house rules."""
     found = [explanations(fault, capabilities) for fault in faults]
@@ -64,7 +64,10 @@ def hints_for(
 
 
 def _hints(
-    fault: Fault, other_rules: list[OtherRules], capabilities: Capabilities, own_word: str | None
+    fault: PortFailure,
+    other_rules: list[OtherRules],
+    capabilities: Capabilities,
+    own_word: str | None,
 ) -> list[str]:
     mistake = None if fault.breakdown else fault.mistake
     if not fault.step or fault.finding.rule == "protocol.types":
@@ -164,7 +167,7 @@ def _words(supports: Mapping[str, Sequence[object]]) -> str:
     return '"supports":' + json.dumps(supports, separators=(",", ":"), ensure_ascii=False)
 
 
-def _looks_like_own_shuffle(fault: Fault, mistake: Mistake | None) -> bool:
+def _looks_like_own_shuffle(fault: PortFailure, mistake: Mistake | None) -> bool:
     """The first deal is wrong, or the reply would be right from a port with that feature."""
     deals = [each for each in fault.script if isinstance(each.request, Deal) and not each.error]
     if deals and deals[0] is fault.script[-1]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from spoons import Deal, Reshuffle, can_reshuffle
-from spoons_verify.conformance.marking import Marker, Mistake, Played, judged_with_shuffles
+from spoons_verify.conformance.oracle import Mistake, Oracle, Played, judged_with_shuffles
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Port, RawReply
 from spoons_verify.play.capabilities import Capabilities, prompts_reshuffle
@@ -41,7 +41,7 @@ class LiveTable:
     def __init__(
         self, port: Port, capabilities: Capabilities, misread: tuple[type, ...] = ()
     ) -> None:
-        self._port, self._marker = port, Marker(port, capabilities)
+        self._port, self._marker = port, Oracle(port, capabilities)
         self._shuffles, self._misread = capabilities.shuffles, misread
         self._games: list[Played] = []
         self._played, self._posted = Played([]), 0

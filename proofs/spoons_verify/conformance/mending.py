@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from spoons import Draw, Pass
 from spoons_verify.conformance.courses import took_another_course
-from spoons_verify.conformance.marking import Mistake
+from spoons_verify.conformance.oracle import Mistake
 from spoons_verify.protocol import codec
 from spoons_verify.referee.differences import differences, typed
 from spoons_verify.referee.findings import Finding, value_at

@@ -12,7 +12,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from spoons import Rules
-from spoons_verify.conformance.faults import Fault
+from spoons_verify.conformance.failures import PortFailure
 from spoons_verify.conformance.live import Astray, LiveTable
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
@@ -29,7 +29,7 @@ _MOST_TRIES = 700
 _RULE_OF_FIELD = {"players": "table.players", "word": "table.word"}
 
 
-def refuses_a_game(fault: Fault) -> bool:
+def refuses_a_game(fault: PortFailure) -> bool:
     step = None if fault.breakdown else fault.step
     return bool(
         step and step.starts_game and fault.finding.path == "error" and fault.finding.actual
@@ -63,7 +63,7 @@ def _one_field_at_a_time(values: Accepted, takes: Callable[[Rules], bool]) -> Ac
     return {field: each for field, each in found.items() if each != values[field]}
 
 
-def blamed_on_its_field(fault: Fault, accepted: Accepted) -> Fault:
+def blamed_on_its_field(fault: PortFailure, accepted: Accepted) -> PortFailure:
     """The refusal under the rule of the first field that explains it, if one does."""
     assert fault.step
     rules = fault.step.request

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from spoons_verify.conformance.faults import Fault
+from spoons_verify.conformance.coverage import rules_for
+from spoons_verify.conformance.failures import PortFailure
 from spoons_verify.conformance.hints import hints_for
 from spoons_verify.conformance.leaks import leak_trace
-from spoons_verify.conformance.run import Report
+from spoons_verify.conformance.options import RunOptions
+from spoons_verify.conformance.run import RunResult
 from spoons_verify.conformance.saved import saved_as
-from spoons_verify.conformance.settings import Settings
-from spoons_verify.conformance.tally import rules_for
 from spoons_verify.play.capabilities import EVERYTHING
 from spoons_verify.play.plan import Plan
 from spoons_verify.protocol import wire
@@ -21,7 +21,7 @@ from spoons_verify.reports.verdict import CheckVerdict
 from spoons_verify.text import counted, printable, shorten, show
 
 
-def begin(verdict: CheckVerdict, settings: Settings) -> None:
+def begin(verdict: CheckVerdict, settings: RunOptions) -> None:
     """What the report has even if the run cannot be made."""
     verdict.fields = {
         "port": None,
@@ -34,7 +34,7 @@ def begin(verdict: CheckVerdict, settings: Settings) -> None:
     verdict.cover(rules_for(None), untested=rules_for(None))
 
 
-def conclude(verdict: CheckVerdict, report: Report, folder: str | None) -> None:
+def conclude(verdict: CheckVerdict, report: RunResult, folder: str | None) -> None:
     greeting, rules = report.greeting, rules_for(report.greeting)
     name = greeting and greeting.name
     counts = {"steps": report.steps, "games": report.games}
@@ -60,7 +60,7 @@ def conclude(verdict: CheckVerdict, report: Report, folder: str | None) -> None:
     verdict.conclude(name, _summary(report, rules), checked=report.steps, counts=counts)
 
 
-def traces(report: Report) -> dict[str, bytes]:
+def traces(report: RunResult) -> dict[str, bytes]:
     """Each rule's failing game with the right answers, so that it can serve as a vector."""
     leaks = {leak.rule: leak_trace(leak) for leak in report.leaks if leak.game}
     return leaks | {
@@ -72,7 +72,7 @@ def traces(report: Report) -> dict[str, bytes]:
     }
 
 
-def _summary(report: Report, rules: list[str]) -> str:
+def _summary(report: RunResult, rules: list[str]) -> str:
     excused = [fault.known for fault in report.faults] + [leak.known for leak in report.leaks]
     counts = {"failure": excused.count(False), "known failure": excused.count(True)}
     parts = [counted(number, noun) for noun, number in counts.items() if number]
@@ -108,7 +108,9 @@ def _limits_of_hello(greeting: wire.Greeting) -> Iterator[str]:
     yield "Concurrency was not tested: the kit's requests take effect one at a time."
 
 
-def _failure(fault: Fault, hints: list[str], settings: Settings, folder: str | None) -> Failure:
+def _failure(
+    fault: PortFailure, hints: list[str], settings: RunOptions, folder: str | None
+) -> Failure:
     step = fault.mistake.whole if fault.mistake and not fault.breakdown else fault.step
     replayable = bool(fault.script) and fault.repeats != "not_tried"
     before = wire.table_of(step.before) if step and step.before else None
@@ -125,7 +127,7 @@ def _failure(fault: Fault, hints: list[str], settings: Settings, folder: str | N
     )
 
 
-def _remarks(fault: Fault) -> Iterator[str]:
+def _remarks(fault: PortFailure) -> Iterator[str]:
     breakdown = fault.breakdown
     if breakdown and breakdown.hint:
         yield breakdown.hint
@@ -144,7 +146,7 @@ def _remarks(fault: Fault) -> Iterator[str]:
         yield fault.unshrunk
 
 
-def _rerun(rule: str, replayable: bool, settings: Settings, folder: str | None) -> list[str]:
+def _rerun(rule: str, replayable: bool, settings: RunOptions, folder: str | None) -> list[str]:
     if folder and replayable:
         return settings.as_command(replay=str(saved_as(rule, folder)))
     to_save = replayable and not (settings.replay_file or folder)

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from spoons_verify.conformance.coverage import Coverage, rules_for
 from spoons_verify.conformance.detour import detour
 from spoons_verify.conformance.excuses import Excuses
-from spoons_verify.conformance.faults import Fault, broken_off
+from spoons_verify.conformance.failures import PortFailure, broken_off
 from spoons_verify.conformance.hints import RULES_OF_THE_WORD
 from spoons_verify.conformance.leaks import LeakTest, find_leaks, leaks_in_file
-from spoons_verify.conformance.marking import Marker, Played
+from spoons_verify.conformance.options import RunOptions
+from spoons_verify.conformance.oracle import Oracle, Played
 from spoons_verify.conformance.own_word import own_word
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import Launcher
@@ -18,11 +20,9 @@ from spoons_verify.conformance.port.conversation import Port
 from spoons_verify.conformance.port.process import DoesNotStart
 from spoons_verify.conformance.port.transport import Startable
 from spoons_verify.conformance.saved import games_to_replay
-from spoons_verify.conformance.settings import Settings
+from spoons_verify.conformance.session import Session
 from spoons_verify.conformance.shrinking.merge import merged
-from spoons_verify.conformance.sitting import Sitting
 from spoons_verify.conformance.suspects import Suspects
-from spoons_verify.conformance.tally import Tally, rules_for
 from spoons_verify.logs.resending import games_to_send
 from spoons_verify.play.plan import Plan
 from spoons_verify.protocol import wire
@@ -32,16 +32,16 @@ from spoons_verify.reports.verdict import Caution
 from spoons_verify.text import printable
 
 
-class Report(Struct):
+class RunResult(Struct):
     """What a run found. `limits` has only those that depend on how it went."""
 
-    settings: Settings
+    settings: RunOptions
     greeting: wire.Greeting | None = None
     steps: int = 0
     games: int = 0
     finished: bool = False
     untested: set[str] = set()
-    faults: list[Fault] = []
+    faults: list[PortFailure] = []
     leaks: list[Failure] = []
     stale: list[str] = []
     notes: list[str] = []
@@ -56,12 +56,12 @@ class Run:
 
     def __init__(
         self,
-        settings: Settings,
+        settings: RunOptions,
         progress: Callable[[int], None] = lambda steps: None,
         port: Startable | None = None,
     ) -> None:
         self._settings, self._progress = settings, progress
-        self._report = Report(settings, untested={*rules_for(None)})
+        self._report = RunResult(settings, untested={*rules_for(None)})
         self._launcher = Launcher(port or settings.command, settings.timeout, self._note_chatter)
         self._excuses = Excuses(settings.known)
         self._chatter: str | None = None
@@ -69,7 +69,7 @@ class Run:
     def _note_chatter(self, line: str) -> None:
         self._chatter = self._chatter or line
 
-    def report(self) -> Report:
+    def report(self) -> RunResult:
         report, file = self._report, self._settings.replay_file
         try:
             if file and (found := leaks_in_file(self._launcher, file)):
@@ -138,7 +138,7 @@ class Run:
 
     def _test(self, port: Port, plan: Plan, games: list[Game] | None) -> None:
         report, settings = self._report, self._settings
-        self._tally = Tally(port.greeting, keeps_kinds=bool(settings.known))
+        self._tally = Coverage(port.greeting, keeps_kinds=bool(settings.known))
         known = self._sit(port, plan, settings.steps, None if games is None else iter(games))
         masking = any(not fault.finding.in_step for samples in known for fault in samples)
         if games is None and report.finished and (way_round := detour(plan, known)):
@@ -179,10 +179,10 @@ class Run:
         steps: int,
         games: Iterator[Game] | None,
         misread: tuple[type, ...] = (),
-    ) -> list[list[Fault]]:
+    ) -> list[list[PortFailure]]:
         """Play a plan, look into what went wrong, and return samples of each known failure."""
         report, suspects = self._report, Suspects(self._excuses, self._report.faults)
-        sitting = Sitting(plan, steps, suspects, self._record, games, misread)
+        sitting = Session(plan, steps, suspects, self._record, games, misread)
         sitting.hold(port, self._launcher)
         report.finished = not (sitting.gave_up or sitting.steered)
         self._warn(sitting.warnings)
@@ -214,12 +214,12 @@ class Run:
             )
 
 
-def finds_a_fault(port: Startable, steps: int = Settings(()).steps) -> bool:
+def finds_a_fault(port: Startable, steps: int = RunOptions(()).steps) -> bool:
     """Whether a port that takes decks gives a wrong reply. It stops at the first, and is quick."""
     try:
         with Port(Launcher(port)) as running:
             plan = Plan.for_port(running.greeting, seed=0)
-            games = map(Marker(running, plan.capabilities).play, plan.games(steps))
+            games = map(Oracle(running, plan.capabilities).play, plan.games(steps))
             return any(played.mistakes or played.breakdown for played in games)
     except Breakdown:
         return True

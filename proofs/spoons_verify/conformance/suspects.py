@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons_verify.conformance.excuses import Excuses
-from spoons_verify.conformance.faults import Fault, situations_in
+from spoons_verify.conformance.failures import PortFailure, situations_in
 from spoons_verify.conformance.own_limits import (
     accepted_values,
     blamed_on_its_field,
@@ -25,13 +25,13 @@ SAMPLES = 60
 class Suspect(Struct):
     """Faults that are alike: the first few, the games before the first, and the smallest."""
 
-    samples: list[Fault]
+    samples: list[PortFailure]
     history: list[list[Request]]
-    smallest: Fault
+    smallest: PortFailure
     situations: set[frozenset[str]] = set()
     """For each of its faults, the avoidable situations that it lies in."""
 
-    def way_out(self, fault: Fault) -> frozenset[str]:
+    def way_out(self, fault: PortFailure) -> frozenset[str]:
         """The situations whose avoidance might spare the port all of these faults.
 
         There are none if any of the faults lies outside every situation.
@@ -41,21 +41,21 @@ class Suspect(Struct):
 
 
 class Suspects:
-    def __init__(self, excuses: Excuses, reported: Sequence[Fault] = ()) -> None:
+    def __init__(self, excuses: Excuses, reported: Sequence[PortFailure] = ()) -> None:
         """A fault under the same rule as one that is `reported` already is not shrunk again."""
         self._excuses = excuses
         self._done = {(f.finding.rule, f.known, bool(f.breakdown)) for f in reported}
         self._suspects: dict[object, Suspect] = {}
-        self._refused: dict[Request, tuple[Fault, list[list[Request]]]] = {}
+        self._refused: dict[Request, tuple[PortFailure, list[list[Request]]]] = {}
 
-    def add(self, found: Fault, history: Sequence[list[Request]]) -> None:
+    def add(self, found: PortFailure, history: Sequence[list[Request]]) -> None:
         if not (found.step and refuses_a_game(found)):
             self._sort(found, history)
         elif found.step.request not in self._refused:
             # Its rule is settled later, when another process can be asked.
             self._refused[found.step.request] = found, list(history)
 
-    def _sort(self, found: Fault, history: Sequence[list[Request]]) -> None:
+    def _sort(self, found: PortFailure, history: Sequence[list[Request]]) -> None:
         """Faults that one entry might excuse are never put with those that it might not."""
         excuses = self._excuses
         for fault in excuses.uncovered(found):
@@ -73,7 +73,7 @@ class Suspects:
 
     def examined(
         self, launcher: Launcher, plan: Plan, budget: Budget, *, gave_up: bool
-    ) -> Iterator[tuple[Fault, list[Fault]]]:
+    ) -> Iterator[tuple[PortFailure, list[PortFailure]]]:
         """Each suspect's smallest fault, with its samples. Known failures are shrunk last."""
         accepted = accepted_values(launcher, plan) if self._refused else {}
         for refusal, history in self._refused.values():
@@ -100,12 +100,14 @@ class Suspects:
             )
             yield self._with_excuse(fault, first, entry), suspect.samples
 
-    def _is_aftermath(self, fault: Fault) -> bool:
+    def _is_aftermath(self, fault: PortFailure) -> bool:
         """Whether it is a breakdown after a wrong state that fails the run by itself."""
         cause = fault.breakdown and fault.mistake
-        return bool(cause and not self._excuses.entry_for(Fault(cause.finding, [], cause)))
+        return bool(cause and not self._excuses.entry_for(PortFailure(cause.finding, [], cause)))
 
-    def _examine(self, suspect: Suspect, launcher: Launcher, plan: Plan, budget: Budget) -> Fault:
+    def _examine(
+        self, suspect: Suspect, launcher: Launcher, plan: Plan, budget: Budget
+    ) -> PortFailure:
         first, fault = suspect.samples[0], None
         if suspect.smallest.supports:
             return suspect.smallest
@@ -117,7 +119,9 @@ class Suspects:
             fault = Diagnosis(launcher, plan, first, self._excuses, budget).run(suspect.history)
         return fault
 
-    def _with_excuse(self, fault: Fault, first: Fault, entry: str | None) -> Fault:
+    def _with_excuse(
+        self, fault: PortFailure, first: PortFailure, entry: str | None
+    ) -> PortFailure:
         """Shrinking may show that the fault lies in an earlier step, under a rule of its own."""
         rule = fault.finding.rule
         traced = fault.mistake and not fault.breakdown and rule != fault.mistake.finding.rule

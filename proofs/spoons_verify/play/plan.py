@@ -42,7 +42,7 @@ ATTEMPTS = 3
 """How often a scenario is begun, where the luck of a shuffle keeps it from its goal."""
 
 
-class Part(Struct, frozen=True):
+class PlannedScript(Struct, frozen=True):
     """A script to play. Only a scenario has a `name`."""
 
     write: Writer
@@ -116,7 +116,7 @@ class Plan:
         for part in stacking._scenarios(stacking._tables()[:1], brief=False, plain=True):
             yield from filter(capabilities.allows, stacking.play(part))
 
-    def play(self, part: Part, table: Table | None = None) -> list[Exchange]:
+    def play(self, part: PlannedScript, table: Table | None = None) -> list[Exchange]:
         """Write the part's games. With a table, they are played on a port at the same time."""
         exchanges: list[Exchange] = []
         for _ in range(ATTEMPTS if part.name else 1):
@@ -138,7 +138,7 @@ class Plan:
             self._in_full.add(part.name)
         return exchanges
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[PlannedScript]:
         """Without end. What finds the most for its steps comes first."""
         if self.by_play:
             home, *others = self._tables()
@@ -162,19 +162,19 @@ class Plan:
         """First the smallest at which every rule is in play."""
         return sorted(self.values["players"], key=lambda players: (players < 3, players))
 
-    def _first_deals(self) -> Iterator[Part]:
+    def _first_deals(self) -> Iterator[PlannedScript]:
         """By play, scenarios get to some tables late. A deal at each takes only a step or two."""
         plainest = {field: self.values[field][0] for field in FIELDS}
         for players in self.values["players"]:
-            yield Part(Script.deal_shuffled, Rules(**plainest | {"players": players}))
+            yield PlannedScript(Script.deal_shuffled, Rules(**plainest | {"players": players}))
 
-    def _unscripted(self, steps: int) -> Part:
+    def _unscripted(self, steps: int) -> PlannedScript:
         rules = Rules(**{field: self._random.choice(self.values[field]) for field in FIELDS})
-        return Part(partial(wander, steps=steps), rules)
+        return PlannedScript(partial(wander, steps=steps), rules)
 
     def _scenarios(
         self, tables: Sequence[int], *, brief: bool, plain: bool = False, once: bool = False
-    ) -> Iterator[Part]:
+    ) -> Iterator[PlannedScript]:
         """`plain` takes each option's first value, and `once` only one variant of a scenario."""
         values, choose = self.values, self._random.choice
         shortest = min(values["word"], key=len)
@@ -186,9 +186,9 @@ class Plan:
             word = shortest if len(scenario.vector.word) == 1 else next(words)
             variants = list(scenario.variants(Rules(players, word, **options), values))
             for rules in [choose(variants)] if once else variants:
-                yield Part(scenario.write, rules, scenario.name, brief)
+                yield PlannedScript(scenario.write, rules, scenario.name, brief)
 
-    def _extremes(self) -> Iterator[Part]:
+    def _extremes(self) -> Iterator[PlannedScript]:
         """Every word spelt out, the longest game and queue there are, and one very long round."""
         players, words = self.values["players"], self.values["word"]
         options = {name: self.values[name][0] for name in OPTIONS}
@@ -196,11 +196,11 @@ class Plan:
         if not self.by_play:
             tables.append((players[-1], max(words, key=len)))
         elif "queues" not in self.capabilities.avoid:
-            yield Part(queues, Rules(*tables[0], **options), queues.__name__)
+            yield PlannedScript(queues, Rules(*tables[0], **options), queues.__name__)
         for table in tables:
-            yield Part(longest_game, Rules(*table, **options), longest_game.__name__)
+            yield PlannedScript(longest_game, Rules(*table, **options), longest_game.__name__)
         rules = Rules(players[len(players) // 2], words[0], **options)
-        yield Part(long_round, rules, long_round.__name__)
+        yield PlannedScript(long_round, rules, long_round.__name__)
 
 
 @cache

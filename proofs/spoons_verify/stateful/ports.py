@@ -10,10 +10,10 @@ from hypothesis.stateful import RuleBasedStateMachine
 from spoons_verify.conformance.leaks import find_leaks
 from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE
 from spoons_verify.conformance.live import Astray, LiveTable
+from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.port.transport import Handler as Handler
-from spoons_verify.conformance.settings import Settings
 from spoons_verify.play.plan import Plan
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange
@@ -72,7 +72,7 @@ def _started(launcher: Launcher) -> Port:
 
 
 def _fault_in_views(launcher: Launcher) -> Exception | None:
-    greeting, default = _started(launcher).greeting, Settings(())
+    greeting, default = _started(launcher).greeting, RunOptions(())
     if not greeting.offers("view"):
         return None
     plan = Plan.for_port(greeting, default.seed)

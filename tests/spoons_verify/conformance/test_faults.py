@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from spoons import Action, Deal, Reshuffle
 from spoons.rules import Proposal
-from spoons_verify.conformance.marking import Marker
+from spoons_verify.conformance.options import RunOptions
+from spoons_verify.conformance.oracle import Oracle
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.run import Run
-from spoons_verify.conformance.settings import Settings
 from spoons_verify.play.capabilities import EVERYTHING
 from spoons_verify.protocol.exchange import answer_all
 from tests.support.faults import FAULTS
@@ -54,7 +54,7 @@ def test_a_faulty_port_gets_one_minimal_report(name):
         for index in range(0, len(actions), 1 + len(actions) // 20):
             for width in 1, 2:
                 shorter = list(answer_all([rules, *actions[:index], *actions[index + width :]]))
-                assert Marker(port, EVERYTHING).play(shorter).mistakes == {}
+                assert Oracle(port, EVERYTHING).play(shorter).mistakes == {}
 
 
 def test_a_report_says_what_went_wrong_and_how_to_see_it_again(tmp_path):
@@ -119,7 +119,7 @@ class SecondReshuffleCopies(StyledPort):
     ],
 )
 def test_a_fault_that_needs_an_earlier_game_or_reshuffle_keeps_it(port, rule, repeats, length):
-    (fault,) = Run(Settings((), steps=3000), port=port).report().faults
+    (fault,) = Run(RunOptions((), steps=3000), port=port).report().faults
     assert (fault.finding.rule, fault.repeats, fault.minimal) == (rule, repeats, True)
     assert len(fault.script) <= length
 

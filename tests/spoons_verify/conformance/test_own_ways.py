@@ -8,8 +8,8 @@ import pytest
 
 from spoons import FalseGrab, Grab, Reshuffled, four_of_a_kind
 from spoons.cards import RANKS
+from spoons_verify.conformance.coverage import Coverage
 from spoons_verify.conformance.hints import UNTESTED_WITHOUT
-from spoons_verify.conformance.tally import Tally
 from spoons_verify.play.capabilities import SITUATIONS
 from spoons_verify.protocol.options import OPTIONS
 from tests.support.commands import ROOT, in_process
@@ -115,8 +115,8 @@ def test_a_port_may_shuffle_at_any_moment_that_the_rules_allow(deals, reshuffles
 
 @pytest.mark.slow
 def test_play_alone_gets_to_the_corners(monkeypatch):
-    games, add = [], Tally.add
-    monkeypatch.setattr(Tally, "add", lambda *args: games.append(args[1].game) or add(*args))
+    games, add = [], Coverage.add
+    monkeypatch.setattr(Coverage, "add", lambda *args: games.append(args[1].game) or add(*args))
     report = run_kit(steps=30_000, **BY_ITSELF)
     assert not [limit for limit in report["limits"] if "scenario" in limit or "ran out" in limit]
     steps = [step for game in games for step in game if step.events]

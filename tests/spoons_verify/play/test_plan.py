@@ -4,14 +4,14 @@ import pytest
 
 from spoons import Eliminated, FalseGrab, Grab, Reshuffled, SpoonTaken, four_of_a_kind
 from spoons.cards import RANKS
-from spoons_verify.conformance.settings import Settings
+from spoons_verify.conformance.options import RunOptions
 from spoons_verify.play.plan import Plan
 from spoons_verify.protocol.wire import FEATURES, Greeting
 from spoons_verify.recognition.spelling import typed_word
 
 
 def games(seed=0):
-    return Plan.for_port(Greeting(1, 1, features=FEATURES), seed).games(Settings(()).steps)
+    return Plan.for_port(Greeting(1, 1, features=FEATURES), seed).games(RunOptions(()).steps)
 
 
 @pytest.mark.slow

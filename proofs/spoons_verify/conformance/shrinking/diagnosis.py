@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from spoons.rules import Proposal
 from spoons_verify.conformance.excuses import Excuses
-from spoons_verify.conformance.faults import Fault, faults_in
-from spoons_verify.conformance.marking import Marker
-from spoons_verify.conformance.other_rules import explanations
+from spoons_verify.conformance.explanations import explanations
+from spoons_verify.conformance.failures import PortFailure, failures_in
+from spoons_verify.conformance.oracle import Oracle
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.port.conversation import Port
@@ -29,13 +29,13 @@ class Diagnosis:
     """Looks into one fault, with processes of its own."""
 
     def __init__(
-        self, launcher: Launcher, plan: Plan, fault: Fault, excuses: Excuses, budget: Budget
+        self, launcher: Launcher, plan: Plan, fault: PortFailure, excuses: Excuses, budget: Budget
     ) -> None:
         self._launcher, self._plan, self._fault = launcher, plan, fault
         self._excuses, self._budget = excuses, budget
         self._port: Port | None = None
 
-    def run(self, history: Sequence[list[Request]]) -> Fault:
+    def run(self, history: Sequence[list[Request]]) -> PortFailure:
         """`history` is the games that the failing process had played before."""
         fault = self._fault
         if fault.breakdown and fault.breakdown.general:
@@ -49,7 +49,7 @@ class Diagnosis:
             self._retire()
         return _classified(confirmed) if confirmed else replace(fault, repeats="no", minimal=False)
 
-    def _shrink(self, start: Fault) -> Fault | None:
+    def _shrink(self, start: PortFailure) -> PortFailure | None:
         # One process serves all trials if it can, but a fault that lingers would mislead them.
         for fresh in (True,) if _games(start) > 1 else (False, True):
             trial = partial(self._failing, fresh=fresh)
@@ -60,7 +60,7 @@ class Diagnosis:
         unshrunk = self._trial(self._fault.script, fresh=True, patient=True)
         return unshrunk and replace(unshrunk, minimal=False)
 
-    def _reproduce(self, history: Sequence[list[Request]]) -> Fault | None:
+    def _reproduce(self, history: Sequence[list[Request]]) -> PortFailure | None:
         """The fault on a fresh process: alone, or after ever more of the games before it."""
         own = [exchange.request for exchange in (*self._fault.script, *self._fault.in_flight)]
         counts = dict.fromkeys(min(count, len(history)) for count in (0, 1, 16, 256, len(history)))
@@ -74,7 +74,9 @@ class Diagnosis:
         found = self._trial(games[0], fresh=fresh)
         return (found.script,) if found else None
 
-    def _trial(self, script: list[Exchange], *, fresh: bool, patient: bool = False) -> Fault | None:
+    def _trial(
+        self, script: list[Exchange], *, fresh: bool, patient: bool = False
+    ) -> PortFailure | None:
         if fresh:
             self._retire()
         if not self._port:
@@ -90,13 +92,13 @@ class Diagnosis:
         for game in games_in(script):
             # Only the closing grab can be added here, which a port may need before its next game.
             whole = capabilities.fitted(game) if "slow_grabs" in capabilities.avoid else game
-            played = Marker(port, capabilities).play(whole, lockstep=sought is not None)
+            played = Oracle(port, capabilities).play(whole, lockstep=sought is not None)
             if played.breakdown:
                 self._retire()
                 if played.breakdown.slow:
                     self._budget.charge(_HANG if sought and sought.slow else _CONFIRMED_HANG)
             seen = (
-                f for f in faults_in(played, script[:done]) if len(f.script) <= done + len(game)
+                f for f in failures_in(played, script[:done]) if len(f.script) <= done + len(game)
             )
             faults = (each for fault in seen for each in self._excuses.uncovered(fault))
             found = next(filter(self._same_fault, faults), None)
@@ -110,7 +112,7 @@ class Diagnosis:
         if port:
             port.stop()
 
-    def _same_fault(self, other: Fault) -> bool:
+    def _same_fault(self, other: PortFailure) -> bool:
         """Loosely, since one fault can break several rules, and all should shrink to one report."""
         one = self._fault
         same_rule = one.finding.rule == other.finding.rule
@@ -123,17 +125,17 @@ class Diagnosis:
         telling = same_request and (one.finding.in_step or not other.finding.in_step)
         return same_rule or (telling and self._cures(one) <= self._cures(other))
 
-    def _cures(self, fault: Fault) -> set[object]:
+    def _cures(self, fault: PortFailure) -> set[object]:
         """The house rules that explain an answer. To lose them would be to lose the hint."""
         found = explanations(fault, self._plan.capabilities)
         return {frozenset(each.values.items()) for each in found}
 
 
-def _games(fault: Fault) -> int:
+def _games(fault: PortFailure) -> int:
     return sum(exchange.starts_game for exchange in fault.script)
 
 
-def _classified(fault: Fault) -> Fault:
+def _classified(fault: PortFailure) -> PortFailure:
     """If the fault needs an earlier step that should have changed nothing, blame that step."""
     idle = [each.request for each in fault.script[:-1] if each.after is each.before]
     if _games(fault) > 1:

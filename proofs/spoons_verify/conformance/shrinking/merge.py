@@ -10,15 +10,15 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from spoons.refusals import GROUNDS
-from spoons_verify.conformance.faults import Fault
+from spoons_verify.conformance.failures import PortFailure
 
 # These tend to be broken by a fault in some other rule, which is then the one to name.
 _SIDE_EFFECTS = ("moves.legal", "refusal.order", "grab.any_hand")
 
 
-def merged(failures: Iterable[Fault]) -> list[Fault]:
+def merged(failures: Iterable[PortFailure]) -> list[PortFailure]:
     """One failure for each fault, which lists in `also` the other rules that it breaks."""
-    faults: list[Fault] = []
+    faults: list[PortFailure] = []
     for failure in sorted(failures, key=_clarity):
         index = next((i for i, fault in enumerate(faults) if _explains(fault, failure)), None)
         if index is None:
@@ -28,20 +28,20 @@ def merged(failures: Iterable[Fault]) -> list[Fault]:
     return faults
 
 
-def _joined(fault: Fault, other: Fault) -> Fault:
+def _joined(fault: PortFailure, other: PortFailure) -> PortFailure:
     # A house rule that cures dealer.left is no cure if dealer.same is broken as well.
     kin = fault.finding.rule.partition(".")[0] == other.finding.rule.partition(".")[0]
     alike = [*fault.alike, *other.alike] if kin else fault.alike
     return replace(fault, also=fault.also | other.rules, alike=alike)
 
 
-def _clarity(fault: Fault) -> tuple[object, ...]:
+def _clarity(fault: PortFailure) -> tuple[object, ...]:
     side_effect = fault.mistake is not None and fault.mistake.finding.rule in _SIDE_EFFECTS
     only_the_code = fault.finding.path == "error" and fault.finding.in_step
     return fault.known, side_effect, only_the_code, not fault.minimal, fault.size
 
 
-def _explains(fault: Fault, other: Fault) -> bool:
+def _explains(fault: PortFailure, other: PortFailure) -> bool:
     if fault.known or other.known or fault.breakdown or other.breakdown:
         alike = (fault.known, bool(fault.breakdown)) == (other.known, bool(other.breakdown))
         return alike and fault.finding.rule == other.finding.rule
@@ -53,7 +53,7 @@ def _explains(fault: Fault, other: Fault) -> bool:
     return bool(_symptoms(fault) & _symptoms(other))
 
 
-def _symptoms(fault: Fault) -> set[object]:
+def _symptoms(fault: PortFailure) -> set[object]:
     finding = fault.finding
     symptoms: set[object] = {finding.rule}
     if finding.path == "error":

@@ -8,9 +8,9 @@ from itertools import chain
 from msgspec.structs import replace
 
 from spoons import Deal
-from spoons_verify.conformance.faults import broken_off, faults_in
+from spoons_verify.conformance.failures import broken_off, failures_in
 from spoons_verify.conformance.live import Astray, Enough, LiveTable
-from spoons_verify.conformance.marking import Marker, Played
+from spoons_verify.conformance.oracle import Oracle, Played
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.port.conversation import Port
@@ -31,7 +31,7 @@ RESTARTS = 5
 """How often a port is started again after it broke down."""
 
 
-class Sitting:
+class Session:
     """Plays the `games`, if there are any, and otherwise `steps` steps of the plan."""
 
     def __init__(
@@ -90,7 +90,7 @@ class Sitting:
         return breakdown
 
     def _recorded(self, port: Port) -> Breakdown | None:
-        marker = Marker(port, self._plan.capabilities)
+        marker = Oracle(port, self._plan.capabilities)
         while True:
             while port.backlog < BACKLOG and (game := next(self._games, None)):
                 if game := self._plan.capabilities.fitted(game) if self.steered else game:
@@ -127,7 +127,7 @@ class Sitting:
 
     def _note(self, played: Played, unanswered: deque[Game] | None = None) -> None:
         self._record(played)
-        for fault in faults_in(played):
+        for fault in failures_in(played):
             if fault.breakdown:
                 sent = [exchange for game in unanswered or () for exchange in game]
                 fault = replace(fault, in_flight=sent[len(fault.script) :])

@@ -7,7 +7,7 @@ from msgspec import Struct
 from spoons_verify.play.shrinking.budget import STEPS, Budget
 
 
-class Settings(Struct, frozen=True):
+class RunOptions(Struct, frozen=True):
     command: Sequence[str]
     seed: int = 0
     steps: int = 100_000
@@ -25,7 +25,7 @@ class Settings(Struct, frozen=True):
 
     def as_command(self, *, replay: str | None = None, save: str | None = None) -> list[str]:
         """The words that make this run again, or that replay one file in the same way."""
-        usual, words = Settings(()), ["spoons", "conform"]
+        usual, words = RunOptions(()), ["spoons", "conform"]
         if replay := replay or self.replay_file:
             words += ["--replay", replay]
         else:

@@ -6,14 +6,14 @@ from typing import Literal
 from msgspec import Struct
 
 from spoons import Draw, Pass
-from spoons_verify.conformance.marking import Mistake, Played
+from spoons_verify.conformance.oracle import Mistake, Played
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.play.capabilities import situations_of
 from spoons_verify.protocol.exchange import Exchange, answer
 from spoons_verify.referee.findings import Finding
 
 
-class Fault(Struct, frozen=True):
+class PortFailure(Struct, frozen=True):
     """A script whose last step the port gets wrong. It is empty if no game is needed.
 
     A fault has a `breakdown` or a `mistake`. It has both if the port broke down after its state had
@@ -58,7 +58,7 @@ class Fault(Struct, frozen=True):
         return self.script[-1] if self.script else None
 
 
-def situations_in(fault: Fault) -> set[str]:
+def situations_in(fault: PortFailure) -> set[str]:
     """The avoidable situations of the wrong step, or of the moves that it wrongly lists."""
     steps = [fault.step] if fault.step else []
     if fault.mistake and steps[0].moves is not None:
@@ -72,16 +72,16 @@ def situations_in(fault: Fault) -> set[str]:
 
 def broken_off(
     breakdown: Breakdown, script: Sequence[Exchange] = (), after: Mistake | None = None
-) -> Fault:
+) -> PortFailure:
     finding = Finding(breakdown.rule, str(breakdown), "", "one reply on one line", None)
-    return Fault(finding, list(script), after, breakdown, breakdown.stderr)
+    return PortFailure(finding, list(script), after, breakdown, breakdown.stderr)
 
 
-def faults_in(played: Played, earlier: Sequence[Exchange] = ()) -> Iterator[Fault]:
+def failures_in(played: Played, earlier: Sequence[Exchange] = ()) -> Iterator[PortFailure]:
     mistake = None
     for index, mistake in played.mistakes.items():
         script = [*earlier, *played.game[: index + 1]]
-        yield Fault(mistake.finding, script, mistake, stderr=played.stderr)
+        yield PortFailure(mistake.finding, script, mistake, stderr=played.stderr)
     if played.breakdown:
         script = [*earlier, *played.game[: played.answered + 1]]
         yield broken_off(played.breakdown, script, mistake if played.astray else None)

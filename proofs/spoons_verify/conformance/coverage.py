@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from spoons import Deal, Draw, Grab, Pass, Reshuffle
 from spoons_verify.conformance.courses import took_another_course
-from spoons_verify.conformance.marking import Played
+from spoons_verify.conformance.oracle import Played
 from spoons_verify.play.capabilities import Kind
 from spoons_verify.protocol.exchange import Exchange, answer
 from spoons_verify.protocol.rulebook import wire_rules
@@ -28,7 +28,7 @@ def rules_for(greeting: Greeting | None) -> list[str]:
     return wire_rules([*opted, *(("feature", name) for name in greeting.features or ())])
 
 
-class Tally:
+class Coverage:
     def __init__(self, greeting: Greeting, *, keeps_kinds: bool) -> None:
         self.steps = self.games = 0
         self._shuffles, self._keeps_kinds = greeting.offers("shuffles"), keeps_kinds

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
-from spoons_verify.conformance.faults import Fault
+from spoons_verify.conformance.failures import PortFailure
 from spoons_verify.conformance.live import without_cards
-from spoons_verify.conformance.marking import Mistake
+from spoons_verify.conformance.oracle import Mistake
 from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.protocol.exchange import answer
 from spoons_verify.protocol.options import OPTIONS
@@ -31,7 +31,7 @@ class OtherRules(Struct, frozen=True):
     """The answer is right only if an ignored grab is taken for a refused one."""
 
 
-def explanations(fault: Fault, capabilities: Capabilities) -> list[OtherRules]:
+def explanations(fault: PortFailure, capabilities: Capabilities) -> list[OtherRules]:
     """Each value that makes the answer right or, failing that, each pair of values."""
     if fault.breakdown or not (mistake := fault.mistake) or not mistake.exchange.before:
         return []

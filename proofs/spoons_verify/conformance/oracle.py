@@ -74,7 +74,7 @@ class Played(Struct):
         self.stderr = stderr
 
 
-class Marker:
+class Oracle:
     """Games are sent ahead of their replies, since waiting for each would waste the time."""
 
     def __init__(self, port: Port, capabilities: Capabilities) -> None:
