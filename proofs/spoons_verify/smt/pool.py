@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from multiprocessing import active_children, current_process, get_context, parent_process
@@ -41,7 +41,7 @@ def workers_for(jobs: int | None, items: int) -> int:
 def on_all_cores(
     function: Callable[[T], R], work: Sequence[T], jobs: int | None = None
 ) -> Generator[R, None, None]:
-    """The results in the order in which they are ready. Closing the generator stops the work."""
+    """The results in the order of the work. Closing the generator stops the work."""
     if (jobs := workers_for(jobs, len(work))) == 1:
         yield from map(function, work)
         return
@@ -54,7 +54,7 @@ def on_all_cores(
             with _deaf_to_ctrl_c():
                 futures = [pool.submit(function, item) for item in work]
                 workers = {*active_children()} - others
-            yield from (future.result() for future in as_completed(futures))
+            yield from (future.result() for future in futures)
         except BrokenProcessPool:
             pool.shutdown()
             if any(worker.exitcode == _UNGUARDED for worker in workers):

@@ -9,7 +9,8 @@ import z3
 LOGIC = "(set-logic QF_UFLIA)\n"
 
 SETTINGS = {
-    "timeout": 120_000,
+    # z3's own steps for one question, so that no answer depends on the machine. About 90 s.
+    "rlimit": 200_000_000,
     # Otherwise z3 takes Ctrl-C for itself, and only answers "unknown".
     "ctrl_c": False,
     # The older simplex, with every atom in play, is about twice as quick on these formulas.

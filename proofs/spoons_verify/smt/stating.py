@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from time import process_time
 from typing import Any, NamedTuple
 
 from spoons_verify.claims import Clause, Theorem
@@ -19,9 +18,11 @@ from spoons_verify.smt.explorer import (
     explore,
     literals,
 )
-from spoons_verify.smt.obstacles import ENDLESS, PATIENCE, Obstacle, Unsettled, defined_at, guarded
+from spoons_verify.smt.obstacles import ENDLESS, Obstacle, Unsettled, defined_at, guarded
 
 MOST_PATHS = 600
+MOST_TEXT = 20_000_000
+"""The characters of formula that one claim may make of one step. They measure the work."""
 
 
 class Stated(NamedTuple):
@@ -76,7 +77,7 @@ class Stater:
     def _paths(
         self, name: str, claim: object, run: Callable[[], Any], given: Choices, forks: Choices
     ) -> list[tuple[str, Any, Obstacle | None]]:
-        paths, deadline = [], process_time() + PATIENCE
+        paths, written = [], 0
         branches = explore(run, self._ways, MOST_PATHS, given, forks)
         try:
             while name not in self._given_up and (branch := next(branches, None)):
@@ -84,8 +85,8 @@ class Stater:
                 paths.append((conjunction(literals(own)) if own else "", result, error))
                 if error and error.what == ENDLESS:
                     self._given_up[name] = error
-                elif process_time() > deadline:
-                    raise TooManyPaths(f"takes more than {PATIENCE} s to follow", FEWER_PATHS)
+                elif (written := written + sum(map(len, (*own, str(result))))) > MOST_TEXT:
+                    raise TooManyPaths("makes too long a formula", FEWER_PATHS)
         except TooManyPaths as error:
             self._given_up[name] = Obstacle(*defined_at(claim), error.what, error.remedy)
         return [] if name in self._given_up else paths
