@@ -274,6 +274,31 @@ FALSE_PROOFS = {
         before("passing", "def draw(", "SEEN = []\n\n\n@dataclass\nclass Look:\n    card: str\n\n"
             "    def __post_init__(self):\n        SEEN.append(1)\n\n\n"),
         ("passing", "state.stock[0]", "Look(state.stock[0]).card")),
+    "an_assert_has_a_helper_do_the_work": slip(_COVER, _DRAW,
+        before("machine", "def step(", "def _add(to, move):\n    to.append(move)\n\n\n"),
+        ("machine", "moves.append(_grab(player))", "assert not _add(moves, _grab(player))")),
+    # Calls that only a stand-in would take.
+    **{f"a_wrong_call_{name}": slip("step_is_total", "play-glance",
+        ("views", "len(state.stock),", f"{call},")) for name, call in {
+            "of_max": "max(len(state.stock), 0, default=0)",
+            "of_len": "len(pile=state.stock)",
+            "of_count": "len(state.stock) + 0 * state.stock.count(value='AS')",
+        }.items()},
+    # Caches that take one key for another.
+    "a_key_has_its_own_equality": slip(_COVER, "play-listing",
+        before("machine", _CACHE, _STRUCT),
+        before("machine", "def step(", "class _Key(Struct, frozen=True):\n    player: int\n"
+            "    card: str\n    __eq__ = lambda self, other: True\n    __hash__ = lambda _: 0\n\n\n"
+            "@cache\ndef _move(key):\n    return Pass(key.player, key.card)\n\n\n"),
+        ("machine", "_pass(player, card))", "_move(_Key(player, card)))")),
+    "a_key_holds_a_truth": slip(_COVER, "play-glance",
+        before("views", _STRUCT, _CACHE),
+        before("views", "def view(", "@cache\ndef _first(pair):\n    return pair[0]\n\n\n"),
+        ("views", "spoon=own.spoon", "spoon=_first((own.spoon,))")),
+    "the_keys_of_a_dict_make_a_set": slip(_COVER, "deal-transition-leave",
+        ("scoring", "events += (Eliminated(player), SpoonRemoved(state.spoons))",
+            "news = {'out': Eliminated(player), 'spoon': SpoonRemoved(state.spoons)}\n"
+            "    events += tuple(news[name] for name in news.keys() & news)")),
     "the_environment_decides": slip(_COVER, _DRAW,
         before("passing", _REPLACE, "import os\n"),
         ("passing", _LOOKING, '    if seat.drawn or os.getenv("SPOONS_PAUSED"):\n')),

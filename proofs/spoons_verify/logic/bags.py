@@ -19,11 +19,11 @@ class Bag(Proxy):
     a pile equals itself, and two are equal only if they have the same size and count of each card.
     """
 
-    __slots__ = ("kind", "pile")
+    __slots__ = ("_kind", "_pile")
     __hash__ = Proxy.__hash__
 
     def __init__(self, kind: type, pile: Pile) -> None:
-        self.kind, self.pile = kind, pile
+        self._kind, self._pile = kind, pile
 
     def _refuse(self, *_: object) -> Any:
         raise Unmodelled("sorts or counts unknown cards", "do so only to compare two piles by `==`")
@@ -31,7 +31,7 @@ class Bag(Proxy):
     __bool__ = __iter__ = __contains__ = __getitem__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
 
     def __eq__(self, other: object) -> Any:
-        one, two = self.pile, self._pile_in(other)
+        one, two = self._pile, self._pile_in(other)
         if not one.values:
             self._refuse()
         if len(names := {name_of(one), name_of(two)}) == 1:
@@ -41,11 +41,11 @@ class Bag(Proxy):
         return both(answer, one.size == two.size, one.count(card) == two.count(card))
 
     def _pile_in(self, other: object) -> Pile:
-        if type(other) is Bag and other.kind is self.kind:
-            return self.pile.like(other.pile)
-        if self.kind is list and type(other) is list and other == sorted(other):
-            return self.pile.like(tuple(other))
-        if self.kind is Counter and type(other) is Counter and +other == other:
-            return self.pile.like(tuple(sorted(other.elements())))
+        if type(other) is Bag and other._kind is self._kind:
+            return self._pile.like(other._pile)
+        if self._kind is list and type(other) is list and other == sorted(other):
+            return self._pile.like(tuple(other))
+        if self._kind is Counter and type(other) is Counter and +other == other:
+            return self._pile.like(tuple(sorted(other.elements())))
         pile: Pile = self._refuse()
         return pile

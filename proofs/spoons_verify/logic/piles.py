@@ -106,7 +106,7 @@ class Pile(Proxy):
         return rest if stop is None else rest._reversed()._after(-stop)._reversed()
 
     def _after(self, skipped: int) -> Pile:
-        def count(value: object) -> Number:
+        def count(value: object, /) -> Number:
             gone = (both(self.size > i, self.at(i) == value) for i in range(skipped))
             return self.count(value) - total(gone)
 
@@ -145,7 +145,7 @@ def pile_of(items: list[Any], values: Values | None) -> Pile:
             found = _one_of(index == place, item, found)
         return found
 
-    return Pile(values, len(items), at, lambda wanted: total(item == wanted for item in items))
+    return Pile(values, len(items), at, lambda wanted, /: total(item == wanted for item in items))
 
 
 def _one_of(condition: bool, then: Any, otherwise: Any) -> Any:
@@ -162,7 +162,7 @@ def _joined(front: Pile, back: Pile) -> Pile:
         front.values,
         front.size + back.size,
         lambda index: _one_of(index < front.size, front.at(index), back.at(index - front.size)),
-        lambda value: front.count(value) + back.count(value),
+        lambda value, /: front.count(value) + back.count(value),
     )
 
 

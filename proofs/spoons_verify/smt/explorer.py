@@ -1,7 +1,7 @@
 """Runs a function on symbolic values once for each way that its branches can go."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from spoons_verify.logic.terms import DECIDE, Unmodelled
 
@@ -13,6 +13,8 @@ Choices = dict[str, bool]
 Ways = Callable[[Choices, str], tuple[bool, ...]]
 """The ways that a condition can go after the forks taken so far. It need not be right."""
 
+LONGEST_PATH = 2000
+"""More branches on one path than this come of a loop that does not end."""
 
 FEWER_PATHS = (
     "in a loop over the seats use `all`, `any` or `sum` in place of `if`, and do not count through "
@@ -38,29 +40,34 @@ def explore(
     """
     pending: list[tuple[Choices, Choices]] = [({}, forked)]
     choices, forks = pending[0]
+    paths, stopped = 1, cast(TooManyPaths | None, None)
 
     def decide(condition: str) -> bool:
-        nonlocal forks
+        nonlocal forks, paths, stopped
         way = choices.get(condition)
         if way is None and (way := given.get(condition)) is None:
             way, *others = ways(forks, condition)
+            paths += len(others)
+            if paths > most or len(choices) > LONGEST_PATH:
+                # Raised here, it names the line that branches.
+                stopped = TooManyPaths(f"branches in more than {most:,} ways", FEWER_PATHS)
+                raise stopped
             if others:
                 pending.append((choices | {condition: not way}, forks | {condition: not way}))
                 forks = forks | {condition: way}
             choices[condition] = way
         return way
 
-    for _ in range(most):
+    while pending:
         choices, forks = pending.pop()
         token = DECIDE.set(decide)
         try:
             result = run()
         finally:
             DECIDE.reset(token)
+        if stopped:
+            raise stopped
         yield choices, forks, result
-        if not pending:
-            return
-    raise TooManyPaths(f"branches in more than {most:,} ways", FEWER_PATHS)
 
 
 def literals(choices: Choices) -> list[str]:

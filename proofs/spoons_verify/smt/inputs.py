@@ -153,7 +153,7 @@ class Inputs:
             text = f"({name}.at {number_text(index)})"
             return Int(text) if values is None else Symbol(text, values)
 
-        def count(value: Any) -> Any:
+        def count(value: Any, /) -> Any:
             if values is None:
                 return Int(f"({name}.count {number_text(value)})")
             if values and type(value) is str:

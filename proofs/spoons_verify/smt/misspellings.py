@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from types import FunctionType
 
 from spoons_verify.claims.values import DECK, OPTIONS, PHASES, RANKS, SUITS
-from spoons_verify.smt.blind_spots import bodies_of
 from spoons_verify.smt.obstacles import Obstacle
+from spoons_verify.smt.sources import nodes_of
 
 _OF_CARDS = ("card", "drawn", "hand", "waiting", "stock", "discard", "deck", "order")
 _VALUES = {"phase": PHASES, **OPTIONS, **dict.fromkeys(_OF_CARDS, DECK)}
@@ -15,7 +15,7 @@ _A_CARD = f"a card is a rank from {RANKS} and a suit from {SUITS}"
 
 def misspelling_in(functions: Iterable[FunctionType]) -> Obstacle | None:
     for function in functions:
-        for node in (node for body in bodies_of(function) for node in ast.walk(body)):
+        for node in nodes_of(function):
             match node:
                 case ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Attribute(_, "card" | "drawn")]):
                     continue  # A search for a rank or a suit in one card.

@@ -1,13 +1,10 @@
 """Where the prover could not go on, and why. Whatever the code does, this survives it."""
 
-import ctypes
 import linecache
 import os
 import re
 import sys
 import sysconfig
-import threading
-import time
 from collections.abc import Callable
 from functools import cache
 from inspect import unwrap
@@ -19,13 +16,14 @@ from msgspec import Struct
 
 from spoons_verify.claims.own import NoTruth
 from spoons_verify.logic.terms import PLAINLY, Unmodelled
+from spoons_verify.smt.endless import COUNTED_FILES, MOST_STEPS, Endless, counted
 from spoons_verify.smt.solver import Undecided
 
-PATIENCE = 8
-"""Seconds of processor time after which one call is taken to be endless. Few take 0.01."""
-
 _PROXY = re.compile(r"\b(Int|Bool|Symbol|Pile|Bag)\b")
-_TOOLS = ("spoons_verify.logic", "spoons_verify.smt", "spoons_verify.claims.trials", "z3.")
+_PACKAGE = Path(__file__).parent.parent
+
+NEWEST_PYTHON = (3, 15)
+"""The prover reads Python's own frames and syntax trees, so a later version may defeat it."""
 
 
 class Obstacle(Struct, frozen=True):
@@ -47,33 +45,32 @@ class Obstacle(Struct, frozen=True):
         return linecache.getline(self.file, self.line).strip()
 
     def told(self, *, remedy: bool = True) -> str:
-        return f"{self.place} {self.what}: `{self.source}`" + f"; instead, {self.remedy}" * remedy
+        told = f"{self.place} {self.what}: `{self.source}`" if self.file else f"a run {self.what}"
+        if remedy and python_is_untried():
+            tested, running = ("{}.{}".format(*each) for each in (NEWEST_PYTHON, sys.version_info))
+            return (
+                f"the prover may not work on Python {running}, so this need be no fault of the "
+                f"code; run it on Python {tested}, the newest that it knows. It stopped at {told}"
+            )
+        return f"{told}; instead, {self.remedy}" if remedy else told
 
 
-class Endless(BaseException):
-    """A call has not come back."""
+def python_is_untried() -> bool:
+    return sys.version_info[:2] > NEWEST_PYTHON
 
 
 class Unsettled(BaseException):
     """Passes through `guarded`: a branch was met that the caller has to explore."""
 
 
-_running: dict[int, object] = {}
-
-
 def guarded(function: Callable[..., Any], *arguments: object) -> tuple[Any, Obstacle | None]:
     """What the function returns, or what stopped it."""
-    _start_watching()
-    thread = threading.get_ident()
-    _running[thread] = object()
     try:
-        return function(*arguments), None
+        return counted(function, *arguments) if COUNTED_FILES else function(*arguments), None
     except (Undecided, Unsettled, KeyboardInterrupt):
         raise
     except BaseException as error:
         return None, obstacle_for(error)
-    finally:
-        _running.pop(thread, None)
 
 
 def obstacle_for(error: BaseException) -> Obstacle:
@@ -82,12 +79,15 @@ def obstacle_for(error: BaseException) -> Obstacle:
     ]
     if isinstance(error, SystemExit) and frames[-1][0].startswith("spoons_verify.cli"):
         raise error  # A signal, and none of the code's doing.
-    own = [each for each in frames if not is_library(each[0]) and not each[0].startswith(_TOOLS)]
+    own = [
+        (module.partition(".")[0], frame.f_code.co_filename, line)
+        for module, frame, line in frames
+        if not (is_library(module) or is_tool(frame.f_code.co_filename) or module[:3] == "z3.")
+    ]
     # In a user's property, the line to mend is theirs and not the engine's.
-    users = [each for each in own if each[0].partition(".")[0] not in ("spoons", "spoons_verify")]
+    users = [each for each in own if each[0] not in ("spoons", "spoons_verify")]
     in_property = any(module == NoTruth.__module__ for module, _, _ in frames)
-    _, frame, line = ((in_property and users) or own or frames)[-1]
-    place = frame.f_code.co_filename, line
+    place = ((in_property and users) or own or [("", "", 0)])[-1][1:]
     if isinstance(error, NoTruth):
         return Obstacle(*defined_at(error.args[1]), error.args[0], PLAINLY, raised=True)
     if isinstance(error, Unmodelled):
@@ -105,19 +105,32 @@ def obstacle_for(error: BaseException) -> Obstacle:
             "hands an unknown value to something that needs a real one",
             f"{PLAINLY}, and search a tuple rather than a string",
         )
-    what = f"raises {type(error).__name__}" + f" ({said[:200]})" * bool(said)
+    what = f"raises {type(error).__name__}" + (f" ({said[:200]})" if said else "")
     return Obstacle(*place, what, PLAINLY, raised=True)
 
 
 def defined_at(function: Any) -> tuple[str, int]:
     """The file and line of the `def`, below any decorators."""
-    code = unwrap(function).__code__
+    if not (code := getattr(unwrap(function), "__code__", None)):
+        return "", 0
     lines = enumerate(linecache.getlines(code.co_filename), start=1)
     below = (at for at, text in lines if at >= code.co_firstlineno and text.lstrip()[:1] != "@")
     return code.co_filename, next(below, code.co_firstlineno)
 
 
-ENDLESS = f"has not come back after {PATIENCE} s"
+ENDLESS = f"has not come back after {MOST_STEPS:,} steps"
+
+
+@cache
+def is_ours(file: str) -> bool:
+    return Path(file).is_relative_to(_PACKAGE)
+
+
+@cache
+def is_tool(file: str) -> bool:
+    """Whether no user could mend the file. The clauses are for anyone to add to."""
+    is_clause = Path(file).parent.name == "claims" and Path(file).stem not in ("own", "trials")
+    return is_ours(file) and not is_clause
 
 
 @cache
@@ -127,24 +140,3 @@ def is_library(module: str) -> bool:
     file = getattr(sys.modules.get(package), "__file__", None)
     installed = file is None or file.startswith(sysconfig.get_path("stdlib"))
     return package == "msgspec" or (package in sys.stdlib_module_names and installed)
-
-
-@cache
-def _start_watching() -> None:
-    threading.Thread(target=_watch, daemon=True).start()
-
-
-if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_start_watching.cache_clear)
-
-
-def _watch() -> None:
-    since: dict[tuple[int, object], float] = {}
-    while True:
-        time.sleep(0.5)
-        now = time.process_time()
-        since = {call: since.get(call, now) for call in [*_running.items()]}
-        for (thread, _), started in since.items():
-            if now - started > PATIENCE:
-                interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
-                interrupt(ctypes.c_ulong(thread), ctypes.py_object(Endless))

@@ -1,50 +1,52 @@
-"""All the code and data that some functions can reach, wherever it lives, checked for blind spots.
+"""All the code and data that some functions can reach, held to the list of what is modelled.
 
-Whatever is not known to be harmless counts as one. This catches slips, not code meant to deceive.
+This catches slips, not code meant to deceive.
 """
 
 import ast
-import builtins
-import collections
 import dataclasses
+import dis
 import functools
+import sys
 import typing
 from collections.abc import Iterable, Iterator
+from importlib.util import resolve_name
 from inspect import unwrap
-from types import (
-    BuiltinFunctionType,
-    FunctionType,
-    MappingProxyType,
-    MemberDescriptorType,
-    ModuleType,
-    NoneType,
+from itertools import pairwise
+from types import BuiltinFunctionType, FunctionType, MappingProxyType, ModuleType
+from typing import Any, NamedTuple, get_args, get_origin
+
+from msgspec import Struct, structs
+
+from spoons_verify.smt import modelled
+from spoons_verify.smt.obstacles import Obstacle, is_library, is_tool
+from spoons_verify.smt.sources import Text, captured_by, definitions_in, nested, source_of, texts_of
+from spoons_verify.smt.syntax import (
+    STATELESS,
+    is_builtin,
+    is_only_read,
+    is_word,
+    not_modelled,
+    objections_to,
 )
-from typing import Any, get_args, get_origin
 
-from msgspec import Meta, Struct, structs
+_TABLES = (dict, list, set, MappingProxyType)
+_NO_SOURCE = "has no source to check", "write it in a file"
 
-from spoons_verify.smt import blind_spots
-from spoons_verify.smt.blind_spots import STATELESS
-from spoons_verify.smt.obstacles import Obstacle, is_library
-from spoons_verify.smt.sets import spots_in_sets
 
-# These do nothing to a value but through the methods that a proxy controls, or have a stand-in.
-_BUILTINS = """abs all any bool dict divmod enumerate filter format frozenset getattr int
-len list map max min next object range repr reversed set slice sorted str sum super tuple zip"""
-_HARMLESS = {
-    *(getattr(builtins, name) for name in _BUILTINS.split()),
-    *(structs.replace, structs.astuple, structs.asdict, structs.force_setattr, Struct),
-    *(collections.Counter, collections.deque, functools.reduce, functools.partial),
-    *(typing.cast, typing.get_args, typing.assert_never, typing.Any, typing.Generic),
-}
-_BY_NAME_ONLY = ("isinstance", "type")
-"""Under any other name these would escape their stand-ins, and see the proxy."""
-_HARMLESS_MODULES = ("itertools", "collections.abc")
-_CONSTANTS = (NoneType, bool, int, float, str, bytes, range, type(...), Meta, MemberDescriptorType)
-_READERS = {"get", "items", "keys", "values", "index", "count"}
+class Use(NamedTuple):
+    """A value, and the place and words by which it is reached."""
 
-Use = tuple[object, str, int, str]
-"""A value, and the file, line and words by which it is reached."""
+    value: Any
+    file: str = ""
+    line: int = 0
+    words: str = ""
+
+    def of(self, parts: Iterable[object]) -> list["Use"]:
+        return [self._replace(value=part) for part in parts]
+
+    def obstacle(self, what: str, remedy: str) -> Obstacle:
+        return Obstacle(self.file, self.line, what, remedy)
 
 
 def is_cache(value: object) -> bool:
@@ -55,167 +57,163 @@ class Reach:
     """`functions` and `namespaces` are where stand-ins are needed."""
 
     def __init__(self) -> None:
-        self.functions: list[FunctionType] = []
+        self.functions: dict[FunctionType, list[Use | Obstacle]] = {}
         self.namespaces: dict[int, dict[str, Any]] = {}
-        self._known: dict[int, tuple[object, list[Use | Obstacle]]] = {}
 
     def obstacle_in(self, roots: Iterable[object]) -> Obstacle | None:
-        """The first blind spot that can be reached from these functions and classes."""
+        """The first thing that is not modelled, in these functions, classes and modules."""
         return next((each for each in self._from(roots) if isinstance(each, Obstacle)), None)
 
     def functions_from(self, roots: Iterable[object]) -> list[FunctionType]:
-        values = {id(each[0]): each[0] for each in self._from(roots) if isinstance(each, tuple)}
+        values = {id(each.value) for each in self._from(roots) if isinstance(each, Use)}
         return [function for function in self.functions if id(function) in values]
 
     def _from(self, roots: Iterable[object]) -> list[Use | Obstacle]:
-        pending: list[Use | Obstacle] = [(root, *_defined_at(root)) for root in roots]
+        pending: list[Use | Obstacle] = [*map(_defined, roots)]
         seen = set()
-        for item in pending:
-            if (
-                isinstance(item, tuple)
-                and id(item[0]) not in seen
-                and type(item[0]) not in _CONSTANTS
-            ):
-                seen.add(id(item[0]))
-                if id(item[0]) not in self._known:
-                    self._known[id(item[0])] = item[0], list(self._parts(*item))
-                pending += self._known[id(item[0])][1]
+        for use in (each for each in pending if isinstance(each, Use)):
+            if id(use.value) not in seen and type(use.value) not in modelled.CONSTANTS:
+                seen.add(id(use.value))
+                pending += [_seen_from(use, part) for part in self._parts(use)]
         return pending
 
-    def _parts(self, value: Any, file: str, line: int, name: str) -> Iterator[Use | Obstacle]:
-        def uses(parts: Iterable[object]) -> Iterator[Use]:
-            return ((part, file, line, name) for part in parts)
-
-        is_code = isinstance(value, FunctionType | BuiltinFunctionType | type)
-        module = (is_code and value.__module__) or ""
-        if isinstance(value, FunctionType):  # A wrapper borrows the module of what it wraps.
-            module = value.__globals__.get("__name__", module)
-        if is_code and (value in _HARMLESS or module.startswith("spoons_verify.logic")):
-            return
-        if module in _HARMLESS_MODULES or (module == "_operator" and value.__name__[:3] != "is_"):
-            return
+    def _parts(self, use: Use) -> Iterable[Use | Obstacle]:
+        value = use.value
+        if isinstance(value, FunctionType | BuiltinFunctionType | type):
+            return self._in_code(use)
         if type(value) is tuple:
-            yield from uses(value)
-        elif isinstance(value, typing.NewType):
-            return
-        elif get_origin(value):
-            yield from uses(get_args(value))
-        elif isinstance(value, Struct) and value.__struct_config__.frozen:
-            yield from uses((type(value), *structs.astuple(value)))
-        elif isinstance(value, functools.partial):
-            yield from uses((value.func, *value.args, *value.keywords.values()))
-        elif isinstance(value, type) and is_library(module) and issubclass(value, Exception):
-            return
-        elif is_code and (not module or is_library(module)):
-            remedy = "use plain Python on the arguments, and leave input and output to the caller"
-            yield Obstacle(file, line, f"uses `{name}`, which the prover does not model", remedy)
-        elif isinstance(value, FunctionType):
-            yield from self._in_function(value)
-        elif isinstance(value, type):
-            yield from uses((*value.__bases__, *_members(value)))
-        elif type(value) is frozenset:
-            remedy = "give it a name at the top of a module, and search it with `in`"
-            yield Obstacle(file, line, f"hands on a set, in `{name}`, whose order may show", remedy)
-        elif is_cache(value):
-            remedy = "cache only a private function at the top of a module, and call it by name"
-            yield Obstacle(file, line, f"has a cache, `{name}`, that cannot be bypassed", remedy)
-        else:
-            kind = f"a {type(value).__name__}"
-            remedy = f"use constants only, {STATELESS}, and let the caller log the events of a step"
-            yield Obstacle(
-                file, line, f"uses `{name}`, {kind} that may change between calls", remedy
-            )
+            return use.of(value)
+        if get_origin(value) or isinstance(value, typing.NewType):
+            return use.of(get_args(value))
+        if isinstance(value, Struct) and value.__struct_config__.frozen:
+            return use.of((type(value), *structs.astuple(value)))
+        if isinstance(value, functools.partial):
+            return use.of((value.func, *value.args, *value.keywords.values()))
+        if isinstance(value, ModuleType) and not use.line:
+            return self._in_module(value)
+        what = f"uses `{use.words}`, a {type(value).__name__} that the prover cannot follow there"
+        if is_cache(value) or type(value) is frozenset:
+            return [use.obstacle(what, "give it a private name in a module, and use it by that")]
+        remedy = f"use constants only, {STATELESS}, and let the caller log the events of a step"
+        return [use.obstacle(what, remedy)]
+
+    def _in_code(self, use: Use) -> Iterable[Use | Obstacle]:
+        value = use.value
+        # A wrapper borrows the `__module__` of what it wraps.
+        module = getattr(value, "__globals__", {}).get("__name__", value.__module__)
+        if is_word(value) or value in modelled.CALLS - modelled.BY_NAME_ONLY:
+            return []
+        if not module or is_library(module):
+            is_error = isinstance(value, type) and issubclass(value, Exception)
+            return [] if is_error else [use.obstacle(*not_modelled(use.words))]
+        if isinstance(value, type):
+            return _in_class(use)
+        if not isinstance(value, FunctionType):
+            return [use.obstacle(*_NO_SOURCE)]
+        if value not in self.functions:
+            self.functions[value] = [*self._in_function(value)]
+        return self.functions[value]
 
     def _in_function(self, function: FunctionType) -> Iterator[Use | Obstacle]:
         code, names = function.__code__, function.__globals__
-        file, first = code.co_filename, code.co_firstlineno
-        self.functions.append(function)
+        here = Use(function, code.co_filename, code.co_firstlineno, code.co_name)
         self.namespaces[id(names)] = names
-        local = {*code.co_varnames, *code.co_cellvars, *code.co_freevars}
-        outer = {name for each in blind_spots.nested(code) for name in each.co_names} - local
+        yield from here.of((*captured_by(function), *(function.__defaults__ or ())))
+        yield from here.of((function.__kwdefaults__ or {}).values())
+        yield from here.of(value for key, value in vars(function).items() if key[:2] != "__")
+        for text in texts_of(function):
+            yield from self._in_text(text, here.file)
+        if not texts_of(function):
+            yield from _in_bytecode(here)
 
-        def lookup(node: ast.expr) -> object:
-            if isinstance(node, ast.Name) and node.id in outer:
-                return names.get(node.id, getattr(builtins, node.id, None))
-            if isinstance(node, ast.Attribute) and isinstance(
-                owner := lookup(node.value), ModuleType
-            ):
-                value = getattr(owner, node.attr, None)
-                if is_cache(value) or type(value) is frozenset:
-                    self.namespaces[id(vars(owner))] = vars(owner)
-                return value
-            return None
+    def _in_module(self, module: ModuleType) -> Iterator[Use | Obstacle]:
+        """A constant is only as fixed as the code that sets it, on import or between two steps."""
+        file = getattr(module, "__file__", None) or ""
+        tree = ast.parse(source_of(file))
+        text = Text(tree, code := compile(tree, file, "exec"), vars(module))
+        for line, name in _imports(text, module.__package__):
+            if not is_library(name):
+                yield Use(sys.modules[name])
+            elif name.partition(".")[0] not in modelled.LIBRARIES:
+                remedy = "give each constant one value, and let the caller choose through the rules"
+                yield Obstacle(file, line, f"imports `{name}`, which may differ by run", remedy)
+        yield from (Obstacle(file, *found) for found in objections_to(text))
+        for function in text.functions:
+            yield from self._in_text(Text(function, code, vars(module)), file)
 
-        kept = blind_spots.captured_by(function)
-        kept += [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
-        kept += [value for key, value in vars(function).items() if not key.startswith("__")]
-        yield from ((value, file, first, code.co_name) for value in kept)
-        bodies = blind_spots.bodies_of(function)
-        if not bodies:
-            yield from (Obstacle(file, *spot) for spot in blind_spots.spots_without_source(code))
-            yield from ((names[name], file, first, name) for name in outer if name in names)
-        nodes = [node for body in bodies for node in ast.walk(body)]
-        spots = *blind_spots.spots_in(nodes, code.co_name, lookup), *spots_in_sets(nodes, lookup)
-        yield from (Obstacle(file, *spot) for spot in spots)
-        parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
-        for node in nodes:
-            if isinstance(node, ast.Name) and node.id in _BY_NAME_ONLY and node.id not in names:
+    def _in_text(self, text: Text, file: str) -> Iterator[Use | Obstacle]:
+        yield from (Obstacle(file, *found) for found in objections_to(text))
+        for node, parent in text.parents.items():
+            value = text.value(node)
+            if value is None or is_builtin(node, text) or not isinstance(node, ast.expr):
                 continue
-            if isinstance(node, ast.Name | ast.Attribute) and (value := lookup(node)) is not None:
-                parts = _read_through(value, node, parents.get(node))
-                yield from ((part, file, node.lineno, ast.unparse(node)) for part in parts)
+            if isinstance(value, ModuleType) and isinstance(parent, ast.Attribute):
+                if not is_library(value.__name__):
+                    self.namespaces[id(vars(value))] = vars(value)
+                continue
+            use = Use(value, file, node.lineno, getattr(node, "id", None) or ast.unparse(node))
+            is_table = type(value) in _TABLES and is_only_read(node, text)
+            if is_cache(value):
+                yield from use.of([value.__wrapped__])
+            elif is_table or type(value) is frozenset:
+                yield from use.of((*value, *(value.values() if hasattr(value, "values") else ())))
+            else:
+                yield use
 
 
-def _defined_at(root: Any) -> tuple[str, int, str]:
+def _defined(root: Any) -> Use:
     code = getattr(unwrap(root), "__code__", None)
-    return (code.co_filename, code.co_firstlineno, code.co_name) if code else ("", 0, "")
+    return Use(root, code.co_filename, code.co_firstlineno, code.co_name) if code else Use(root)
 
 
-def _members(kind: type) -> Iterator[object]:
-    for name, member in vars(kind).items():
-        if _is_generated(kind, name, member):
-            continue
-        if isinstance(member, property):
-            yield member.fget
-        elif isinstance(member, staticmethod | classmethod):
-            yield member.__func__
-        elif name.startswith("__annotate"):
-            continue
-        elif isinstance(member, FunctionType) or not name.startswith("__"):
-            yield member
-    yield from getattr(kind, "__struct_defaults__", ())
-    yield from getattr(kind, "_field_defaults", {}).values()
-    for field in dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ():
-        yield from {field.default_factory} - {dataclasses.MISSING}
+def _seen_from(use: Use, part: Use | Obstacle) -> Use | Obstacle:
+    """What stands in the tools is told at the line of the user's own that leads there."""
+    if not use.line or is_tool(use.file) or not is_tool(part.file):
+        return part
+    if isinstance(part, Use):
+        return use._replace(value=part.value)
+    return use.obstacle(*not_modelled(use.words))
 
 
-def _is_generated(kind: type, name: str, member: Any) -> bool:
-    """What a named tuple or a dataclass is given only stores its fields and compares them."""
-    if issubclass(kind, tuple) and (fields := getattr(kind, "_fields", None)):
-        given = vars(collections.namedtuple("Plain", fields)).get(name)
-        own = isinstance(member, FunctionType) and not is_library(member.__globals__["__name__"])
-        return given is not None and not own
-    code = getattr(unwrap(member), "__code__", None)
-    return dataclasses.is_dataclass(kind) and code is not None and code.co_filename == "<string>"
+def _in_class(use: Use) -> Iterator[Use | Obstacle]:
+    """Only what its text defines. What Python adds to a class stores and compares its fields."""
+    kind = use.value
+    file = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
+    written = definitions_in(source_of(file)).get(kind.__name__, [])
+    if not written and not hasattr(kind, "_fields"):
+        yield use.obstacle(*_NO_SOURCE)
+    use = Use(kind, file, written[0].lineno, kind.__name__) if written else use
+    yield from use.of((*kind.__bases__, *getattr(kind, "__struct_defaults__", ())))
+    yield from use.of(getattr(kind, "_field_defaults", {}).values())
+    for field in getattr(kind, "__dataclass_fields__", {}).values():
+        yield from use.of({field.default_factory} - {dataclasses.MISSING})
+    if not is_library(type(kind).__module__):
+        yield use.obstacle(*not_modelled(type(kind).__name__))
+    for node in (node for each in written for line in each.body for node in ast.walk(line)):
+        name = getattr(node, "name", None) or getattr(node, "id", "")
+        if name in vars(kind) and name not in getattr(kind, "_fields", ()):
+            member = vars(kind)[name]
+            member = getattr(member, "fget", None) or getattr(member, "__func__", member)
+            here = Use(member, file, getattr(node, "lineno", 1), name)
+            is_hook = name.startswith("__") and name not in modelled.SPECIAL_METHODS
+            yield here.obstacle(*not_modelled(name)) if is_hook else here
 
 
-def _read_through(value: Any, node: ast.AST, parent: ast.AST | None) -> list[object]:
-    """What this use of a global gives access to. A table that is only read gives its items."""
-    if is_cache(value):
-        return [value.__wrapped__]
-    if isinstance(value, ModuleType) and isinstance(parent, ast.Attribute):
-        return []
-    if type(value) is frozenset:
-        return [*value]
-    if type(value) not in (dict, list, set, MappingProxyType):
-        return [value]
-    match parent:
-        case ast.Subscript(ctx=ast.Load()) | ast.Compare() | ast.comprehension() | ast.For():
-            pass
-        case ast.Starred():
-            pass
-        case ast.Attribute(attr=method) if method in _READERS:
-            pass
-        case _:
-            return [value]
-    return [*value, *(value.values() if hasattr(value, "values") else ())]
+def _in_bytecode(use: Use) -> Iterator[Use | Obstacle]:
+    names = use.value.__builtins__ | use.value.__globals__
+    steps = [step for code in nested(use.value.__code__) for step in dis.get_instructions(code)]
+    for last, step in pairwise(steps):
+        if step.opname == "LOAD_GLOBAL" and step.argval not in ("isinstance", "type"):
+            yield Use(names.get(step.argval), use.file, use.line, step.argval)
+        elif not modelled.is_modelled_step(last, step):
+            yield use.obstacle(*_NO_SOURCE)
+
+
+def _imports(text: Text, package: str | None) -> Iterator[tuple[int, str]]:
+    for node in text.parents:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names = [alias.name for alias in node.names]
+            if isinstance(node, ast.ImportFrom):
+                source = resolve_name("." * node.level + (node.module or ""), package)
+                names = [source, *(f"{source}.{name}" for name in names)]
+            yield from ((node.lineno, name) for name in names if name in sys.modules)

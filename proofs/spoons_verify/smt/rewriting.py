@@ -15,8 +15,8 @@ from msgspec import Struct
 
 from spoons_verify.logic import any_of, both, choose, no, same, total, truth
 from spoons_verify.logic.terms import Bool, Proxy, Term, Unmodelled
-from spoons_verify.smt.blind_spots import bodies_of, captured_by, nested, source_of
 from spoons_verify.smt.explorer import both_ways, conjunction, explore, literals
+from spoons_verify.smt.sources import captured_by, nested, nodes_of, source_of
 
 _MOST_PATHS = 200
 _FIXED = (Struct, Proxy, tuple, frozenset, range, str, int, NoneType, type, FunctionType)
@@ -158,12 +158,12 @@ def _compiled(source: str, file: str, folds: bool) -> list[CodeType]:
 
 def rewritten(function: FunctionType, *, folds: bool) -> CodeType | None:
     """The function's code with the stand-ins, or None if it needs none."""
-    nodes: Iterable[ast.AST] = [node for body in bodies_of(function) for node in ast.walk(body)]
+    nodes = nodes_of(function)
     asks, code = any(map(_needs_asking, nodes)), function.__code__
     if not asks and not (folds and nodes):
         return None
     key = code.co_qualname, code.co_firstlineno, code.co_freevars
-    twins = _compiled(source_of(code), code.co_filename, folds)
+    twins = _compiled(source_of(code.co_filename), code.co_filename, folds)
     found = [new for new in twins if (new.co_qualname, new.co_firstlineno, new.co_freevars) == key]
     if asks and len(found) != 1:
         raise Unmodelled("has `is` in a lambda that shares its line", "give it a line of its own")

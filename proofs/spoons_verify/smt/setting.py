@@ -13,12 +13,13 @@ from spoons_verify.claims.own import GROUP as OWN
 from spoons_verify.claims.theorem import is_built_in
 from spoons_verify.logic.kinds import fields_of
 from spoons_verify.logic.terms import Unmodelled
-from spoons_verify.smt.blind_spots import nested, spots_in_view_events
+from spoons_verify.smt.endless import COUNTED_FILES, may_not_end
+from spoons_verify.smt.event_by_event import obstacle_in_view_events
 from spoons_verify.smt.misspellings import misspelling_in
-from spoons_verify.smt.modules import functions_in, modules_behind, obstacle_on_import
-from spoons_verify.smt.obstacles import Obstacle, guarded
+from spoons_verify.smt.obstacles import Obstacle, guarded, is_ours
 from spoons_verify.smt.reach import Reach
 from spoons_verify.smt.rewriting import rewritten
+from spoons_verify.smt.sources import nested
 from spoons_verify.smt.stand_ins import stand_ins
 
 
@@ -27,6 +28,7 @@ class Setting:
 
     def __init__(self, theorems: Sequence[Theorem]) -> None:
         linecache.checkcache()
+        COUNTED_FILES.clear()
         self.theorems = {theorem.name: theorem for theorem in theorems}
         self.has_own_claims = any(theorem.group == OWN for theorem in theorems)
         self._reach = Reach()
@@ -34,12 +36,8 @@ class Setting:
         public = [getattr(spoons, name) for name in spoons.__all__]
         for record in (x for x in public if isinstance(x, type) and issubclass(x, Struct)):
             guarded(fields_of, record)  # A lazy annotation must not find a stand-in for `bool`.
-        self.blind_spot = self._check(public)
-        for module in modules_behind(spoons):
-            found = self._check(functions_in(module)) or obstacle_on_import(module)
-            self.blind_spot = self.blind_spot or found
-        for spot in spots_in_view_events(spoons.view_events):
-            self.blind_spot = self.blind_spot or Obstacle(spoons.views.__file__, *spot)
+        self.blind_spot = self._check(public) or self._check([spoons])
+        self.blind_spot = self.blind_spot or obstacle_in_view_events()
         self.blind_claims: dict[str, Obstacle] = {}
         self.given_up: dict[str, Obstacle] = {}
         """The theorems that took too long to follow once, and are not tried again."""
@@ -57,8 +55,12 @@ class Setting:
 
     def _check(self, roots: Sequence[object], *, folds: bool = False) -> Obstacle | None:
         known = len(self._reach.functions)
-        found = self._reach.obstacle_in(roots)
-        for function in self._reach.functions[known:]:
+        told, crash = guarded(self._reach.obstacle_in, roots)
+        found: Obstacle | None = told or crash
+        for function in [*self._reach.functions][known:]:
+            file = function.__code__.co_filename
+            if (found or may_not_end(function)) and not is_ours(file):
+                COUNTED_FILES.add(file)
             if folds:
                 names = vars(spoons) | function.__globals__
                 for each in nested(function.__code__):

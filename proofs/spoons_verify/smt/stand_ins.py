@@ -1,7 +1,8 @@
 """All that is replaced in code while it runs on symbolic values. This is trusted code.
 
 No function of the engine is replaced: only builtins that would not ask a proxy, or would branch far
-too often. On real values each does what the builtin does.
+too often. Each hands the builtin, unchanged, any call that is not just the one that it models, and
+so refuses what the builtin refuses.
 """
 
 import sys
@@ -14,28 +15,34 @@ from types import CodeType, FunctionType, GeneratorType, NoneType
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import astuple
 
 from spoons_verify.claims.values import DECK
-from spoons_verify.logic import all_of, any_of, size, truth
+from spoons_verify.logic import all_of, any_of, truth
 from spoons_verify.logic.bags import Bag
+from spoons_verify.logic.kinds import has_kind, kind_of
 from spoons_verify.logic.piles import Pile, pile_of
 from spoons_verify.logic.symbols import Symbol
-from spoons_verify.logic.terms import Bool, Int, Proxy, Term, Unmodelled, number_text
+from spoons_verify.logic.terms import PLAINLY, Bool, Int, Proxy, Term, Unmodelled, number_text
 from spoons_verify.smt import rewriting
+from spoons_verify.smt.modelled import VIEWS, is_modelled_attribute
 from spoons_verify.smt.reach import is_cache
 
 _SEQUENCES: tuple[type, ...] = (tuple, list, type(iter(())), type(iter([])), type(iter(range(0))))
+_KEYS = (NoneType, int, str, Int, Symbol, Pile)  # To a cache, True is 1.
+_SETS = (set, frozenset, type(iter(set[int]())))
 
 
 def _at_once(real: Callable[[Any], bool], joined: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    def stand_in(values: Any) -> bool:
+    def stand_in(values: Any, /) -> bool:
         # Going on past the first answer must not show, through a shared iterator or a list.
         harmless = type(values) in (tuple, list)
         if type(values) is GeneratorType and values.gi_frame:
             captured = dict(values.gi_frame.f_locals)
             in_place = any(each is values.gi_code for each in sys._getframe(1).f_code.co_consts)
-            if in_place and type(source := captured.pop(".0", None)) in _SEQUENCES:
+            source = captured.pop(".0", None)
+            if isinstance(source, _SETS):  # Any item may come first, so none may raise.
+                return stand_in([*values])
+            if in_place and type(source) in _SEQUENCES:
                 harmless = rewriting.cannot_change([*captured.values(), *copy(source)])
         if not harmless:
             return real(values)
@@ -55,12 +62,14 @@ def _at_once(real: Callable[[Any], bool], joined: Callable[[Any], bool]) -> Call
 
 
 def _unordered(real: Callable[..., Any], kind: type) -> Callable[..., Any]:
-    def stand_in(items: Any = (), /, **options: Any) -> Any:
-        if not options and isinstance(items, Pile):
-            return Bag(kind, items)
-        if not options and type(items) is tuple and items and all(map(_is_unknown_card, items)):
-            return Bag(kind, pile_of([*items], DECK))
-        return real(items, **options)
+    def stand_in(*arguments: Any, **options: Any) -> Any:
+        if len(arguments) == 1 and not options:
+            (items,) = arguments
+            if isinstance(items, Pile):
+                return Bag(kind, items)
+            if type(items) is tuple and items and all(map(_is_unknown_card, items)):
+                return Bag(kind, pile_of([*items], DECK))
+        return real(*arguments, **options)
 
     return stand_in
 
@@ -70,10 +79,12 @@ def _is_unknown_card(item: object) -> bool:
 
 
 def _extreme(real: Callable[..., Any], function: str) -> Callable[..., Any]:
-    def stand_in(*items: Any, **options: Any) -> Any:
-        numbers = [*items[0]] if len(items) == 1 else [*items]
-        if options or {*map(type, numbers)} - {int} != {Int}:
-            return real(numbers, **options)
+    def stand_in(*arguments: Any, **options: Any) -> Any:
+        if options or not arguments:
+            return real(*arguments, **options)
+        numbers = [*arguments[0]] if len(arguments) == 1 else arguments
+        if {*map(type, numbers)} - {int} != {Int}:
+            return real(numbers)
         text = number_text(numbers[0])
         for number in numbers[1:]:
             text = f"({function} {text} {number_text(number)})"
@@ -82,14 +93,14 @@ def _extreme(real: Callable[..., Any], function: str) -> Callable[..., Any]:
     return stand_in
 
 
-def _type(value: object) -> type:
+def _type(value: object, /) -> type:
     kind = value.python_type() if isinstance(value, Proxy) else type(value)
     if kind in _REAL.values():  # It would not equal the stand-in that has its name.
         raise Unmodelled(f"asks for the type of a {kind.__name__}", "use `isinstance`")
     return kind
 
 
-def _isinstance(value: object, kinds: Any) -> bool:
+def _isinstance(value: object, kinds: Any, /) -> bool:
     if type(kinds) in (tuple, FunctionType):
         parts = kinds if type(kinds) is tuple else (kinds,)
         kinds = tuple(_REAL.get(kind, kind) for kind in parts)
@@ -100,13 +111,24 @@ def _isinstance(value: object, kinds: Any) -> bool:
     return isinstance(value, kinds)
 
 
-def _bool(value: object = False) -> bool:
+def _bool(value: object = False, /) -> bool:
     return truth(value)
+
+
+def _len(value: Any, /) -> int:
+    return value.size if type(value) is Pile else len(value)
+
+
+def _getattr(owner: object, name: str, /, *default: object) -> Any:
+    if type(name) is str and (not is_modelled_attribute(name) or name in VIEWS):
+        raise Unmodelled(f"asks for `{name}`, which the prover does not model", PLAINLY)
+    return getattr(owner, name, *default)
 
 
 BUILTINS: dict[str, Callable[..., Any]] = {
     # The real ones must give plain values, or would see the proxy and not what it stands for.
-    "len": size,
+    "len": _len,
+    "getattr": _getattr,
     "bool": _bool,
     "type": _type,
     "isinstance": _isinstance,
@@ -138,12 +160,12 @@ def _uncached(cached: Any) -> Callable[..., Any]:
 
     def stand_in(*arguments: object, **options: object) -> Any:
         result = cached.__wrapped__(*arguments, **options)
-        given = (*arguments, *options.values())
-        if not _is_immutable(given) or any(type(each) in (bool, Bool) for each in given):
+        if not _is_made_of((*arguments, *options.values()), _KEYS):
             raise Unmodelled(
-                "calls a cache with a list or a bool", "pass tuples, or drop the cache"
+                "calls a cache with a value that it may take for another",
+                "pass only numbers, text, tuples and records, or drop the cache",
             )
-        if not _is_immutable(result):
+        if not _is_made_of(result, (*_KEYS, bool, Bool, range)):
             raise Unmodelled(
                 f"gets from a cache a {type(result).__name__} that all its callers share",
                 "make the cached function return a tuple, or drop the cache",
@@ -153,12 +175,12 @@ def _uncached(cached: Any) -> Callable[..., Any]:
     return stand_in
 
 
-def _is_immutable(value: object) -> bool:
+def _is_made_of(value: object, kinds: tuple[type, ...]) -> bool:
     if isinstance(value, Struct):
-        return value.__struct_config__.frozen and _is_immutable(astuple(value))
-    if type(value) is tuple or type(value) is frozenset:
-        return all(map(_is_immutable, value))
-    return type(value) in (NoneType, bool, int, str, range) or isinstance(value, Term | Pile)
+        return has_kind(value, kind_of(type(value)), DECK) is not False
+    if type(value) is tuple:
+        return all(_is_made_of(item, kinds) for item in value)
+    return type(value) in kinds
 
 
 _ONE_AT_A_TIME = threading.RLock()
@@ -181,7 +203,7 @@ def stand_ins(
         yield
 
 
-def _stand_in_for(value: object) -> object:
+def _stand_in_for(value: Any) -> object:
     if value is Counter:
         return _counter
     if type(value) is frozenset:

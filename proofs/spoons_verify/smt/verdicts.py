@@ -12,7 +12,7 @@ from spoons_verify.smt.checking import CaseResult
 from spoons_verify.smt.counterexample import Counterexample, counterexamples, failing_paths
 from spoons_verify.smt.guards import COVERED
 from spoons_verify.smt.obligations import TOTAL, Exploration, SpeltOut
-from spoons_verify.smt.obstacles import Obstacle
+from spoons_verify.smt.obstacles import Obstacle, python_is_untried
 from spoons_verify.smt.setting import Setting
 from spoons_verify.smt.solver import Undecided
 
@@ -39,6 +39,8 @@ class Verdict(Struct):
     def obstruct(self, obstacle: Obstacle, *, in_claim: bool = False) -> None:
         if in_claim and obstacle.raised:
             self.doubt(f"error in the claim: {obstacle.told(remedy=False)}", obstacle)
+        elif python_is_untried() or not obstacle.file:
+            self.doubt(obstacle.told())
         else:
             self.doubt(f"the prover cannot follow the code: {obstacle.told()}", obstacle)
 
@@ -89,7 +91,7 @@ def settle(
 
     @cache
     def explored(case: Case) -> Exploration:
-        names = verdicts.keys() & setting.theorems
+        names = [name for name in verdicts if name in setting.theorems]
         return Exploration(setting, case, names, doubted, spelt_out=spelt_out)
 
     failed: dict[str, list[Case]] = {}

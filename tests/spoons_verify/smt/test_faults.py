@@ -68,17 +68,11 @@ def test_a_word_that_is_encoded_is_told_once(tmp_path):
     assert_told_once(on_engine(engine, report_on, "play-transition-grab"), "word.encode")
 
 
-def impatiently(cases):
-    from spoons_verify.smt import obstacles
-
-    obstacles.PATIENCE = 0.4
-    return report_on(cases)
-
-
 @pytest.mark.parametrize(
     ("statement", "words"),
     [
         ("while True: pass", "has not come back"),
+        ("for _ in (turns := [0]): turns.append(0)", "has not come back"),
         ("raise SystemExit(0)", "raises SystemExit"),
         ("return None", "something other than a Step"),
         ("return draw_from_stock(state)", "raises RecursionError"),
@@ -86,7 +80,7 @@ def impatiently(cases):
 )
 def test_a_step_that_gives_no_result_proves_nothing(statement, words, tmp_path):
     engine = edited(tmp_path, before("passing", FIRST_LINE_OF_A_DRAW, f"    {statement}\n"))
-    told = on_engine(engine, impatiently, DRAW)
+    told = on_engine(engine, report_on, DRAW)
     assert "step_is_total" in told.causes
     assert "proved" not in told.statuses
     assert words in told.text

@@ -201,7 +201,6 @@ class TestOneFileOfQuestions:
 
 @pytest.mark.slow
 def test_an_endless_property_is_given_up_and_the_others_are_proved(tmp_path, monkeypatch):
-    monkeypatch.setattr("spoons_verify.smt.obstacles.PATIENCE", 1)
     monkeypatch.setattr("spoons_verify.smt.own_proofs.STEPS_SEARCHED", 100)
     source = """
 @invariant

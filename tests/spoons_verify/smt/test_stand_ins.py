@@ -1,7 +1,9 @@
 """Each stand-in, against what it stands in for."""
 
+import builtins
 from collections import Counter
 from functools import cache
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -10,10 +12,9 @@ from hypothesis import strategies as st
 from spoons import DECK, Pass, arguments, passing
 from spoons_verify.logic.terms import Unmodelled, truth_text
 from spoons_verify.smt.inputs import Inputs
-from spoons_verify.smt.reach import Reach
 from spoons_verify.smt.rewriting import rewritten
 from spoons_verify.smt.setting import Setting
-from spoons_verify.smt.stand_ins import stand_ins
+from spoons_verify.smt.stand_ins import BUILTINS, stand_ins
 from tests.support.models import FEW_CARDS, Maybe, agree, deciding, pinned_to, unknown_like
 
 few = settings(max_examples=25)
@@ -164,7 +165,13 @@ def test_a_cache_of_immutable_values_is_seen_through(value):
 
 
 @pytest.mark.parametrize(
-    "call", [lambda: listed(1), lambda: doubled(True), lambda: doubled(iter(()))]
+    "call",
+    [
+        lambda: listed(1),
+        lambda: doubled(True),
+        lambda: doubled(iter(())),
+        lambda: doubled((1, (True,))),
+    ],
 )
 def test_a_cache_that_could_make_a_difference_is_refused(call):
     with pytest.raises(Unmodelled, match="cache"):
@@ -184,29 +191,39 @@ def test_the_checks_at_the_door_run_on_proxies_and_no_stand_in_is_kept():
     assert arguments._CARDS is cards_before
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        "match x:\n  case []: pass",
-        "match x:\n  case None: pass",
-        "match x:\n  case str(): pass",
-        "try: x\n except TypeError: pass",
-        "try: x\n finally: return",
-        "global y",
-        "import os",
-        "return x.__class__",
-        "return id(x)",
-        "return hasattr(x, 'upper')",
-        "x.letters = 0",
-        "return any((y := each) for each in x) and y",
-    ],
-)
-def test_a_branch_that_bypasses_the_proxies_is_found(body, tmp_path):
-    source, names = f"def f(x):\n {body}\n", {"__name__": "helper"}
-    (file := tmp_path / "helper.py").write_text(source)
-    exec(compile(source, str(file), "exec"), names)
-    found = Reach().obstacle_in([names["f"]])
-    assert (found.file, found.line in (2, 3), bool(found.remedy)) == (str(file), True, True)
+def refuses(function, arguments, options):
+    try:
+        function(*arguments, **options)
+    except (TypeError, ValueError, AttributeError, Unmodelled):
+        return True
+    return False
+
+
+@pytest.mark.parametrize("name", BUILTINS)
+def test_a_stand_in_refuses_every_call_that_the_builtin_refuses(name):
+    inputs, reals = Inputs(), (1, True, "AS", ("AS",))
+    values = [(real, unknown_like(inputs, f"x{at}", real)) for at, real in enumerate(reals)]
+    values += [(each, each) for each in ((), int, None, "count")]
+    keywords = "default", "key", "reverse", "value", "values", "items", "pile", "kinds", "x"
+    tried = 0
+    for count, keyword in product(range(4), (None, *keywords)):
+        for pairs in product(values, repeat=count):
+            real, unknown = ([pair[side] for pair in pairs] for side in (0, 1))
+            given = [{keyword: each.pop()} if keyword and each else {} for each in (real, unknown)]
+            if refuses(getattr(builtins, name), real, given[0]) and name != "getattr":
+                tried += 1
+                with deciding(lambda condition: "12" not in condition):
+                    assert refuses(BUILTINS[name], unknown, given[1]), (real, given[0])
+    assert tried or refuses(BUILTINS[name], [values[3][1], "size"], {})
+
+
+def test_any_over_a_set_raises_if_any_item_would():
+    def using(numbers):
+        return any(1 // (number - 2) for number in numbers)
+
+    assert using({1, 2})  # Python happens to take 1 first.
+    with pytest.raises(ZeroDivisionError):
+        stood_in(using)({1, 2})
 
 
 def at_most_one(flags):
