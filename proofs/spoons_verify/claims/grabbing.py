@@ -137,7 +137,8 @@ def the_round_ends_in_this_very_step(step: Grabbing) -> Truth:
 
 @play_goes_on.on(Grab, "grab.first", when=leaves_a_spoon, role="frame")
 def only_that_spoon_moves(step: Grabbing) -> Truth:
-    return len(step.events) == 1 and both(
+    return len(step.after.seats) == len(step.before.seats) and both(
+        len(step.events) == 1,
         same(step.after.seats[step.position].spoon, True),
         changes_only(step, seats={step.position: ("spoon",)}),
     )

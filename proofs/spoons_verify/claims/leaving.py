@@ -23,7 +23,7 @@ def scores(seats: tuple[Seat, ...]) -> tuple[tuple[int, int], ...]:
 @leaving.on(Leave, "player.leave", fields=("seats", "player", "letters", "out"))
 def the_seat_goes_and_the_round_is_void(step: Transition[Leave]) -> Truth:
     after = step.after
-    return both(
+    return len(after.seats) == len(others(step)) and both(
         same(scores(after.seats), scores(others(step))),
         same(after.out, step.before.out + (step.seat.player,)),
         is_cleared(after),

@@ -124,13 +124,11 @@ pass_from_hand = theorem(
 @pass_from_hand.on(Pass, "pass.choice", fields=("hand", "drawn"))
 def the_drawn_card_fills_the_gap(step: Transition[Pass]) -> Truth:
     old, new, passed = step.seat, seat_after(step), step.action.card
-    places = zip(old.hand, new.hand, strict=False)
-    return both(
+    return len(old.hand) == len(new.hand) and both(
         no(truth(new.drawn)),
-        len(old.hand) == len(new.hand),
         all_of(
             either(both(then != passed, now == then), both(then == passed, now == old.drawn))
-            for then, now in places
+            for then, now in zip(old.hand, new.hand, strict=True)
         ),
     )
 
