@@ -27,7 +27,7 @@ test: lint
 # The theorems, and then cvc5's opinion of every obligation.
 deep: $(VENV)/with-test
 	rm -rf build/smtlib
-	$(BIN)/spoons verify --smtlib build/smtlib
+	$(BIN)/spoons verify --deep --smtlib build/smtlib
 	$(BIN)/python -m tests.second_opinion build/smtlib
 
 # Write the schemas, the vectors and the tables in docs/proofs.md anew.

@@ -5,7 +5,7 @@
 from spoons_verify.claims.theorem import CLAUSES, THEOREMS, Clause, Theorem
 from spoons_verify.claims import table_invariants, card_invariants
 from spoons_verify.claims import refusals, dealing, passing, grabbing, scoring, leaving
-from spoons_verify.claims import foundations, whole_game, secrecy
+from spoons_verify.claims import foundations, whole_game, completeness, secrecy
 
 __all__ = [
     "CLAUSES",
@@ -13,6 +13,7 @@ __all__ = [
     "Clause",
     "Theorem",
     "card_invariants",
+    "completeness",
     "dealing",
     "foundations",
     "grabbing",

@@ -4,14 +4,14 @@ Making one runs no engine, so the result may as well be a port's. `trials` makes
 """
 
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
 
 from spoons import Action, Event, FalseGrab, Grab, Leave, Move, Rules, Seat, SeenEvent, State, View
 from spoons_verify.claims.facts import position_of
 from spoons_verify.claims.grounds import grounds
-from spoons_verify.logic import Every, Truth, size, total
+from spoons_verify.logic import Every, Truth, of_kind, size, total
 
 A = TypeVar("A", bound=Action | Leave)
 
@@ -96,7 +96,7 @@ class Transition(Struct, Generic[A], dict=True):
     @property
     def judged_false(self) -> bool:
         """What the first event says of a grab. `grab_is_judged` shows that it is right."""
-        return any(type(event) is FalseGrab for event in self.events[:1])
+        return bool(self.events) and bool(of_kind(self.events[0], FalseGrab))
 
     def _left_without(self) -> int:
         seats = self.before.seats
@@ -104,6 +104,31 @@ class Transition(Struct, Generic[A], dict=True):
         if total(seats[place].spoon for place in others) < len(others) - 1:
             return -1
         return next((place for place in others if not seats[place].spoon), -1)
+
+
+class Answer(Struct):
+    """What a port might make of an action, rightly or not."""
+
+    refusal: str | None
+    after: State
+    events: tuple[Event, ...]
+
+
+class Rivalry(Struct):
+    """The engine's step, any answer to the same action, and whether the clauses allow that."""
+
+    step: Transition[Any]
+    rival: Answer
+    allowed: Truth
+
+
+class Pursuit(Struct):
+    """The strategy's move towards a card, and where it leads. `after` is None if it is refused."""
+
+    before: State
+    wanted: str
+    move: Action
+    after: State | None
 
 
 class Listing(Struct):

@@ -14,6 +14,7 @@ from spoons_verify.logic import (
     both,
     either,
     is_a,
+    of_kind,
     same,
     size,
 )
@@ -162,16 +163,14 @@ scoring_events = theorem(
 _IN_ORDER = (LetterGiven, Eliminated, SpoonRemoved, GameWon)
 
 
-def of_kind(event: object, kind: type) -> Truth:
-    return type(event) is kind
-
-
 def told_in_turn(step: Grabbing, kind: Any, **fields: object) -> Truth:
     """Whether this event comes next after the grab's own and those of the earlier kinds."""
     earlier = (SpoonTaken, FalseGrab, *_IN_ORDER[: _IN_ORDER.index(kind)])
-    events = step.events
-    early = [any_of(of_kind(events[at], each) for each in earlier) for at in range(len(events))]
-    return any_of(both(is_a(events[at], kind, **fields), *early[:at]) for at in range(len(events)))
+    its_turn, told = True, []
+    for event in step.events:
+        told.append(both(its_turn, is_a(event, kind, **fields)))
+        its_turn = both(its_turn, any_of(of_kind(event, each) for each in earlier))
+    return any_of(told)
 
 
 @scoring_events.on(Grab, "letter.next", when=ends_the_round, fields=("events",))

@@ -63,7 +63,10 @@ class Clause(Struct, frozen=True):
 
 
 class Theorem(Struct):
-    """Every proof rests on each `foundation`, and assumes each `invariant` of the states given."""
+    """Every proof rests on each `foundation`, and assumes each `invariant` of the states given.
+
+    A `deep` one takes long, and is proved only on request.
+    """
 
     name: str
     group: str
@@ -71,6 +74,7 @@ class Theorem(Struct):
     clauses: list[Clause] = []
     foundation: bool = False
     invariant: Property | None = None
+    deep: bool = False
 
     @property
     def rules(self) -> tuple[str, ...]:
@@ -121,12 +125,17 @@ CONTRACTS = "Contracts"
 
 
 def theorem(
-    name: str, statement: str, group: str = CONTRACTS, *, foundation: bool = False
+    name: str,
+    statement: str,
+    group: str = CONTRACTS,
+    *,
+    foundation: bool = False,
+    deep: bool = False,
 ) -> Theorem:
     """Register a theorem, to which clauses are then added."""
     if name in THEOREMS and is_built_in(THEOREMS[name]):
         raise ValueError(f"there is a theorem named {name} already")
-    THEOREMS[name] = Theorem(name, group, statement, foundation=foundation)
+    THEOREMS[name] = Theorem(name, group, statement, foundation=foundation, deep=deep)
     return THEOREMS[name]
 
 

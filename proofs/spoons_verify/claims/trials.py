@@ -2,26 +2,40 @@
 
 from collections.abc import Callable
 from copy import copy
-from typing import Any
+from functools import cache
+from typing import Any, get_origin, get_type_hints
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 import spoons
 from spoons import Action, BadRules, Event, IllegalAction, Leave, Move, Rules, State
+from spoons_verify.claims.completeness import is_allowed
 from spoons_verify.claims.experiments import (
+    Answer,
     Glance,
     Hand,
     Listing,
     Lookalikes,
     Making,
+    Pursuit,
     Race,
     Retelling,
+    Rivalry,
     Snapshot,
     Start,
     Transition,
 )
 from spoons_verify.claims.facts import attempt, position_of
-from spoons_verify.logic import Every, refilled
+from spoons_verify.claims.strategy import next_move
+from spoons_verify.logic import Every, Truth, refilled
+
+
+@cache
+def made_by(trial: Callable[..., Any]) -> type:
+    """The kind of experiment that a trial gives."""
+    made: type = get_type_hints(trial)["return"]
+    return get_origin(made) or made
 
 
 def making(every: Every, kind: type[Struct], given: dict[str, Any], wrap: Any = None) -> Making:
@@ -62,6 +76,20 @@ def transition(every: Every, state: State, action: Action | Leave) -> Transition
     if type(result) is not spoons.Step or type(result.events) is not tuple:
         raise TypeError("step gave something other than a Step with a tuple of events")
     return Transition(every, state, action, None, result.state, result.events, handed_in)
+
+
+def rivalry(
+    every: Every, state: State, action: Action | Leave, rival: Answer, allowed: Truth | None = None
+) -> Rivalry:
+    """For an unknown answer `allowed` is unknown too, and `smt/rivals.py` says what it implies."""
+    if allowed is None:
+        allowed = is_allowed(Transition(every, state, action, *astuple(rival)))
+    return Rivalry(transition(every, state, action), rival, allowed)
+
+
+def pursuit(every: Every, state: State, wanted: str) -> Pursuit:
+    result = attempt(state, move := next_move(state, wanted))
+    return Pursuit(state, wanted, move, result.state if result else None)
 
 
 def listing(every: Every, state: State, player: int) -> Listing:

@@ -1,13 +1,14 @@
-"""The game as a whole: it never sticks, a scramble is short, how long it is, and what commutes."""
+"""The game as a whole: a round can always be won, how long it all takes, and what commutes."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from spoons import Action, Deal, Draw, Grab, Pass, Reshuffle, State
-from spoons_verify.claims.experiments import Race, Snapshot, Start, Transition
-from spoons_verify.claims.facts import entitled, on_table, spoon_is_gone
+from spoons_verify.claims.experiments import Pursuit, Race, Snapshot, Start, Transition
+from spoons_verify.claims.facts import entitled, on_table, someone_has_four, spoon_is_gone
 from spoons_verify.claims.grounds import allowed
 from spoons_verify.claims.refusals import reshuffle_of
+from spoons_verify.claims.strategy import ACES, aces_collected, distance, holds, is_ace, most_moves
 from spoons_verify.claims.theorem import theorem
 from spoons_verify.claims.values import PLAYER_COUNTS
 from spoons_verify.logic import (
@@ -52,6 +53,37 @@ def something_can_be_done(snapshot: Snapshot) -> Truth:
         any_of(allowed(state, action) for action in card_moves(state)),
         both(state.rules.reshuffle == "when_no_four", any_of(good)),
     )
+
+
+four_is_in_reach = theorem(
+    "four_is_in_reach",
+    "From any state of play with n seats, at most 12(2n(52-4n)+1) draws, passes and reshuffles "
+    "give somebody four of a kind.",
+    GROUP,
+    deep=True,
+)
+"""Until then the last hand lacks an ace. Each move brings that ace nearer, or into the hand."""
+
+
+def an_ace_is_wanted(pursuit: Pursuit) -> Truth:
+    state, wanted = pursuit.before, pursuit.wanted
+    lacking = both(is_ace(wanted), no(holds(state.seats[-1], wanted)))
+    return both(lacking, aces_collected(state) < len(ACES), no(someone_has_four(state)))
+
+
+@four_is_in_reach.about(Pursuit, when=an_ace_is_wanted)
+def the_move_is_accepted_and_the_measure_falls(pursuit: Pursuit) -> Truth:
+    before, wanted, after = pursuit.before, pursuit.wanted, pursuit.after
+    if after is None or after.phase != "play" or len(after.seats) != len(before.seats):
+        return False
+    if not isinstance(pursuit.move, Draw | Pass | Reshuffle):
+        return False
+    way = distance(before, wanted)
+    bounded = both(way >= 1, len(ACES) * way <= most_moves(len(before.seats)))
+    if holds(after.seats[-1], wanted):
+        return both(bounded, aces_collected(after) > aces_collected(before))
+    kept = aces_collected(after) == aces_collected(before)
+    return both(bounded, kept, distance(after, wanted) < way)
 
 
 spoons_stay_taken = theorem(

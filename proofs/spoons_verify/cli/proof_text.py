@@ -86,6 +86,8 @@ def _print_summary(console: Console, proof: Proof, rows: list[Row], seconds: flo
         counts = Counter(status for _, status, _, _ in members)
         told = ", ".join(f"{number} {status}" for status, number in counts.items())
         console.print(f"  {group.partition(':')[0]:28}{told}")
+    if proof.left_out:
+        console.print(f"Not checked without --deep: {', '.join(proof.left_out)}.")
     if proof.real_games.games:
         console.print(_coverage(proof))
     if culprits := _culprits(proof, rows):

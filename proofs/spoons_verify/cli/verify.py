@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     help="Prove every table of 2 to this many seats.",
 )
 @click.option("--properties", type=FILE, help="Check the properties in this Python file too.")
-@click.option("--deep", is_flag=True, hidden=True)
+@click.option("--deep", is_flag=True, help="Prove the two slowest theorems too.")
 @click.option("--json", "json_file", type=FILE, help="Write the outcome as JSON.")
 @click.option("--smtlib", metavar="DIR", help="Write the obligations as SMT-LIB 2 files.")
 @click.option("--save", metavar="DIR", help="Write the witnesses and refuting games as traces.")
@@ -56,7 +56,12 @@ def verify(
     check_outputs([json_file], [properties])
     with progress_bar("Proving") as advance:
         proof = prove(
-            max_players, smtlib=formulas, jobs=jobs, progress=advance, properties=properties
+            max_players,
+            deep=deep,
+            smtlib=formulas,
+            jobs=jobs,
+            progress=advance,
+            properties=properties,
         )
     # Examples tell nothing more about an engine on which nothing is proved.
     sound = all(v.status == "proved" for v in proof.verdicts if v.theorem.foundation)

@@ -14,6 +14,7 @@ from spoons_verify.logic.connectives import Number, Truth, all_of, both, total
 from spoons_verify.logic.piles import Pile
 from spoons_verify.logic.symbols import Symbol
 from spoons_verify.logic.terms import Bool, Proxy, Term
+from spoons_verify.logic.variants import Variant
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Struct)
@@ -38,7 +39,7 @@ def truth(value: object) -> Truth:
         return cast(Truth, value)
     if type(value) is Symbol:
         return value.present
-    return value.size > 0 if type(value) is Pile else cast(Truth, value != 0)
+    return value.size > 0 if isinstance(value, Pile) else cast(Truth, value != 0)
 
 
 def size(pile: Sized) -> Number:
@@ -112,14 +113,21 @@ def same_except(old: Struct, new: Struct, fields: Collection[str]) -> Truth:
     return old is new or all_of(same(getattr(old, name), getattr(new, name)) for name in kept)
 
 
+def of_kind(value: object, kind: type[Struct]) -> Truth:
+    """`type(value) is kind`, also for a record whose type is unknown."""
+    return value.has_type(kind) if isinstance(value, Variant) else type(value) is kind
+
+
 def is_a(value: object, kind: type[Struct], **fields: object) -> Truth:
     """Whether the value is a record of that kind with just these fields.
 
     An expected value is never built with the engine's constructor, whose errors would cancel out.
     """
-    if type(value) is not kind or {*fields} != {*kind.__struct_fields__}:
+    fits = of_kind(value, kind)
+    if fits is False or {*fields} != {*kind.__struct_fields__}:
         return False
-    return both(*(same(getattr(value, name), field) for name, field in fields.items()))
+    record = value.records[kind] if isinstance(value, Variant) else value
+    return both(fits, *(same(getattr(record, name), field) for name, field in fields.items()))
 
 
 def refilled(record: S, **fields: Any) -> S:

@@ -5,12 +5,16 @@ from itertools import combinations
 from random import Random
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 import spoons
 from spoons import DECK, Deal, Event, Grab, Reshuffle, Rules, SpoonTaken, State
 from spoons.rules import Proposal
 from spoons_verify.claims import trials
+from spoons_verify.claims.experiments import Answer
+from spoons_verify.claims.strategy import ACES
+from spoons_verify.claims.values import PHASES, RULE_OF_REFUSAL
 from spoons_verify.play.decks import shuffled
 from spoons_verify.protocol.exchange import Ask, Exchange
 
@@ -35,6 +39,10 @@ def calls_at(exchange: Exchange, random: Random) -> Iterator[Call]:
         (type(request), asdict(request), list if isinstance(request, Deal | Reshuffle) else None),
     )
     yield trials.transition, (before, request)
+    answer = Answer(exchange.error, state, exchange.events or ())
+    yield trials.rivalry, (before, request, altered(answer, random))
+    if state.phase == "play" and exchange.events:
+        yield trials.pursuit, (state, random.choice(ACES))
     if exchange.events:
         viewer = random.choice(state.seats).player
         yield trials.snapshot, (state,)
@@ -83,6 +91,23 @@ def twin_of(state: State, player: int, random: Random) -> State:
         for seat in state.seats
     )
     return replace(state, seats=seats, stock=swapped(state.stock), discard=swapped(state.discard))
+
+
+def altered(value: Any, random: Random) -> Any:
+    """The value with a slip in one place. Some values, such as an empty pile, stay as they are."""
+    if isinstance(value, Struct) and value.__struct_fields__ and not isinstance(value, Rules):
+        name = random.choice(value.__struct_fields__)
+        return replace(value, **{name: altered(getattr(value, name), random)})
+    if isinstance(value, tuple) and value:
+        index = random.randrange(len(value))
+        instead = (altered(value[index], random),) * random.choice((0, 1, 1, 2))
+        return (*value[:index], *instead, *value[index + 1 :])
+    if isinstance(value, int):
+        return not value if isinstance(value, bool) else value + 1
+    for alike in DECK, PHASES, [*RULE_OF_REFUSAL]:
+        if value in alike:
+            return random.choice(alike)
+    return value
 
 
 def _retold(events: tuple[Event, ...], viewer: int, random: Random) -> tuple[Event, ...]:

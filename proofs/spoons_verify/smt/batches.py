@@ -49,7 +49,7 @@ def _batches(cases: list[Case]) -> list[list[Case]]:
     """Cases that ask the solver the same things stay together."""
     batches: dict[tuple[int, int], list[Case]] = {}
     for case in cases:
-        family = {trials.transition: 0, trials.race: 2}.get(case.trial, 1)
+        family = {trials.transition: 0, trials.race: 2, trials.rivalry: 4}.get(case.trial, 1)
         late = case.trial is not definitions and not case.seats
         batches.setdefault((SMALL_TABLE, 3) if late else (case.seats, family), []).append(case)
     # Small tables go first, to fail fast; then the largest, so that the cores finish together.

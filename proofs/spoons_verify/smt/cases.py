@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import combinations_with_replacement, product
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, get_args
 
 from msgspec import Struct
 
@@ -13,12 +13,15 @@ from spoons_verify.claims.definitions import definitions
 from spoons_verify.claims.secrecy import SECRETS
 from spoons_verify.claims.values import PLAYER_COUNTS
 from spoons_verify.logic.kinds import fields_of
-from spoons_verify.smt.inputs import CARD, NUMBER, Inputs
+from spoons_verify.smt.inputs import CARD, NUMBER, TRUTH, Inputs
+from spoons_verify.smt.rivals import any_answer
 
 LONGEST_LIST = 64
 """A deck or an order is followed through its constructor for each length up to this."""
 
 LARGEST_HAND = 8
+
+_OF_ACTIONS: tuple[Callable[..., Any], ...] = trials.transition, trials.rivalry
 
 
 class Case(Struct, frozen=True):
@@ -31,8 +34,7 @@ class Case(Struct, frozen=True):
 
     @property
     def experiment(self) -> type:
-        made: type = get_type_hints(self.trial)["return"]
-        return get_origin(made) or made
+        return trials.made_by(self.trial)
 
     @property
     def name(self) -> str:
@@ -61,6 +63,12 @@ class Case(Struct, frozen=True):
                 return [question, state, inputs.twin(state), inputs.player("viewer")]
             case trials.glance | trials.listing, _:
                 return [inputs.state(self.seats, self.phase), inputs.player("viewer")]
+            case trials.pursuit, _:
+                return [inputs.state(self.seats, self.phase), inputs.card("given.card")]
+            case trials.rivalry, (kind,):
+                state = inputs.state(self.seats, self.phase)
+                action, allowed = inputs.record("first", kind), inputs.value("given.allowed", TRUTH)
+                return [state, action, any_answer(inputs, state), allowed]
             case trials.snapshot | trials.transition | trials.race, kinds:
                 state = inputs.state(self.seats, self.phase)
                 return [state, *map(inputs.record, ("first", "second"), kinds)]
@@ -90,11 +98,12 @@ def cases(max_players: int) -> Iterator[Case]:
     for seats in range(1, max_players + 1):
         if seats in PLAYER_COUNTS:
             yield Case(trials.start, seats, "deal")
+            yield Case(trials.pursuit, seats, "play")
             for kinds in combinations_with_replacement((Draw, Pass), 2):
                 yield Case(trials.race, seats, "play", kinds)
         for phase in ("deal", "play") if seats > 1 else ("over",):
             for trial in trials.snapshot, trials.glance, trials.listing:
                 yield Case(trial, seats, phase)
             yield from (Case(trials.twins, seats, phase, (each,)) for each in trials.QUESTIONS)
-            for kind in get_args(Action | Leave):
-                yield Case(trials.transition, seats, phase, (kind,))
+            for trial, kind in product(_OF_ACTIONS, get_args(Action | Leave)):
+                yield Case(trial, seats, phase, (kind,))

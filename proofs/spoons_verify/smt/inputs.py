@@ -17,7 +17,7 @@ from spoons_verify.logic.piles import ANY_INDEX, Pile
 from spoons_verify.logic.symbols import LETTERS, Symbol, Values, symbol_for
 from spoons_verify.logic.terms import Bool, Int, Unmodelled, number_text, truth_text
 
-CARD, NUMBER = Kind("card"), Kind("int")
+CARD, NUMBER, TRUTH = Kind("card"), Kind("int"), Kind("bool")
 
 _FUNCTIONS = """\
 (declare-fun answer (Int) Bool)
@@ -75,7 +75,7 @@ class Inputs:
                 return self._symbol(name, kind.values or DECK)
             case "optional", "card" | "choice" if kind.item:
                 symbol = self.value(name, kind.item)
-                symbol.present = self.value(f"{name}.present", Kind("bool"))
+                symbol.present = self.value(f"{name}.present", TRUTH)
                 return symbol
             case "str", _:
                 return self._pile(name, LETTERS)

@@ -9,11 +9,13 @@ from typing import Any
 from msgspec import Struct
 
 from spoons_verify.claims import Clause
-from spoons_verify.claims.experiments import Transition
+from spoons_verify.claims.completeness import deciding_clauses
+from spoons_verify.claims.experiments import Rivalry, Transition
 from spoons_verify.claims.foundations import step_is_total
 from spoons_verify.claims.values import WORD_LENGTHS
 from spoons_verify.logic import Every
 from spoons_verify.logic.terms import DECIDE
+from spoons_verify.smt import rivals
 from spoons_verify.smt.cases import Case
 from spoons_verify.smt.decisions import Formula, Tree
 from spoons_verify.smt.explorer import (
@@ -96,6 +98,9 @@ class Exploration:
             ways = Pruner(self.inputs, self._assumed).ways
             self._stater = Stater(ways, setting.given_up)
             self.premises = self._premises()
+            if experiment is Rivalry:
+                clauses = deciding_clauses(setting.theorems.values())
+                self.premises += rivals.premises(clauses, ways, self.inputs.every, self.arguments)
             run = partial(guarded, case.trial, self.inputs.every, *self.arguments)
             most = MOST_PATHS_FOR_A_SEAT * max(case.seats, 1)
             for choices, forks, result in explore(run, ways, most, {}, {}):

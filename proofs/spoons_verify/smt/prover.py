@@ -34,13 +34,13 @@ def prove(
 ) -> Proof:
     """Every theorem, for tables of up to that many seats; and those in a file of `properties`.
 
-    After the solver, real games try them under each of the `hash_seeds`.
-    `deep` changes nothing. With `stop_at_first`, one refutation is enough and gets no game.
+    The slowest are left out unless `deep`. After the solver, real games try the theorems under
+    each of the `hash_seeds`. With `stop_at_first`, one refutation is enough and gets no game.
     """
     if max_players not in PLAYER_COUNTS:
         raise ValueError(f"max_players must be from 2 to 12, not {max_players}")
     own = read_properties(properties) if properties else []
-    theorems = in_report_order()
+    theorems = [each for each in in_report_order() if deep or not each.deep]
     setting = Setting(theorems)
     verdicts = {each.name: Verdict(each) for each in (*theorems, COVERED, REACHED)}
     if setting.blind_spot:
@@ -79,6 +79,7 @@ def prove(
         limit = max_players if sound else None
         verdicts |= prove_properties(own, task, limit, jobs=jobs, progress=progress)
     proof = Proof(players, sum(result.paths for result in results), [*verdicts.values()])
+    proof.left_out = [name for name in THEOREMS if name not in verdicts]
     hold_to_real_games(proof, properties, hash_seeds)
     return proof
 

@@ -7,14 +7,17 @@ from msgspec.structs import asdict
 from spoons import Action, Leave, Rules, State
 from spoons_verify.claims.definitions import EXPECTED
 from spoons_verify.claims.experiments import (
+    Answer,
     Definitions,
     Glance,
     Hand,
     Listing,
     Lookalikes,
     Making,
+    Pursuit,
     Race,
     Retelling,
+    Rivalry,
     Snapshot,
     Start,
     Transition,
@@ -44,6 +47,7 @@ def as_report(proof: Proof, witnesses: list[Witness]) -> codec.Json:
         "proved": proof.proved and all(witness.shown for witness in witnesses),
         "paths": proof.paths,
         "theorems": [_theorem(verdict, proof.players) for verdict in proof.verdicts],
+        "left_out": proof.left_out,
         "real_games": asdict(proof.real_games),
         "witnesses": [
             {"name": w.name, "statement": w.statement, "shown": w.shown} for w in witnesses
@@ -119,6 +123,8 @@ def _given(value: Any) -> list[str]:
         return [f"Rules:  {narrate_rules(value)}"]
     if isinstance(value, Action | Leave):
         return [f"Action: {attempt(value)}"]
+    if isinstance(value, Answer):
+        return []
     if isinstance(value, int):
         return [f"Player: {value}"]
     return [f"Given:  {shorten(getattr(value, '__name__', None) or repr(value))}"]
@@ -141,6 +147,12 @@ def _result(experiment: Any) -> list[str]:
             ]
         case Start():
             return _labelled("Start:", experiment.state)
+        case Rivalry(step, rival):
+            other = f"refused with {rival.refusal}" if rival.refusal else rival.events
+            return [*_result(step), f"Allowed as well: {other}", *_labelled("After:", rival.after)]
+        case Pursuit(move=move, after=after):
+            ending = _labelled("After:", after) if after else ["Result: refused"]
+            return [f"Move:   {attempt(move)}", *ending]
         case Race():
             return [
                 line

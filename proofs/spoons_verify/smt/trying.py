@@ -81,13 +81,13 @@ class _Trier:
         made: list[Call] = []
         if obstacle := guarded(made.extend, calls)[1]:
             self._fail("an experiment could not be set up", obstacle)
-        for trial, arguments in made:
+        for trial, arguments in (call for call in made if trials.made_by(call[0]) in self._clauses):
             experiment, obstacle = guarded(trial, EVERY, *arguments)
             found = Counterexample([*arguments], experiment, obstacle=obstacle, game=game or None)
             if obstacle:
                 self.tried.broken.setdefault(step_is_total.name, (None, found))
                 return
-            for theorem, index, clause in self._clauses.get(type(experiment), ()):
+            for theorem, index, clause in self._clauses[type(experiment)]:
                 if theorem.name not in self.tried.broken and clause.applies_to(experiment):
                     self._try_clause(theorem, index, found)
 

@@ -7,6 +7,8 @@ from typing import Literal
 from msgspec import Struct, field
 
 from spoons_verify.claims import Theorem
+from spoons_verify.claims.completeness import contracts_decide_the_step
+from spoons_verify.claims.experiments import Rivalry
 from spoons_verify.smt.cases import Case
 from spoons_verify.smt.checking import CaseResult
 from spoons_verify.smt.counterexample import Counterexample, counterexamples, failing_paths
@@ -18,6 +20,8 @@ from spoons_verify.smt.solver import Undecided
 
 CASES_TRIED = 8
 UNCONFIRMED = "z3 found a way for it to fail, which did not fail on the real engine"
+DECIDED = contracts_decide_the_step.name
+LEFT_OPEN = "z3 found another answer than the engine's, which no clause is known to rule out"
 UNCOVERED = "some input takes none of the paths"
 
 
@@ -66,6 +70,8 @@ class Proof(Struct):
     paths: int
     verdicts: list[Verdict]
     real_games: RealGames = field(default_factory=RealGames)
+    left_out: list[str] = []
+    """The deep theorems, if they were not asked for."""
 
     @property
     def proved(self) -> bool:
@@ -97,7 +103,12 @@ def settle(
     failed: dict[str, list[Case]] = {}
     for result in results:
         for name in result.failed:
-            failed.setdefault(name, []).append(result.case)
+            if name == DECIDED:  # An unknown answer cannot be made real, so this is never refuted.
+                verdicts[name].doubt(f"{LEFT_OPEN}, in case {result.case.name}")
+            elif name != TOTAL or result.case.experiment is not Rivalry:
+                failed.setdefault(name, []).append(result.case)
+            else:
+                verdicts[DECIDED].doubt(f"rests on {TOTAL}")
         for name, reason in result.undecided.items():
             for verdict in [verdicts[name]] if name in verdicts else verdicts.values():
                 verdict.doubt(reason)

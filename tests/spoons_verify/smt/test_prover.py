@@ -25,6 +25,7 @@ def test_every_theorem_is_proved_for_small_tables(tmp_path):
     for theorem in report["theorems"]:
         assert (theorem["status"], theorem["players"]) == ("proved", [2, 3])
         assert theorem["obligations"] > 0
+    assert report["left_out"] == []
     witnesses = sorted(tmp_path.iterdir())
     assert len(witnesses) >= 6
     assert in_process("replay", *witnesses).returncode == 0

@@ -15,7 +15,15 @@ pytestmark = pytest.mark.slow
 def exported(tmp_path_factory):
     """The files of a run whose reader, like `head -1`, has left early."""
     folder = tmp_path_factory.mktemp("exported")
-    options = "--max-players", "2", "--jobs", "1", "--smtlib", folder, "--json", folder / "r.json"
+    options = (
+        "--deep",
+        "--max-players=2",
+        "--jobs=1",
+        "--smtlib",
+        folder,
+        "--json",
+        folder / "r.json",
+    )
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*SPOONS, "verify", *options], **pipes) as verify:
         verify.stdout.close()
