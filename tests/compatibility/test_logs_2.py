@@ -518,7 +518,7 @@ def test_a_game_needs_a_winner_only_if_that_is_asked(replay):
 def test_tables_are_told_apart_by_a_key(replay):
     records = [record | {"at": {"table": table}} for record in trace() for table in "ab"]
     report = replay(records, "--game-key", "at.table")
-    assert (report["outcome"], report["checked"][0]["counts"]["games"]) == (CLEAN, 4)
+    assert (report["status"], report["checked"][0]["counts"]["games"]) == (0, 4)
     assert replay(records)["status"] == FAILED
 
 
