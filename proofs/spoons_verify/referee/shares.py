@@ -74,6 +74,8 @@ def _in_order(
 
 
 def _dealt_out_of_turn(first: Exchange, shown: Table) -> bool:
+    if isinstance(first.request, Deal):
+        return False
     return bool(first.before and first.events and dealt_anew(first.before, shown))
 
 
