@@ -125,7 +125,7 @@ def test_the_vectors_replay_and_validate():
     texts, asked = set(), set()
     for path in SPEC.glob("vectors/**/*.jsonl"):
         for ruling, text in zip(replay(str(path)), path.read_bytes().splitlines(), strict=True):
-            assert ruling.finding is None
+            assert not ruling.findings
             texts.add(text)
             asked.add(ruling.exchange.request)
         states.validate(codec.as_json(wire.table_of(ruling.exchange.after)))

@@ -6,7 +6,7 @@ from typing import get_args
 import msgspec
 from msgspec import Struct
 
-from spoons import Action, Draw, Event, Leave, Pass, Seat
+from spoons import Action, Event, Leave, Seat
 from spoons.rules import Proposal
 from spoons.state import Table
 from spoons_verify.protocol import codec, wire
@@ -48,23 +48,6 @@ class Entry(Struct, gc=False):
     form: type[Struct]
     round: int | None = None
     resume: Table | None = None
-
-
-class CardMove(wire.Outcome):
-    """Nearly every line of a full trace: a draw or a pass, its state, its events, and no more."""
-
-    action: Draw | Pass
-
-
-def card_move_in(record: codec.Json) -> CardMove | None:
-    if len(record) != 3:
-        return None
-    try:
-        move = msgspec.convert(record, CardMove)
-    except ValueError:
-        return None
-    plain = len(record["action"]) == len(move.action.__struct_fields__) + 1  # With its type.
-    return move if plain and move.state and move.events else None
 
 
 def entry_of(line: int, record: codec.Json, version: Format | None) -> Entry | None:

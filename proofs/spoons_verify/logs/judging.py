@@ -1,22 +1,21 @@
-"""One line of a trace against the engine, and what may lie behind a wrong one."""
-
-from collections.abc import Reversible
+"""A line of a trace, put to the judge."""
 
 import msgspec
 
-from spoons import Dealt, Leave, Move, Reshuffled, Rules, State
+from spoons import Rules, State
 from spoons.rules import Proposal
 from spoons_verify.logs.entries import Entry
 from spoons_verify.protocol import wire
-from spoons_verify.protocol.exchange import Exchange, Request, answer
-from spoons_verify.protocol.own_shuffles import OwnShuffle
+from spoons_verify.protocol.exchange import Exchange, answer
 from spoons_verify.recognition.spelling import respell
 from spoons_verify.referee.compare import Scope, plainly_agrees
-from spoons_verify.referee.findings import Finding, judge
-from spoons_verify.referee.misshuffles import judge_shuffled
-from spoons_verify.referee.shuffles import Steps, settle
+from spoons_verify.referee.differences import differences
+from spoons_verify.referee.findings import Finding, describe
+from spoons_verify.referee.judge import Judgement, judge
+from spoons_verify.referee.unasked import settle
 
-SCOPE = Scope(optional=True)
+SCOPES = {1: Scope(optional=True), 2: Scope(optional=True, unasked=frozenset({"shuffles"}))}
+"""What is compared in each format."""
 
 
 def rules_of(entry: Entry) -> Rules | None:
@@ -26,47 +25,29 @@ def rules_of(entry: Entry) -> Rules | None:
     return None
 
 
-def plainly(exchange: Exchange, entry: Entry) -> Finding | None:
-    if plainly_agrees(exchange, entry.said, SCOPE) or plainly_agrees(
-        exchange, _respelt(entry), SCOPE
-    ):
-        return None
-    return judge(exchange, entry.record, SCOPE)
+def judged(
+    state: State | None, entry: Entry, version: int, or_from: State | None = None
+) -> Judgement:
+    """Respelling is slow, so it waits until a line seems to be wrong."""
+    scope, request = SCOPES[version], entry.request
+    steps = settle(state, request, entry.said, scope)
+    if steps or (steps := settle(state, request, respelt(entry), scope)):
+        return Judgement(steps, steps[-1].after)
+    return judge(state, request, entry.record, scope, or_from)
 
 
-def with_shuffles(
-    state: State | None, request: Request | OwnShuffle, entry: Entry
-) -> tuple[Steps, Finding | None]:
-    """The right steps for a line in format 2, and what is wrong with it."""
-    steps = settle(state, request, entry.said, SCOPE)
-    if steps or (steps := settle(state, request, _respelt(entry), SCOPE)):
-        return steps, None
-    return judge_shuffled(state, request, entry.record, SCOPE)
-
-
-def _respelt(entry: Entry) -> wire.Outcome:
-    """What the line says, with its cards put right in the record too."""
+def respelt(entry: Entry) -> wire.Outcome:
+    """What the line says, with its cards put right in the entry too."""
     respell(entry.record)
     read = {key: entry.record.get(key) for key in entry.form.__struct_fields__}
-    return msgspec.convert(read, wire.Outcome)
+    entry.said = msgspec.convert(read, wire.Outcome)
+    return entry.said
 
 
-def hints_for(
-    entry: Entry, state: State | None, version: int, earlier: Reversible[tuple[int, State]]
-) -> list[str]:
-    """`earlier` holds the last lines that changed the state, each with the state before it."""
-    request, said = entry.request, entry.said
-    if version == 1 and not with_shuffles(state, request, entry)[1]:
-        return ['With "format":2 in the header, the shuffle on this line would be right.']
-    if not isinstance(request, Move | Leave):
-        return []
-    if not said.state:
-        shuffled = any(isinstance(event, Dealt | Reshuffled) for event in said.events or ())
-        return ['An unasked shuffle needs "format":2, and "state" on its line.'] * shuffled
-    for line, before in reversed(earlier):
-        if not said.error and settle(before, request, _respelt(entry), SCOPE):
-            return [
-                f"This line would be right in the state before line {line}. If two actions were "
-                "applied to one state, hold the table's lock from reading the state to logging it."
-            ]
-    return []
+def first_difference(rule: str, right: Exchange, entry: Entry, scope: Scope) -> Finding | None:
+    """For the lines of a trace that are no step of the game, and so have one rule to keep."""
+    if plainly_agrees(right, entry.said, scope) or plainly_agrees(right, respelt(entry), scope):
+        return None
+    wrong, *_ = differences(right, entry.record, scope)
+    values = wrong.path, wrong.expected, wrong.actual
+    return Finding(rule, describe(wrong), *values, state=entry.said.state)

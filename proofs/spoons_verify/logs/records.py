@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from spoons_verify.logs.entries import LINE_KEYS, is_of_a_trace, is_of_the_wire
 from spoons_verify.logs.parser import Keys, Parsed, given_twice
@@ -12,8 +12,9 @@ from spoons_verify.logs.source import BadFile, Window, opened
 from spoons_verify.protocol import codec
 from spoons_verify.text import counted, show
 
-__all__ = ["BadFile", "Record", "Skipped", "read_records"]
+__all__ = ["BadFile", "Record", "Skipped", "read_records", "read_trace"]
 
+T = TypeVar("T")
 Record = tuple[int, codec.Json]
 
 LIST = ""
@@ -58,11 +59,29 @@ def read_records(
 ) -> Iterator[Record]:
     """Each object in the file. Lines of a trace, and what passes `is_state`, are also found in
     other notations and inside a logger's message."""
-    skipped, found = skipped or Skipped(), False
+    return _read(name, skipped or Skipped(), is_state, None)
+
+
+def read_trace(
+    name: str, skipped: Skipped, shortcut: Callable[[int, str], T | None]
+) -> Iterator[Record | T]:
+    """The same, but the text of each line of a plain trace is first offered to `shortcut`."""
+    return _read(name, skipped, None, shortcut)
+
+
+def _read(
+    name: str,
+    skipped: Skipped,
+    is_state: Callable[[Any], bool] | None,
+    shortcut: Callable[[int, str], T | None] | None,
+) -> Iterator[Record | T]:
+    reader, found = _Reader(name, skipped, is_state), False
     with opened(name) as window:
-        for record in _Reader(name, skipped, is_state).records(window):
+        for record in reader.records(window):
             found = True
             yield record
+            if shortcut and reader.bare_trace:
+                yield from window.whole_lines(shortcut)
     if not found and not skipped.count:
         raise BadFile(name, 1, "the file is empty: it holds no record")
     if not found:
@@ -75,7 +94,7 @@ class _Reader:
     def __init__(self, name: str, skipped: Skipped, is_state: Callable[[Any], bool] | None) -> None:
         self._name, self._skipped, self._is_state = name, skipped, is_state
         self._habit = ""
-        self._bare_trace = False
+        self.bare_trace = False
         """Whether a trace's lines stand by themselves. A logger's message then only quotes one."""
         self._logged_trace = False
         self._carriers: set[str] = set()
@@ -88,8 +107,8 @@ class _Reader:
                 self._skipped.add(line, found)
                 continue
             record = self._accepted(line, found)
-            self._bare_trace = self._bare_trace or is_of_a_trace(record)
-            if self._bare_trace or not (logged := self._logged_in(line, record)):
+            self.bare_trace = self.bare_trace or is_of_a_trace(record)
+            if self.bare_trace or not (logged := self._logged_in(line, record)):
                 yield line, record
             else:
                 yield from ((line, each) for each in logged)

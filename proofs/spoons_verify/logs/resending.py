@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from spoons import State
 from spoons.rules import Proposal
 from spoons_verify.logs.entries import Entry, entry_of, explained
-from spoons_verify.logs.judging import rules_of, with_shuffles
-from spoons_verify.logs.late_moves import RoundCounter
+from spoons_verify.logs.judging import judged, rules_of
 from spoons_verify.logs.records import BadFile, Skipped, read_records
-from spoons_verify.protocol.exchange import Exchange, NoGame, answer
-from spoons_verify.protocol.own_shuffles import OwnShuffle
+from spoons_verify.logs.rounds import RoundCounter
+from spoons_verify.protocol.exchange import Exchange, NoGame
 from spoons_verify.protocol.trace_format import Format
-from spoons_verify.referee.shuffles import Steps
+from spoons_verify.referee.unasked import Steps
 from spoons_verify.text import counted
 
 
@@ -53,16 +52,14 @@ class _Sender:
         if rules_of(entry) or (isinstance(request, Proposal) and not self._version):
             self._version, self._resumed = entry.record["format"], entry.resume is not None
             self._rounds = RoundCounter()
-            self.left.update(["resumed game"] * self._resumed)
+            if self._resumed:
+                self.left["resumed game"] += 1
         if self._resumed:
             return ()
         if state and self._rounds.is_other(entry, state):
             self.left["late move"] += 1
             return ()
-        if self._version == 1 and not isinstance(request, OwnShuffle):
-            steps: Steps = (answer(state, request),)
-        else:
-            steps, _ = with_shuffles(state, request, entry)
+        steps = judged(state, entry, self._version or 1).steps
         for step in steps:
             self._state = step.after
             self._rounds.follow(step)

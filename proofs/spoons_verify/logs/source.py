@@ -5,14 +5,16 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
 
 from spoons_verify.files import CannotRun
 from spoons_verify.protocol import codec
 from spoons_verify.text import place
+
+T = TypeVar("T")
 
 
 class BadFile(CannotRun):
@@ -65,6 +67,17 @@ class Window:
         if "\x1b" in self.text:
             self.text = _COLOUR.sub("", self.text)
         return bool(new)
+
+    def whole_lines(self, take: Callable[[int, str], T | None]) -> Iterator[T]:
+        """Where a line has just ended, offer the next ones to `take` until it declines one."""
+        if self.at < len(self.text) or not self.text.endswith("\n"):
+            return
+        while (text := self.stream.readline(codec.MAX_LINE)).endswith("\n"):
+            if (taken := take(self.line, text)) is None:
+                break
+            self.line += 1
+            yield taken
+        self.text, self.at = _COLOUR.sub("", text) if "\x1b" in text else text, 0
 
     def advance(self, to: int) -> None:
         self.line += self.text.count("\n", self.at, to)

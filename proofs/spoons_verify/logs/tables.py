@@ -13,15 +13,19 @@ _MOST_TABLES = 2000
 
 
 def table_of(record: codec.Json, key: str) -> str | None:
-    """The value of `--game-key` as text: a key of the line, a dotted path, or a key further in."""
+    """The value of `--game-key` as text."""
+    value = label_of(record, key)
+    return value if value is None or isinstance(value, str) else json.dumps(value, sort_keys=True)
+
+
+def label_of(record: codec.Json, key: str) -> Any:
+    """The value of `--game-key`: a key of the line, a dotted path, or a key further in."""
     value = record.get(key)
     if value is None and "." in key:
         value = record
         for step in key.split("."):
             value = value.get(step) if isinstance(value, dict) else None
-    if value is None:
-        value = _further_in(record, key)
-    return value if value is None or isinstance(value, str) else json.dumps(value, sort_keys=True)
+    return _further_in(record, key) if value is None else value
 
 
 def _further_in(record: codec.Json, key: str) -> Any:

@@ -1,29 +1,33 @@
 """One game of a trace, refereed line by line."""
 
-from collections import deque
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from spoons import Rules, State
 from spoons.rules import Proposal
 from spoons.state import Table
-from spoons_verify.logs.entries import CardMove, Entry
-from spoons_verify.logs.judging import SCOPE, hints_for, plainly, rules_of, with_shuffles
-from spoons_verify.logs.late_moves import RoundCounter
-from spoons_verify.protocol import wire
-from spoons_verify.protocol.exchange import Ask, Exchange, NoGame, answer
-from spoons_verify.protocol.own_shuffles import OwnDeal, OwnShuffle
+from spoons_verify.logs.entries import Entry
+from spoons_verify.logs.judging import SCOPES, first_difference, judged, respelt, rules_of
+from spoons_verify.protocol.exchange import Ask, Exchange, NoGame
+from spoons_verify.protocol.own_shuffles import OwnDeal
 from spoons_verify.protocol.trace_format import Format, ShuffleLine
-from spoons_verify.referee.compare import plainly_agrees
+from spoons_verify.referee.compare import same_table
 from spoons_verify.referee.findings import Finding
+from spoons_verify.referee.judge import Judgement
 from spoons_verify.referee.narration import narrate_rules
-from spoons_verify.referee.restoring import flaw_in, with_rules
-from spoons_verify.referee.shuffles import Steps, asked_in
-from spoons_verify.replay.messages import Secrecy
+from spoons_verify.referee.restoring import believed, flaw_in, with_rules
+from spoons_verify.referee.unasked import Steps, asked_in, settle
+from spoons_verify.replay.card_moves import right_card_move
+from spoons_verify.replay.hints import hints_for
+from spoons_verify.replay.late_moves import judged_as_late
+from spoons_verify.replay.position import Position
+from spoons_verify.replay.resuming import goes_on
 from spoons_verify.text import counted
 
-_RACE_LENGTH = 8
+_NO_STATE = 'a shuffle that is left out is read from "state", but there is none'
 
 
 class Ruling(Struct, gc=False):
@@ -36,14 +40,18 @@ class Ruling(Struct, gc=False):
     game: int
     line: int
     steps: Steps
-    finding: Finding | None = None
+    findings: Sequence[Finding] = ()
     words: str | None = None
     hints: Sequence[str] = ()
     late: bool = False
     unsure: bool = False
     """Whether it passes as late only because the round is not known."""
+    blind: bool = False
+    """Whether the line shows too little to put the rules of its step to the test."""
+    takes_up: bool = False
+    """Whether the line was not judged, but shows a state from which the next ones can be."""
     resumed_in: int | None = None
-    """For a header with `resume`: the round, as far as it is known."""
+    """Where the game goes on from a given state: the round, as far as it is known."""
 
     @property
     def exchange(self) -> Exchange | None:
@@ -51,110 +59,144 @@ class Ruling(Struct, gc=False):
 
 
 class RecordedGame:
-    """`number` counts from 1. After a wrong line the game is `stopped`."""
+    """`number` counts from 1. `unjudged` counts the lines that came while it was adrift."""
 
-    def __init__(self, number: int, table: str | None, version: Format) -> None:
+    def __init__(self, number: int, table: Any, version: Format) -> None:
         self.number, self.table, self.version = number, table, version
-        self.state: State | None = None
-        self.stopped = False
-        self.moves = self.last_line = 0
-        self.secrecy = Secrecy()
-        self._rounds = RoundCounter()
-        self._earlier: deque[tuple[int, State]] = deque(maxlen=_RACE_LENGTH)
-        """The last lines that changed the state, each with the state before it."""
+        self.position, self.checked = Position(), False
+        self.position.has_messages = version > 1
+        self.quick_moves = self.unjudged = self.last_line = self._moves = 0
+        self.displaced_at: int | None = None
+        """The line of a `resume` that had nothing to do with this game."""
+        self._rules: Rules | None = None
 
     @property
     def won(self) -> bool:
-        return self.state is not None and self.state.phase == "over"
+        last = self.position.state or self.position.shown
+        return last is not None and last.phase == "over"
 
     @property
     def unfinished(self) -> bool:
-        return self.state is not None and not (self.won or self.stopped)
+        return (self.position.state or self.position.shown) is not None and not self.won
 
     def result(self) -> str:
-        if self.stopped:
-            return f"wrong at line {self.last_line}"
-        if self.state is None:
+        position = self.position
+        if position.adrift or self.unjudged:
+            unjudged = f"{counted(self.unjudged, 'line')} could not be judged"
+            return f"unfinished, and {unjudged}" if self.unfinished else unjudged
+        if position.state is None:
             return "the rules are refused, as the file says"
-        length = f"{counted(self._rounds.deals, 'round')} and {counted(self.moves, 'move')}"
+        moves = counted(self._moves + self.quick_moves, "move")
+        length = f"{counted(position.rounds.deals, 'round')} and {moves}"
         if self.won:
-            return f"player {self.state.seats[0].player} wins after {length}"
+            return f"player {position.state.seats[0].player} wins after {length}"
         return f"unfinished after {length}"
 
-    def pass_quickly(self, line: int, move: CardMove) -> Ruling | None:
+    def goes_on_in(self, header: Entry, rules: Rules) -> bool:
+        state = self.position.state
+        if not (header.resume and state and self.unfinished and state.rules == rules):
+            return False
+        return goes_on(state, self.position.rounds, header.resume, header.round)
+
+    def pass_quickly(self, line: int, text: str) -> Ruling | None:
         """A quick yes, which changes nothing if it is a no. `rule_on` has the last word."""
-        if self.stopped or self.state is None:
+        position = self.position
+        if position.state is None or not (step := right_card_move(position.state, text)):
             return None
-        step = answer(self.state, move.action)
-        if not plainly_agrees(step, move, SCOPE):
-            return None
-        self.moves, self.last_line = self.moves + 1, line
-        self._follow(line, step)
+        self.quick_moves, self.last_line, self.checked = self.quick_moves + 1, line, True
+        position.follow(line, step)
         return Ruling(self.number, line, (step,))
 
-    def rule_on(self, entry: Entry) -> Ruling:
-        """Judge a header, an action or a question, and go on from the right answer."""
-        if entry.resume and (rules := rules_of(entry)):
-            ruling = self._resume(entry, entry.resume, rules)
-        elif entry.round is not None and self.state and self._rounds.is_other(entry, self.state):
-            exchange, finding = self._rounds.judge(entry, self.state)
-            ruling = Ruling(self.number, entry.line, (exchange,), finding, late=True)
-            ruling.unsure = not finding and self._rounds.cannot_tell(entry, self.state)
-        else:
-            ruling = self._ruling(entry)
-        if ruling.finding:
-            ruling.hints = hints_for(entry, self.state, self.version, self._earlier)
-        self.moves += not isinstance(entry.request, (Proposal, Ask))
-        for step in ruling.steps:
-            self._follow(entry.line, step)
-            self._rounds.follow(step)
-        self.stopped, self.last_line = ruling.finding is not None, entry.line
+    def rule_on(self, entry: Entry) -> Ruling | None:
+        """Judge a header, an action or a question. A line that cannot be judged has no ruling."""
+        self.last_line, position = entry.line, self.position
+        if rules := rules_of(entry):
+            self._rules = rules
+            if entry.resume:
+                return self._resume(entry, entry.resume, rules)
+        if position.adrift and not self._back_on_course(entry):
+            return self._take_up(entry)
+        ruling, judgement = self._judged(entry)
+        if ruling.findings:
+            ruling.hints = [*hints_for(entry, position.state, self.version, position.earlier)]
+        self._moves += not isinstance(entry.request, (Proposal, Ask))
+        self.checked = self.checked or not rules or len(ruling.steps) > 1
+        position.go_on(entry.line, judgement, entry.said)
         return ruling
 
-    def rule_on_message(self, line: int, player: int, sent: object) -> Ruling:
-        if self.state is None:
+    def rule_on_message(self, line: int, player: int, sent: object) -> Ruling | None:
+        state = self.position.state
+        if self.position.adrift:
+            self.unjudged += line != self.last_line
+            return None
+        if state is None:
             raise NoGame
-        finding, hints = self.secrecy.judge(self.state, player, sent)
-        self.stopped, self.last_line = finding is not None, line
-        return Ruling(self.number, line, (), finding, f"a message to player {player}", hints)
+        finding, hints = self.position.secrecy.judge(state, player, sent)
+        self.last_line, self.checked = line, self.checked or state.phase == "play"
+        findings = [finding] if finding else []
+        return Ruling(self.number, line, (), findings, f"a message to player {player}", hints)
 
-    def _follow(self, line: int, step: Exchange) -> None:
-        self.state = step.after
-        if step.events and step.before:
-            self._earlier.append((line, step.before))
-            if self.version > 1:
-                self.secrecy.follow(step)
-
-    def _ruling(self, entry: Entry) -> Ruling:
-        state, request = self.state, entry.request
-        if self.version == 1 and not isinstance(request, OwnShuffle):
-            exchange = answer(state, request)
-            steps: Steps = (exchange,)
-            finding = plainly(exchange, entry)
+    def _judged(self, entry: Entry) -> tuple[Ruling, Judgement]:
+        state, rounds, said = self.position.state, self.position.rounds, entry.said
+        ruling = Ruling(self.number, entry.line, ())
+        if entry.round is not None and state and rounds.is_other(entry, state):
+            judgement, ruling.late = judged_as_late(state, entry, rounds), True
+            ruling.unsure = not judgement.findings and rounds.cannot_tell(entry, state)
         else:
-            steps, finding = with_shuffles(state, request, entry)
-        if entry.form is ShuffleLine and not (finding or entry.said.state or entry.said.error):
-            raise ValueError('a shuffle that is left out is read from "state", but there is none')
-        return Ruling(self.number, entry.line, steps, finding)
+            judgement = judged(state, entry, self.version, self.position.right)
+            if entry.form is ShuffleLine and not (judgement.findings or said.state or said.error):
+                raise ValueError(_NO_STATE)
+        ruling.steps, ruling.findings = judgement.steps, judgement.findings
+        ruling.blind = ruling.unsure or not (said.state or said.error or said.moves is not None)
+        return ruling, judgement
+
+    def _back_on_course(self, entry: Entry) -> bool:
+        """Whether the line shows that the broken state before it was only printed wrongly."""
+        right, self.position.right = self.position.right, None
+        said = respelt(entry)
+        if right and said.state and settle(right, entry.request, said, SCOPES[self.version]):
+            self.position.jump_to(right)
+        return not self.position.adrift
+
+    def _take_up(self, entry: Entry) -> Ruling | None:
+        self.unjudged, said = self.unjudged + 1, entry.said
+        if said.state or not (said.error or isinstance(entry.request, Ask)):
+            self.position.shown = said.state
+        if not (said.state and self._rules and (state := believed(said.state, self._rules))):
+            return None
+        self.position.jump_to(state)
+        steps = (Exchange(state.rules, None, state),)
+        words = "the game goes on from the program's state, which keeps the invariants again"
+        return Ruling(self.number, entry.line, steps, words=words, takes_up=True)
 
     def _resume(self, entry: Entry, table: Table, rules: Rules) -> Ruling:
-        state = with_rules(table, rules)
+        position, state = self.position, with_rules(table, rules)
         words = f"the game goes on from a saved state: {narrate_rules(rules)}"
+        resumed = Exchange(rules, position.state, state)
+        unbroken = position.state and same_table(position.state, table)
+        if entry.round is not None or not unbroken:
+            position.rounds.resume(entry.round, state)
+        if not (unbroken and position.has_messages):
+            position.jump_to(believed(table, rules))
+        self.version, self.checked, position.has_messages = 2, True, True
         if flaw := flaw_in(state):
+            position.rounds.known = False
             message = f"no game can be in the state under resume: {flaw.cause}"
             finding = Finding(flaw.rule, message, "", None, None, state=table)
-            return Ruling(self.number, entry.line, (), finding, words)
-        unbroken = self.state and plainly_agrees(
-            Exchange(rules, None, self.state), wire.Outcome(state=table), SCOPE
-        )
-        if entry.round is not None or not unbroken:
-            self._rounds.resume(entry.round, state)
-        if not unbroken or self.version == 1:
-            self.secrecy.resume(state)
-        self.version = 2
-        steps: Steps = (Exchange(rules, self.state, state),)
-        wrong = plainly(steps[0], entry)
-        if wrong and state.phase == "deal" and wrong.state and wrong.state.phase == "play":
-            dealing, wrong = with_shuffles(state, OwnDeal(), entry)
-            steps += dealing
-        return Ruling(self.number, entry.line, steps, wrong, words, resumed_in=self._rounds.number)
+            return Ruling(self.number, entry.line, (), [finding], words)
+        position.state, round = state, position.rounds.number
+        dealt, findings = self._after_resuming(entry, resumed, state)
+        return Ruling(self.number, entry.line, (resumed, *dealt), findings, words, resumed_in=round)
+
+    def _after_resuming(
+        self, entry: Entry, resumed: Exchange, state: State
+    ) -> tuple[Steps, Sequence[Finding]]:
+        """A header's own `state` is the one that it resumes, or that one after a deal."""
+        said = respelt(entry)
+        if state.phase == "deal" and said.state and said.state.phase == "play":
+            record = {"state": entry.record["state"], "error": said.error}
+            dealing = judged(state, replace(entry, request=OwnDeal(), record=record), 2)
+            self.position.go_on(entry.line, dealing, said)
+            return dealing.steps, dealing.findings
+        wrong = first_difference("game.start", resumed, entry, SCOPES[2])
+        return (), [wrong] if wrong else []

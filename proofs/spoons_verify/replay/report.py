@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+
+from msgspec.structs import replace
 
 from spoons_verify.logs.entries import NO_HEADER
 from spoons_verify.logs.records import BadFile
+from spoons_verify.referee.findings import Finding
 from spoons_verify.referee.narration import attempt
+from spoons_verify.replay.expected import ExpectedFailures
 from spoons_verify.replay.itf import ItfWriter
 from spoons_verify.replay.recorded_game import RecordedGame, Ruling
 from spoons_verify.replay.trace import Replay
@@ -30,6 +33,11 @@ _COUNTS = (
     "lines_skipped",
     "lines_after_a_fault",
 )
+_STANDING_LIMITS = (
+    "shuffling is not tested, but for deals that repeat: any order of the right cards will do",
+    "concurrency is tested only as far as the order of the lines and their rounds show it",
+)
+FINISHED = "game.finished"
 
 
 class FileReport:
@@ -37,47 +45,61 @@ class FileReport:
         self,
         verdict: CheckVerdict,
         replay: Replay,
+        expected: ExpectedFailures,
         export: ItfWriter | None,
-        *,
         require_finished: bool,
     ) -> None:
-        self._verdict, self._replay, self._export = verdict, replay, export
-        self._require_finished = require_finished
+        self._verdict, self._replay, self._expected = verdict, replay, expected
+        self._export, self._require_finished = export, require_finished
         self._place, self._counts = place(replay.name), replay.counts
+        self._failures: dict[int, dict[str, Failure]] = {}
+        """For each open game, the first failure of each rule, which counts the later ones."""
 
-    def tell(self) -> bool:
+    def read(self) -> bool:
         """Replay the file. The result is whether it could be read to its end."""
-        whole = True
+        shown = self._verdict.keeps_moves or self._export or self._expected.listed
         try:
             for each in self._replay:
-                if isinstance(each, Ruling):
-                    self._line(each)
-                else:
+                if isinstance(each, RecordedGame):
                     self._game(each, must_be_finished=self._require_finished)
+                elif shown or each.findings:
+                    self._line(each)
         except BadFile as error:
-            whole = False
             self._verdict.error(str(error))
             for game in self._replay.end_games():
                 self._game(game, must_be_finished=False)
-        self._conclude()
-        return whole
+            return False
+        return True
 
     def _line(self, ruling: Ruling) -> None:
-        verdict, game, line = self._verdict, ruling.game, ruling.line
-        if verdict.keeps_moves:
+        if self._verdict.keeps_moves:
             self._show(ruling)
-        if ruling.finding:
-            self._counts["wrong_games"] += 1
-            hints = [*ruling.hints, *self._replay.mixing.hint()]
-            where = self._where(game, line)
-            move = None if ruling.words else ruling.exchange
-            verdict.fail(Failure.of(ruling.finding, **where, move=move, hints=hints))
-        elif self._export and not ruling.late:
+        self._expected.note_tested(ruling)
+        if ruling.findings:
+            self._wrong_line(ruling)
+        elif self._export and not ruling.late and ruling.game not in self._failures:
             for step in ruling.steps:
-                self._export.add(step, game=game)
+                self._export.add(step, game=ruling.game)
 
-    def _where(self, game: int, line: int) -> dict[str, Any]:
-        return {"file": self._replay.name, "line": line, "game_number": game}
+    def _wrong_line(self, ruling: Ruling) -> None:
+        """Tells each known failure on the line, and the first of its other faults."""
+        hints = [*ruling.hints, *self._replay.mixing.hint()]
+        move = None if ruling.words else ruling.exchange
+        more = {"line": ruling.line, "game_number": ruling.game, "move": move, "hints": hints}
+        unexcused = []
+        for finding in ruling.findings:
+            if entry := self._expected.entry_for(finding):
+                self._hold(replace(Failure.of(finding, **more), rule=entry, known=True))
+            else:
+                unexcused.append(finding)
+        if unexcused:
+            also = [finding.rule for finding in unexcused[1:]]
+            self._hold(Failure.of(unexcused[0], **more, also=also))
+
+    def _hold(self, failure: Failure) -> None:
+        failures = self._failures.setdefault(failure.game_number or 0, {})
+        first = failures.get(failure.rule)
+        failures[failure.rule] = replace(first, count=first.count + 1) if first else failure
 
     def _show(self, ruling: Ruling) -> None:
         game, line, (first, *rest) = ruling.game, ruling.line, ruling.steps or (None,)
@@ -90,21 +112,39 @@ class FileReport:
             self._verdict.move(game, step, line)
 
     def _game(self, game: RecordedGame, *, must_be_finished: bool) -> None:
-        self._counts["unfinished_games"] += game.unfinished
-        if game.unfinished and must_be_finished:
-            self._counts["wrong_games"] += 1
-            where = self._where(game.number, game.last_line)
-            message = f"it has no winner: it is {game.result()}"
-            hints = self._replay.mixing.hint() if self._replay.mixing.key else []
-            self._verdict.fail(
-                Failure("game.finished", message, state=game.state, hints=hints, **where)
-            )
-        table = f" ({shorten(game.table, 60)})" if game.table is not None else ""
-        self._verdict.end_game(
-            game.number, f"{self._place}, game {game.number}{table}", game.result()
-        )
+        verdict, counts = self._verdict, self._counts
+        counts["unfinished_games"] += game.unfinished
+        if must_be_finished and (game.won or game.unfinished):
+            self._check_finished(game)
+        failures = self._failures.pop(game.number, {}).values()
+        for failure in failures:
+            verdict.fail(replace(failure, file=self._replay.name, table=game.table))
+        wrong = [each for each in failures if not each.known]
+        counts["wrong_games"] += bool(wrong)
+        if not wrong:
+            counts["lines_after_a_known_failure"] += game.unjudged
+        lines = [each.line for each in wrong if each.rule != FINISHED]
+        table = "" if game.table is None else f" ({_name_of(game.table)})"
+        label = f"{self._place}, game {game.number}{table}"
+        result = f"wrong at line {lines[0]}" if lines else game.result()
+        verdict.end_game(game.number, label, result, checked=game.checked)
 
-    def _conclude(self) -> None:
+    def _check_finished(self, game: RecordedGame) -> None:
+        self._expected.untested.discard(FINISHED)
+        if game.won:
+            return
+        finding = Finding(FINISHED, f"it has no winner: it is {game.result()}", "", None, None)
+        hints = self._replay.mixing.hint() if self._replay.mixing.key else []
+        if game.displaced_at:
+            hints.append(
+                f"The `resume` on line {game.displaced_at} is another game: its rules differ, or "
+                "it is neither in this game's last round nor just after it."
+            )
+        known = self._expected.entry_for(finding) is not None
+        more = {"line": game.last_line, "game_number": game.number, "hints": hints, "known": known}
+        self._hold(replace(Failure.of(finding, **more), state=game.position.state))
+
+    def conclude(self) -> None:
         verdict, counts = self._verdict, self._counts
         counts["lines_skipped"] = self._replay.skipped.count
         evidence = ("actions", "move_lists", "messages_checked", "headers_checked")
@@ -114,9 +154,12 @@ class FileReport:
             verdict.note(_compared(counts))
             for limit in self._limits():
                 verdict.limit(limit)
+            for limit in _STANDING_LIMITS:
+                verdict.standing_limit(limit)
         elif not counts["wrong_games"]:
             summary = "it has no action to check" if counts["games"] else NO_HEADER
-            summary += "; for bare states, use `spoons audit`" * bool(counts["bare_states"])
+            if counts["bare_states"]:
+                summary += "; for bare states, use `spoons audit`"
         for warning in self._warnings():
             verdict.warn(f"{self._place}: {warning}")
         reported = {kind: counts[kind] for kind in _COUNTS}
@@ -124,7 +167,9 @@ class FileReport:
 
     def _warnings(self) -> Iterator[str]:
         replay, counts = self._replay, self._counts
-        yield from filter(None, [replay.skipped.warning()])
+        yield from filter(None, [replay.skipped.warning(), replay.deals.warning("log")])
+        if unjudged := counts["lines_after_a_known_failure"]:
+            yield f"known failures left {counted(unjudged, 'line')} unjudged"
         yield from replay.unread.warnings()
         if unread := counts["messages_unread"]:
             why = 'a message belongs to a game with "format":2 in its header'
@@ -138,7 +183,8 @@ class FileReport:
         counts = self._counts
         yield from filter(None, [self._replay.unread.listing()])
         if unjudged := counts["lines_after_a_fault"]:
-            yield f"a game is not judged after its first wrong line: {counted(unjudged, 'line')}"
+            why = "the program's state was not shown, or broke an invariant"
+            yield f"{counted(unjudged, 'line')} after a fault could not be judged: {why}"
         if bare := counts["actions_without_state"]:
             yield f"the program's state is unknown after {counted(bare, 'action')} with no state"
         if counts["unfinished_games"] and not self._require_finished:
@@ -148,9 +194,12 @@ class FileReport:
             why = 'the round was unknown after a "resume" without "round"'
             yield f"{why}, so {counted(unsure, 'refusal')} passed as late, unchecked"
         yield from _secrecy(counts)
-        yield "shuffling is not tested: any deck and any order of the right cards will do"
-        late = ", and no move gives its round" * (not counts["actions_with_round"])
-        yield f"concurrency is tested only as far as the order of the lines shows it{late}"
+        if counts["messages"] and not counts["actions_with_round"]:
+            yield "late moves are not tested: no move gives its round"
+
+
+def _name_of(table: object) -> str:
+    return shorten(table, 60) if isinstance(table, str) else show(table, 60)
 
 
 def _compared(counts: Counter[str]) -> str:

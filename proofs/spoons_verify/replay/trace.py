@@ -3,16 +3,17 @@
 from collections import Counter, OrderedDict
 from collections.abc import Iterator
 
-from spoons import BadRules, Eliminated, Reshuffle
+from spoons import BadRules, Deal, Eliminated, Reshuffle
 from spoons.rules import Proposal
-from spoons_verify.logs.entries import NO_HEADER, Entry, card_move_in, entry_of, explained
+from spoons_verify.logs.entries import NO_HEADER, Entry, entry_of, explained
 from spoons_verify.logs.judging import rules_of
-from spoons_verify.logs.records import BadFile, Skipped, read_records
-from spoons_verify.logs.tables import table_of
+from spoons_verify.logs.records import BadFile, Skipped, read_trace
+from spoons_verify.logs.tables import label_of, table_of
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import NoGame
 from spoons_verify.protocol.trace_format import Question, Sent
 from spoons_verify.recognition.mentions import named_cards
+from spoons_verify.referee.deals import RepeatedDeals
 from spoons_verify.replay.mixed_games import MixedGames
 from spoons_verify.replay.recorded_game import RecordedGame, Ruling
 from spoons_verify.replay.unread import UnreadKeys
@@ -25,26 +26,25 @@ WON_GAMES_KEPT = 1000
 class Replay:
     """Yields a ruling for each line, and each game once no more of it can come.
 
-    After a wrong line, the rest of that game is read but not judged. `counts` says what was seen.
+    `counts` says what was seen.
     """
 
     def __init__(self, name: str, game_key: str | None = None) -> None:
         self.name, self.game_key = name, game_key
         self.counts: Counter[str] = Counter()
         self.skipped, self.unread, self.mixing = Skipped(), UnreadKeys(game_key), MixedGames()
+        self.deals = RepeatedDeals()
+        self._stacked = False
+        """Whether this is a vector, whose decks are stacked and may well repeat."""
         self.open_games: dict[str | None, RecordedGame] = {}
         self._won: OrderedDict[str | None, None] = OrderedDict()
 
     def __iter__(self) -> Iterator[Ruling | RecordedGame]:
-        counts = self.counts
-        for line, record in read_records(self.name, self.skipped):
-            game = None if self.game_key else self.open_games.get(None)
-            move = game and card_move_in(record)
-            if game and move and (ruling := game.pass_quickly(line, move)):
-                for kind in ("actions", "states", "event_lists"):
-                    counts[kind] += 1
-                yield ruling
+        for each in read_trace(self.name, self.skipped, self._shortcut):
+            if isinstance(each, Ruling):
+                yield each
                 continue
+            line, record = each
             try:
                 yield from self._line(line, record)
             except NoGame:
@@ -55,41 +55,57 @@ class Replay:
                 raise BadFile(self.name, line, self._explained(error, record)) from None
         yield from self.end_games()
 
+    def _shortcut(self, line: int, text: str) -> Ruling | None:
+        game = None if self.game_key else self.open_games.get(None)
+        return game.pass_quickly(line, text) if game else None
+
     def end_games(self) -> Iterator[RecordedGame]:
         """The games that are still open, which after a `BadFile` is for the caller to ask."""
         games, self.open_games = self.open_games.values(), {}
         return map(self._ended, sorted(games, key=lambda game: game.number))
 
     def _ended(self, game: RecordedGame) -> RecordedGame:
-        self.counts.update({f"messages_{kind}": n for kind, n in game.secrecy.tally.items()})
+        self.counts.update(
+            {f"messages_{kind}": n for kind, n in game.position.secrecy.tally.items()}
+        )
+        self.counts.update(dict.fromkeys(("actions", "states", "event_lists"), game.quick_moves))
+        self.counts["lines_after_a_fault"] += game.unjudged
         return game
 
     def _line(self, line: int, record: codec.Json) -> list[Ruling | RecordedGame]:
-        table = table_of(record, self.game_key) if self.game_key else None
+        table = self._table_of(record)
         game = self.open_games.get(table)
         results: list[Ruling | RecordedGame] = []
         entry = entry_of(line, record, game.version if game else None)
         if entry and isinstance(entry.request, Proposal) and _starts_another(game, entry):
+            if game and entry.resume:
+                game.displaced_at = line
             results += self._make_room(table, record)
-            game = RecordedGame(self.counts["games"], table, record["format"])
+            label = label_of(record, self.game_key) if self.game_key else None
+            game = RecordedGame(self.counts["games"], label, record["format"])
             self.open_games[table] = game
+            self._stacked = self._stacked or "covers" in record
         message = "sent" in record and game and game.version > 1 and _is_a_message(record)
         if game is None or not (entry or message):
             self._skip(line, record)
             return results
         self.mixing.follow(line, record)
         self.unread.add(line, record, entry.form if entry else Sent, game.version)
-        if game.stopped:
-            self.counts["lines_after_a_fault"] += 1
-            return results
-        if entry:
-            results.append(self._counted(game.rule_on(entry), entry))
-        if message and not game.stopped:
+        if entry and (ruling := game.rule_on(entry)):
+            results.append(ruling if ruling.takes_up else self._counted(ruling, entry))
+        if message and (ruling := game.rule_on_message(line, record["to"], record["sent"])):
             self.counts["messages"] += 1
-            results.append(game.rule_on_message(line, record["to"], record["sent"]))
+            results.append(ruling)
         if table is not None and game.won:
             self._won[table] = None
         return results
+
+    def _table_of(self, record: codec.Json) -> str | None:
+        if not (key := self.game_key):
+            return None
+        if self.skipped.repeated:
+            self.skipped.refuse_repeated(self.name, lambda keys: keys[-1] in key.split("."))
+        return table_of(record, key)
 
     def _make_room(self, table: str | None, header: codec.Json) -> list[RecordedGame]:
         """Ends the table's last game, and those that were won too long ago to get a late move."""
@@ -121,7 +137,11 @@ class Replay:
                 counts["late_moves"] += ruling.late
                 counts["refusals_in_unknown_round"] += ruling.unsure
         for step in ruling.steps:
-            if step.events and (len(step.events) > 1 or type(step.request) is Reshuffle):
+            if not step.events:
+                continue
+            if type(step.request) is Deal and not (self._stacked or ruling.findings):
+                self.deals.add(step.request)
+            elif len(step.events) > 1 or type(step.request) is Reshuffle:
                 counts["reshuffles"] += type(step.request) is Reshuffle
                 counts["eliminations"] += Eliminated in map(type, step.events)
         return ruling
@@ -150,7 +170,7 @@ def _starts_another(game: RecordedGame | None, header: Entry) -> bool:
         return True
     if (rules := rules_of(header)) is None:
         return header.said.error != BadRules.code
-    return not (header.resume and game.unfinished and game.state and game.state.rules == rules)
+    return not game.goes_on_in(header, rules)
 
 
 def _is_a_message(record: codec.Json) -> bool:

@@ -19,6 +19,8 @@ _MOST_KEYS = 50
 _CLOSE_LOOKS = 20
 """How many values of each key are searched for cards, which is slow."""
 
+_NOTES = frozenset(("name", "description", "release", "covers"))
+"""What a vector's header says of it."""
 _ACTION_KEYS = frozenset(("type", "player", "card", "deck", "order"))
 _STATE_KEYS = frozenset(Table.__struct_fields__) - {"phase", "out"}
 _EVENT_TYPES = frozenset(kind.__struct_config__.tag for kind in get_args(Event))
@@ -76,7 +78,7 @@ class UnreadKeys:
 
     def listing(self) -> str | None:
         keys = [f"{show(key, 40)} on {counted(n, 'line')}" for key, n in self._lines.items()]
-        more = ", and perhaps more" * (len(keys) == _MOST_KEYS)
+        more = ", and perhaps more" if len(keys) == _MOST_KEYS else ""
         return f"keys that were not read: {', '.join(keys)}{more}" if keys else None
 
     def warnings(self) -> Iterator[str]:
@@ -85,7 +87,9 @@ class UnreadKeys:
 
 @cache
 def _known(form: type[Struct], version: int) -> frozenset[str]:
-    keys = frozenset(form.__struct_fields__)
+    keys = frozenset(form.__struct_fields__) | {"rules_at_stake"}
+    if form is Header:
+        keys |= _NOTES
     if version == 1:
         return keys
     return keys | {"to", "sent"}  # Any line may carry a message.

@@ -85,8 +85,8 @@ VARIANTS = {
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_variant_reads_as_the_clean_file(variant, tmp_path):
     clean, odd = saved(tmp_path, CLEAN, "clean"), saved(tmp_path, VARIANTS[variant])
-    assert [(r.exchange, r.finding) for r in replay(odd)] == [
-        (r.exchange, None) for r in replay(clean)
+    assert [(r.exchange, r.findings) for r in replay(odd)] == [
+        (r.exchange, ()) for r in replay(clean)
     ]
     audit = Audit(odd, Settings())
     assert (list(audit.faults()), audit.account.states) == ([], len(RECORDS) - 1)

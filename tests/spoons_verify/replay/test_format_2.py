@@ -126,7 +126,7 @@ LATE = {
     "refused before its round": ([*IN_ROUND_2, act(Grab(2), round=7, error="late")], None),
     "a false grab in its own round": ([*IN_ROUND_2, PUNISHED | {"round": 2}], None),
     "a leave from an earlier round": ([*IN_ROUND_2, act(Leave(2), round=1)], None),
-    "a deal with the round that it starts": ([*BETWEEN, act(DEAL, round=2)], None),
+    "a deal with the round that it starts": ([*BETWEEN, act(OTHER_DEAL, round=2)], None),
     "punished": ([*IN_ROUND_2, PUNISHED | {"round": 1}], "play.late"),
     "accepted": ([*IN_ROUND_2, act(Draw(1), round=1)], "play.late"),
     "accepted between rounds": ([*BETWEEN, act(Grab(2), round=1)], "play.late"),
@@ -270,7 +270,7 @@ def test_shuffles_are_read_from_the_state(tmp_path):
     for records in (own_shuffles(), lower_case):
         result = replayed(tmp_path, records, "--strict")
         assert (result.returncode, result.counts["reshuffles"]) == (0, 1)
-        assert "unfinished after 2 rounds" in result.stdout
+        assert "game 2: unfinished after 1 round and 3 moves" in result.stdout
 
 
 def test_a_wrong_shuffle_is_told_in_plain_words(tmp_path):

@@ -31,12 +31,12 @@ def test_a_simulated_file_passes_and_one_changed_card_is_found_by_both_checks(tm
     )
 
 
-def test_a_game_stops_at_its_first_wrong_line(tmp_path):
+def test_a_wrong_line_is_told_with_its_values_and_so_is_the_next(tmp_path):
     records = sample()
     del records[2]["error"]
     records[3]["events"] = []
     result = in_process("replay", saved(tmp_path, records))
-    assert result.stdout.count("breaks") == 1
+    assert result.stdout.count("breaks") == 2
     assert "line 3: game 1 breaks draw.queue: it was accepted, but must be refused" in result.stdout
     assert '  expected  "nothing_waiting"\n  actual    null' in result.stdout
 
@@ -218,7 +218,8 @@ def test_a_mixed_log_gets_a_hint_that_then_separates_its_tables(key, label, tmp_
     mixed = replayed(tmp_path, records)
     assert mixed.returncode == 1
     assert f"try --game-key {key}" in mixed.report["failures"][0]["hints"][-1]
-    apart = replayed(tmp_path, records, "--game-key", key, "--strict", "--require-finished")
+    apart = replayed(tmp_path, records, "--game-key", key, "--require-finished")
+    assert ["deals repeat" in warning for warning in apart.report["warnings"]] == [True]
     assert (apart.returncode, apart.stdout.count("player 1 wins")) == (0, 2)
     records[-1]["state"]["spoons"] = 1
     wrong = replayed(tmp_path, records, "--game-key", key)
@@ -249,7 +250,7 @@ def test_a_game_key_that_is_missing_is_named(tmp_path):
 @pytest.mark.rule("game.finished")
 def test_a_game_without_a_winner_fails_only_if_that_is_asked_for(tmp_path):
     records = sample()[:-1] + sample() + sample()[:3]
-    assert replayed(tmp_path, records, "--strict").returncode == 0
+    assert replayed(tmp_path, records).returncode == 0
     result = replayed(tmp_path, records, "--require-finished")
     assert (result.returncode, result.failures) == (
         1,

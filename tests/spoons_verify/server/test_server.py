@@ -145,7 +145,7 @@ def test_a_recorded_game_goes_on_after_a_restart_and_beside_another(tmp_path):
     log, state = io.StringIO(), spoons.new_game(Rules(2, "NO"))
     recorder = Recorder(log, state, labels={"table": "a"})
     Recorder(log, state, labels={"table": "b"}).accepted(Leave(0), spoons.step(state, Leave(0)))
-    for action in (Deal(DECK), Grab(0), Deal(DECK)):
+    for action in (Deal(DECK), Grab(0), Deal(DECK[1:] + DECK[:1])):
         recorder.accepted(action, step := spoons.step(state, action))
         state = step.state
     recorder = Recorder(log, read_state(to_json(state)), round=2, labels={"table": "a"})

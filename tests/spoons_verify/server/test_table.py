@@ -118,7 +118,8 @@ def test_a_faulty_table_fails_and_the_rule_is_named(fault, tmp_path):
     logs = (log_of(source, seed, seconds=1, crashes=[RuntimeError]) for seed in range(20))
     flags = FLAGS if "game.finished" in rules else ()
     result = next(r for log in logs if (r := replayed(tmp_path, log, *flags)).returncode)
-    ((_, rule),) = result.failures
+    (_, rule), *later = result.failures
+    assert not later or rules is CARD_RULES  # A lost update may spoil a draw as well as a pass.
     assert (result.returncode, rule in rules) == (1, True), result.stdout
     assert words in result.stdout
 

@@ -1,17 +1,8 @@
-"""Which round a game is in, and moves that were made in another [play.late]."""
-
-from msgspec.structs import replace
+"""Which round a game is in, and so which moves were made in another [play.late]."""
 
 from spoons import Deal, Move, State
-from spoons.state import Table
 from spoons_verify.logs.entries import Entry
 from spoons_verify.protocol.exchange import Exchange
-from spoons_verify.recognition.spelling import respell
-from spoons_verify.referee.compare import Scope
-from spoons_verify.referee.findings import Finding, judge
-from spoons_verify.referee.shuffles import filled_in
-
-RULE = "play.late"
 
 
 class RoundCounter:
@@ -50,32 +41,10 @@ class RoundCounter:
         """Whether a move that is judged as late may as well be of the round in play."""
         return not self.known and state.phase == "play" and (entry.round or 0) >= self.number
 
-    def judge(self, entry: Entry, state: State) -> tuple[Exchange, Finding | None]:
-        """The right answer to such a line, and what is wrong with the file's."""
-        request, said = filled_in(entry.request, state, None), entry.said
-        refusal = Exchange(request, state, state, said.error or "late")
-        if not said.error:
-            message = f"{self._when(entry.round or 0)}, so it must be refused"
-            punished = said.state and _letters(said.state) != _letters(state)
-            message += ", but it was accepted" + " and cost a letter" * bool(punished)
-            return refusal, Finding(RULE, message, "error", "late", None, state=said.state)
-        respell(entry.record)
-        # Any refusal that the engine knows will do, since codes are not compared.
-        stand_in = replace(refusal, error="not_dealt")
-        finding = judge(stand_in, entry.record, Scope(codes=False, optional=True))
-        if finding is None:
-            return refusal, None
-        message = f"a late move must change nothing, but {finding.message}"
-        return refusal, replace(finding, rule=RULE, message=message)
-
-    def _when(self, made: int) -> str:
+    def when(self, made: int) -> str:
         if made == self.number:
             return f"the move is from round {made}, which has ended"
         now = f"round {self.number}" if self.known else "a later one"
         if made < self.number:
             return f"the move is from round {made}, and {now} has been dealt"
         return f"the move is from round {made}, but the last to be dealt is {now}"
-
-
-def _letters(table: Table) -> dict[int, int]:
-    return {seat.player: seat.letters for seat in table.seats}
