@@ -87,7 +87,7 @@ def leaving(script: Script) -> None:
         if script.state.phase != "over":
             script.deal()
             script.bring_card_to(len(script.seats))
-    while script.state.phase != "over":
+    for _ in script.seats[1:]:
         script.do(Leave(script.pick(script.seats).player))
     for player in script.seats[0].player, -1:
         script.probe(Leave(player))

@@ -46,8 +46,9 @@ def refusals(script: Script) -> None:
     if script.state.phase != "over":
         script.deal()
         try_everything(script)
-        while len(script.seats) > 1:
-            script.knock_out(script.seats[0].player, false_grab=True)
+        for _ in script.seats[1:]:
+            if len(script.seats) > 1:
+                script.knock_out(script.seats[0].player, false_grab=True)
         try_everything(script)
 
 
