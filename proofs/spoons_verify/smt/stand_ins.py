@@ -116,7 +116,7 @@ def _bool(value: object = False, /) -> bool:
 
 
 def _len(value: Any, /) -> int:
-    return value.size if type(value) is Pile else len(value)
+    return value.size if isinstance(value, Pile) else len(value)
 
 
 def _getattr(owner: object, name: str, /, *default: object) -> Any:
