@@ -15,6 +15,7 @@ from spoons_verify.claims.own import GROUP as OWN
 from spoons_verify.claims.theorem import is_built_in
 from spoons_verify.play.samples import Sample
 from spoons_verify.smt.checking import ClauseKey
+from spoons_verify.smt.endless import COUNTED_FILES
 from spoons_verify.smt.trying import Tried, try_theorems
 from spoons_verify.smt.verdicts import Proof, RealGames, Verdict
 from spoons_verify.text import shorten
@@ -51,7 +52,7 @@ def _try_standing(proof: Proof, properties: str | None, sample: Sample) -> list[
     standing = [v.theorem for v in proof.verdicts if v.status != "refuted" and v.theorem.clauses]
     # Another process has only the theorems that it can import or read from the file.
     names = [each.name for each in standing if each.group == OWN or is_built_in(each)]
-    tried = [_in_a_fresh_process(sample.seed, names, properties, sample)]
+    tried = [_in_a_fresh_process(sample.seed, names, properties, COUNTED_FILES, sample)]
     if others := [each for each in standing if each.name not in names]:
         tried.append(try_theorems(others, sample))
     return tried

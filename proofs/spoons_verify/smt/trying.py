@@ -21,6 +21,7 @@ from spoons_verify.referee.narration import narrate_rules
 from spoons_verify.referee.stakes import EVERY
 from spoons_verify.smt.checking import ClauseKey
 from spoons_verify.smt.counterexample import Counterexample
+from spoons_verify.smt.endless import COUNTED_FILES
 from spoons_verify.smt.games import refutation
 from spoons_verify.smt.obstacles import Obstacle, guarded
 from spoons_verify.smt.property_files import read_properties
@@ -39,8 +40,11 @@ class Tried(Struct):
     """Why the games were not played to their end."""
 
 
-def try_by_name(names: Sequence[str], properties: str | None, sample: Sample) -> Tried:
-    """For a process that has yet to read the user's properties."""
+def try_by_name(
+    names: Sequence[str], properties: str | None, counted_files: set[str], sample: Sample
+) -> Tried:
+    """For a process that has yet to read the properties, and to learn where a loop may not end."""
+    COUNTED_FILES.update(counted_files)
     own = read_properties(properties) if properties else []
     known = THEOREMS | {theorem.name: theorem for theorem in own}
     return try_theorems([known[name] for name in names], sample)

@@ -19,7 +19,8 @@ def verify_with_a_fooled_solver(*arguments):
 
     def prove(max_players, *, properties, **_):
         own = read_properties(properties) if properties else []
-        verdicts = [Verdict(theorem) for theorem in (*prover.in_report_order(), *own)]
+        setting = prover.Setting([*prover.in_report_order(), *own])
+        verdicts = [Verdict(theorem) for theorem in setting.theorems.values()]
         proof = Proof([*range(2, max_players + 1)], 0, verdicts)
         second_witness.hold_to_real_games(proof, properties, second_witness.HASH_SEEDS)
         return proof
@@ -72,6 +73,10 @@ SLIPS = {
     "a step that raises": (
         "step_is_total",
         ("passing", "Reshuffled(len(order))", "Reshuffled(len(order, *order[:1]))"),
+    ),
+    "a loop that does not end": (
+        "step_is_total",
+        before("leaving", "    return unseat", "    while True: pass\n"),
     ),
     "a cache that takes two players for one": (
         "legal_moves",
