@@ -12,7 +12,7 @@ from xml.sax.saxutils import quoteattr
 from spoons_verify.reports import prose
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.verdict import PASSED, CheckVerdict, GameResult, Subject
-from spoons_verify.text import place, printable
+from spoons_verify.text import printable
 
 
 class _TestCase(NamedTuple):
@@ -38,7 +38,7 @@ def write_junit(verdict: CheckVerdict, stream: BinaryIO) -> None:
     attributes = " ".join(f"{key}={quoteattr(str(value))}" for key, value in totals.items())
     stream.write(b'<?xml version="1.0" encoding="utf-8"?>\n')
     stream.write(f"<testsuites {attributes}>\n  <testsuite {attributes}>\n".encode())
-    for case in _cases(verdict):
+    for case in _named_apart(_cases(verdict)):
         _write(stream, _element(case))
     said = ElementTree.Element("system-out")
     said.text = _text(line for subject in verdict.subjects for line in _said(subject, verdict))
@@ -46,27 +46,46 @@ def write_junit(verdict: CheckVerdict, stream: BinaryIO) -> None:
     stream.write(b"  </testsuite>\n</testsuites>\n")
 
 
+def _named_apart(cases: Iterable[_TestCase]) -> Iterator[_TestCase]:
+    """Viewers merge cases of one name, so a second gets a number."""
+    uses: Counter[str] = Counter()
+    for case in cases:
+        name = wanted = printable(case.name)
+        while name in uses:
+            uses[wanted] += 1
+            name = f"{wanted} ({uses[wanted]})"
+        uses[name] = 1
+        yield case._replace(name=name)
+
+
 def _cases(verdict: CheckVerdict) -> Iterator[_TestCase]:
     statuses = verdict.rule_statuses()
     yield from _rule_cases(verdict)
-    for entry in verdict.entries:
-        if isinstance(entry, Failure) and entry.rule not in statuses:
-            where = "" if entry.file is None else f"{place(entry.file, entry.line)}: "
-            yield _failed(where + entry.rule, [entry])._replace(file=entry.file, line=entry.line)
-        elif isinstance(entry, GameResult) and entry.status == "passed":
-            yield _TestCase(entry.label)
-        elif isinstance(entry, GameResult) and entry.status == "not checked":
-            yield _TestCase(entry.label, "skipped", f"not checked: {entry.result}")
-        elif isinstance(entry, Subject):
-            for rule in entry.stale:
-                yield _TestCase(rule, "failure", message := prose.stale_message(rule), [message])
-            if entry.errors:
-                yield _TestCase(entry.name, "error", entry.errors[0], entry.errors)
-            elif not statuses and entry.status == PASSED:
-                yield _TestCase(entry.name)
-            if verdict.strict and entry.warnings:
-                lines = [line for each in entry.warnings for line in prose.warning_lines(each)]
-                yield _TestCase(f"{entry.name}: warnings", "failure", lines[0], lines)
+    for entry in verdict.settled():
+        match entry:
+            case Failure(file=None) if entry.rule not in statuses:
+                yield _failed(entry.rule, [entry])
+            case Failure(file=str()):
+                case = _failed(f"{prose.where(entry)}: {entry.rule}", [entry])
+                yield case._replace(file=entry.file, line=entry.line)
+            case GameResult(status="passed"):
+                yield _TestCase(entry.label)
+            case GameResult(status="not checked"):
+                yield _TestCase(entry.label, "skipped", f"not checked: {entry.result}")
+            case Subject():
+                if entry.status == PASSED and not statuses:
+                    yield _TestCase(entry.name)
+                yield from _troubles(entry, strict=verdict.strict)
+
+
+def _troubles(subject: Subject, *, strict: bool) -> Iterator[_TestCase]:
+    for rule in subject.stale:
+        yield _TestCase(rule, "failure", message := prose.stale_message(rule), [message])
+    if subject.errors:
+        yield _TestCase(subject.name, "error", subject.errors[0], subject.errors)
+    if strict and subject.warnings:
+        lines = [line for warning in subject.warnings for line in prose.warning_lines(warning)]
+        yield _TestCase(f"{subject.name}: warnings", "failure", lines[0], lines)
 
 
 def _rule_cases(verdict: CheckVerdict) -> Iterator[_TestCase]:

@@ -54,6 +54,8 @@ class TextReport:
             self._failures += 1
             if self._most is None or self._failures <= self._most:
                 yield from _failure(entry)
+        elif isinstance(entry, GameResult) and entry.status == "not checked":
+            yield Line(f"{entry.label}: not checked: {entry.result}")
         elif isinstance(entry, GameResult) and entry.status != "failed":
             yield Line(f"{entry.label}: {entry.result}")
         elif isinstance(entry, Subject):

@@ -79,6 +79,12 @@ class Failure(Struct, frozen=True):
             return None
         return self.move or (self.game[-1] if self.game else None)
 
+    @property
+    def due_state(self) -> Table | None:
+        """The state that the rules give where the failure shows."""
+        step = self.game[-1] if self.game else self.move
+        return step.after if step else None
+
     def shown(self, limit: int = 400) -> tuple[str, str]:
         """The expected and the actual value, as text."""
         return show(self.expected, limit), "left out" if self.missing else show(self.actual, limit)

@@ -3,51 +3,55 @@
 The page is given every state and sentence ready made, and so holds no copy of the rules.
 """
 
-import json
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from msgspec.structs import astuple
 
-from spoons import Dealt, FalseGrab, Leave, LetterGiven, State, four_of_a_kind
+from spoons import Dealt, FalseGrab, Leave, LetterGiven, SpoonTaken, State, four_of_a_kind
 from spoons.state import Table, spoons_on_table
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange
-from spoons_verify.referee.narration import narrate, narrate_rules, required
-from spoons_verify.reports import prose
+from spoons_verify.referee.narration import narrate, narrate_rules
 from spoons_verify.reports.failure import Failure, Twin
-from spoons_verify.reports.marks import marks, name_of
+from spoons_verify.reports.marks import marks
 from spoons_verify.reports.verdict import RecordedMove
-from spoons_verify.text import command_line, printable, shorten, show
+from spoons_verify.text import printable
 
 
 class Film:
     """One game. A frame holds only those parts of the table that have changed."""
 
     def __init__(self) -> None:
-        self._state: State | None = None
         self._shown: codec.Json = {}
         self._round = 0
-        self._last_ending: str | None = None
+        self._first_spoon = ""
 
     def frame(self, move: RecordedMove) -> codec.Json:
         exchange = move.exchange
-        frame: codec.Json = {"line": move.line}
-        frame["say"] = printable(move.words or (narrate(exchange) if exchange else ""))
-        if exchange:
-            if exchange.starts_game and exchange.after:
-                self._round = int(exchange.after.phase == "play")
-            self._round += any(isinstance(event, Dealt) for event in exchange.events or ())
-            self._round = move.round or self._round
-            self._state = exchange.after
-            frame |= {"actor": getattr(exchange.request, "player", None), **self._ending(exchange)}
-        self._last_ending = frame.get("ending")
-        parts = _parts(self._state) if self._state else {}
-        parts["round"] = self._round
-        frame["set"] = {key: value for key, value in parts.items() if self._shown.get(key) != value}
-        self._shown = parts
+        if not exchange:
+            return {"line": move.line, "say": printable(move.words or "")}
+        self._follow(exchange)
+        self._round = move.round or self._round
+        frame = {"line": move.line, "say": printable(move.words or narrate(exchange))}
+        frame |= {"actor": getattr(exchange.request, "player", None), **self._ending(exchange)}
+        frame["set"] = self._changes(exchange.after) if exchange.after else None
         return {key: value for key, value in frame.items() if value is not None}
+
+    def _follow(self, exchange: Exchange) -> None:
+        if exchange.starts_game and exchange.after:
+            self._round, self._first_spoon = int(exchange.after.phase == "play"), ""
+        for event in exchange.events or ():
+            if isinstance(event, Dealt):
+                self._round, self._first_spoon = self._round + 1, ""
+            if isinstance(event, SpoonTaken) and exchange.before:
+                self._first_spoon = _first_spoon(exchange.before, event.player) or self._first_spoon
+
+    def _changes(self, state: State) -> codec.Json:
+        parts = parts_of(state) | {"round": self._round, "rules": narrate_rules(state.rules)}
+        parts["word"] = [*map(printable, state.rules.word)]
+        shown, self._shown = self._shown, parts
+        return {key: value for key, value in parts.items() if shown.get(key) != value}
 
     def _ending(self, exchange: Exchange) -> codec.Json:
         """Who lost the round and why, which the cleared table no longer shows."""
@@ -60,44 +64,40 @@ class Film:
         loser = next((event.player for event in events if isinstance(event, LetterGiven)), None)
         if loser is None:
             return {}
-        hands = {seat.player: seat.hand for seat in before.seats}
+        why = f": no spoon was left for them.{self._first_spoon}"
         if FalseGrab in map(type, events):
-            why = f" by a false grab, with {' '.join(hands[loser])} in hand and no spoon gone."
-        else:
-            why = ": no spoon was left for them." + "".join(
-                f" Player {player} held {' '.join(hand)}."
-                for player, hand in hands.items()
-                if four_of_a_kind(hand)
-            )
+            hand = next(seat.hand for seat in before.seats if seat.player == loser)
+            why = f" by a false grab, with {_cards(hand)} in hand and no spoon gone."
         return {"ending": f"Player {loser} loses round {self._round}{why}", "loser": loser}
 
-    def failure(self, failure: Failure) -> codec.Json:
-        """What is added to the last frame."""
-        note: codec.Json = {"failure": _described(failure)}
-        if step := failure.wrong_step:
-            note["required"] = printable(required(step))
-            if ending := self._last_ending:
-                note["ending"] = f"By the rules, {ending[0].lower()}{ending[1:]}"
-        if failure.state and not self._state:
-            note |= {"set": _parts(failure.state), "caption": "The state that the file gives"}
-        elif failure.state and self._state and (found := marks(self._state, failure.state)):
-            note["other"] = {"table": _parts(failure.state), "marks": found}
-        return note
+
+def _first_spoon(before: State, taker: int) -> str:
+    """The hand that made the round's first grab good. It may be passed on before the round ends."""
+    fours = {seat.player: seat.hand for seat in before.seats if four_of_a_kind(seat.hand)}
+    if not fours or any(seat.spoon for seat in before.seats):
+        return ""
+    if taker in fours:
+        return f" Player {taker} held {_cards(fours[taker])} and took the first spoon."
+    holder = min(fours)
+    return f" Player {taker} took the first spoon, as player {holder} held {_cards(fours[holder])}."
+
+
+def _cards(hand: Sequence[str]) -> str:
+    return " ".join(hand)
 
 
 def frames_of(failure: Failure) -> Iterator[codec.Json]:
-    """The game that a failure carries, if any, and then the failure."""
-    film = Film()
+    """The game that a failure carries, if any."""
     if failure.twin:
-        yield from _twin_frames(film, failure, failure.twin)
-    else:
-        yield from (film.frame(RecordedMove(0, exchange)) for exchange in failure.game)
-    if not failure.game:
-        yield film.frame(RecordedMove(0, failure.move, failure.line))
-    yield film.failure(failure)
+        yield from _twin_frames(failure, failure.twin)
+        return
+    film = Film()
+    for exchange in failure.game or [failure.move]:
+        yield film.frame(RecordedMove(0, exchange, failure.line))
 
 
-def _twin_frames(film: Film, failure: Failure, twin: Twin) -> Iterator[codec.Json]:
+def _twin_frames(failure: Failure, twin: Twin) -> Iterator[codec.Json]:
+    film = Film()
     one = other = None
     for first, second in zip_longest(failure.game, twin.game):
         one, other = first.after if first else one, second.after if second else other
@@ -106,14 +106,15 @@ def _twin_frames(film: Film, failure: Failure, twin: Twin) -> Iterator[codec.Jso
             say = narrate(second) if second else ""
             actor = getattr(second and second.request, "player", None)
             found = marks(one, other)
-            frame["other"] = {"table": _parts(other), "marks": found, "say": say, "actor": actor}
+            frame["other"] = {"table": parts_of(other), "marks": found, "say": say, "actor": actor}
         yield frame
 
 
-def _parts(table: Table) -> codec.Json:
+def parts_of(table: Table) -> codec.Json:
     """A state cut into pieces, of which a move changes only a few."""
-    parts: codec.Json = {f"seat{n}": astuple(seat) for n, seat in enumerate(table.seats)}
-    parts |= {
+    seats = {f"seat{position}": astuple(seat) for position, seat in enumerate(table.seats)}
+    return {
+        **seats,
         "seats": len(table.seats),
         "phase": table.phase,
         "spoons": table.spoons,
@@ -122,43 +123,3 @@ def _parts(table: Table) -> codec.Json:
         "stock": table.stock,
         "discard": table.discard,
     }
-    if isinstance(table, State):
-        parts |= {"word": [*map(printable, table.rules.word)], "rules": narrate_rules(table.rules)}
-    return parts
-
-
-def _described(failure: Failure) -> codec.Json:
-    expected, actual = failure.shown(2000)
-    return {
-        "rule": failure.rule,
-        "known": failure.known,
-        "sentence": failure.sentence,
-        "message": printable(message_by_player(failure)),
-        "path": printable(failure.path),
-        "expected": expected,
-        "actual": actual,
-        "views": failure.twin and [*map(_laid_out, failure.twin.views)],
-        "hints": [*map(printable, prose.remarks(failure))],
-        "stderr": "\n".join(map(printable, failure.stderr)),
-        "rerun": command_line(failure.rerun),
-    }
-
-
-def message_by_player(failure: Failure) -> str:
-    """A path counts seats from the dealer, but people know them by their players."""
-    move = failure.game[-1] if failure.game else failure.move
-    players = [seat.player for seat in move.after.seats] if move and move.after else []
-    field = re.fullmatch(r"state\.seats\[(\d+)\]\.(?!player)(\w+)", failure.path)
-    reseated = failure.state and [seat.player for seat in failure.state.seats] != players
-    if not field or reseated or int(field[1]) >= len(players):
-        return failure.message
-    owner = f"player {players[int(field[1])]}'s"
-    return failure.message.replace(failure.path, name_of(field[2], owner))
-
-
-def _laid_out(view: object) -> str:
-    """One line for each key at the top, which is enough to compare two views by eye."""
-    if not isinstance(view, dict):
-        return show(view, 4000)
-    lines = (f"{json.dumps(key)}: {show(value, 1000)}" for key, value in view.items())
-    return shorten("\n".join(lines), 8000)

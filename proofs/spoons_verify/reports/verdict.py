@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.reports.failure import Failure
@@ -39,7 +40,9 @@ class Subject(Struct):
     seconds: float = 0
     counts: Mapping[str, int] = {}
     fields: Mapping[str, Any] = {}
+    checked: int | None = None
     failures: int = 0
+    wrong_games: dict[int | None, GameStatus] = {}
     stale: list[str] = []
     notes: list[str] = []
     limits: list[str] = []
@@ -68,6 +71,13 @@ class GameResult(Struct, frozen=True):
     result: str
     status: GameStatus
 
+    def within(self, file: Subject) -> "GameResult":
+        """With the worst status that all that is known of its file gives it."""
+        statuses = {self.status, file.wrong_games.get(self.number, "passed")}
+        if file.checked == 0:
+            statuses.add("not checked")
+        return replace(self, status=min(statuses, key=get_args(GameStatus).index))
+
 
 Entry = Failure | RecordedMove | GameResult | Subject
 
@@ -87,7 +97,6 @@ class CheckVerdict:
         self._rules: Sequence[str] = ()
         self._blamed: dict[RuleStatus, set[str]] = {s: set() for s in get_args(RuleStatus)}
         self._subject, self._started = Subject(), time.monotonic()
-        self._wrong_games: dict[int | None, GameStatus] = {}
 
     def cover(
         self, rules: Sequence[str], untested: Collection[str], stale: Collection[str] = ()
@@ -104,12 +113,12 @@ class CheckVerdict:
     def fail(self, failure: Failure) -> None:
         if failure.known:
             self._blamed["known"].add(failure.rule)
-            self._wrong_games.setdefault(failure.game_number, "known")
+            self._subject.wrong_games.setdefault(failure.game_number, "known")
         else:
             self._subject.failures += 1
             self._blamed["failed"].add(failure.rule)
             self._blamed["in doubt"].update(failure.at_stake)
-            self._wrong_games[failure.game_number] = "failed"
+            self._subject.wrong_games[failure.game_number] = "failed"
         self._blamed["affected"].update(failure.also)
         self._enter(failure)
 
@@ -149,11 +158,9 @@ class CheckVerdict:
             self.entries.append(RecordedMove(game, exchange, line, words, round))
 
     def end_game(self, number: int, label: str, result: str, *, checked: bool = True) -> None:
-        """Follows the game's moves, and any failure that has its number."""
-        status = self._wrong_games.pop(number, "passed")
-        if not checked and status != "failed":
-            status = "not checked"
-        self._enter(GameResult(number, label, result, status))
+        """Follows the game's moves. A failure of the game may still come, until `conclude`."""
+        game = GameResult(number, label, result, "passed" if checked else "not checked")
+        self._enter(game.within(self._subject))
 
     def conclude(
         self,
@@ -172,9 +179,9 @@ class CheckVerdict:
         if not (checked or subject.failures or subject.errors):
             self.error(f"{name}: nothing was checked: {summary}")
         subject.name, subject.summary = name, "; ".join([summary, *subject.caveats])
-        subject.counts, subject.fields = counts or {}, fields or {}
+        subject.checked, subject.counts, subject.fields = checked, counts or {}, fields or {}
         subject.status, subject.seconds = self._status_of(subject), now - self._started
-        self._subject, self._started, self._wrong_games = Subject(), now, {}
+        self._subject, self._started = Subject(), now
         self.subjects.append(subject)
         self._enter(subject)
 
@@ -205,6 +212,14 @@ class CheckVerdict:
     @property
     def stale(self) -> list[str]:
         return [rule for subject in self.subjects for rule in subject.stale]
+
+    def settled(self) -> Iterator[Entry]:
+        """The entries, with each game's status as it stood when its file was concluded."""
+        file = 0
+        for entry in self.entries:
+            yield entry.within(self.subjects[file]) if isinstance(entry, GameResult) else entry
+            if isinstance(entry, Subject):
+                file += 1
 
     def failures(self) -> Iterator[Failure]:
         """The known ones too."""

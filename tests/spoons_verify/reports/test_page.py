@@ -1,13 +1,17 @@
 """The page as a report, and the way through its games."""
 
-import pytest
+import re
 
-from spoons import DECK, Deal, Draw, Grab, Leave, Rules
+import pytest
+from playwright.sync_api import expect
+
+from spoons import DECK, Deal, Draw, Grab, Leave, Pass, Rules
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import answer_all
 from spoons_verify.protocol.wire import table_of
 from spoons_verify.reports.failure import Failure
-from tests.support.logs import records_of, sample
+from spoons_verify.reports.verdict import CheckVerdict
+from tests.support.logs import deal_of, records_of, sample
 from tests.support.verdicts import (
     long_game,
     on_a_port,
@@ -19,6 +23,8 @@ from tests.support.verdicts import (
 
 pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
 
+PATIENCE = 60_000
+PHONE = (390, 700)
 NASTY = "</script><img src=x><!--"
 
 
@@ -87,7 +93,8 @@ def test_buttons_keys_and_slider_step_through_a_game(visit):
 def test_the_round_buttons_stop_where_a_round_says_who_lost_and_why(visit):
     page = visit(sample())
     page.click("#next-round")
-    lost = "Player 0 loses round 1: no spoon was left for them. Player 1 held TC TD TH TS."
+    lost = "Player 0 loses round 1: no spoon was left for them. "
+    lost += "Player 1 held TC TD TH TS and took the first spoon."
     assert page.text_content("#ending") == lost
     assert page.locator(".letters b").all_text_contents() == ["Ț", ""]
     page.click("#next-round")
@@ -139,19 +146,23 @@ def test_back_forward_and_reload_keep_the_game_and_the_move(visit):
         move = page.text_content("#where").split()[3]
         return page.input_value("#games"), page.locator(".seat").count(), move
 
+    def travel(steps, to):
+        """Playwright's own way back waits for a load, which Firefox does not make."""
+        page.evaluate(f"history.go({steps})")
+        expect(page.locator("#list [aria-current] b")).to_have_text(to, timeout=PATIENCE)
+
     page.select_option("#games", index=19)
     page.fill("#slider", "3")
     page.click("#list li:nth-child(2) a")
-    page.go_back()
+    travel(-1, to="log, game 20")
     assert position() == ("log, game 20 (passed)", 6, "3")
     page.reload()
     assert position() == ("log, game 20 (passed)", 6, "3")
-    page.go_forward()
+    travel(1, to="log, game 2")
     assert position() == ("log, game 2 (passed)", 3, "0")
+    address = page.url.partition("#")[0]
     page.goto("about:blank")
-    page.go_back()
-    assert position() == ("log, game 2 (passed)", 3, "0")
-    page.goto(page.url.partition("#")[0] + "#game=x&move=99")
+    page.goto(address + "#game=x&move=99")
     assert position() == ("log, game 1 (passed)", 2, "5")
 
 
@@ -170,8 +181,111 @@ def test_words_names_and_a_ports_replies_stay_text(visit):
     assert page.locator("img").count() == 0
 
 
+def test_a_rule_that_was_at_stake_in_a_failing_step_is_not_green(visit):
+    faults = wrong_queue(at_stake=["queue.order", "draw.stock"]), Failure("grab.once", "twice")
+    page = visit(on_a_port(*faults))
+    green = page.locator("#rules details:has(.passed) code").all_text_contents()
+    assert green == ["deal.order", "grab.false"]
+    assert page.locator("#rules details:has(.in-doubt) code").all_inner_texts() == ["draw.stock"]
+
+
+def test_a_failure_that_is_found_after_its_game_still_fails_it_at_its_line(visit):
+    verdict = CheckVerdict("replay", keeps_moves=True)
+    for line, exchange in enumerate(queued(), 1):
+        verdict.move(1, exchange, line)
+    verdict.end_game(1, "log, game 1", "unfinished")
+    verdict.fail(Failure("view.secrets", "shown", file="log", line=3, game_number=1, cards=["3C"]))
+    verdict.conclude("log", "1 wrong", checked=9)
+    page = visit(verdict)
+    assert page.locator("#list .badge").all_text_contents() == ["failed", "failed"]
+    assert page.text_content("#where").endswith("line 3")
+    assert page.locator("#table .wrong").all_text_contents() == ["3♣"]
+
+
+def in_view(page, selector):
+    box = page.locator(selector).bounding_box()
+    return 0 <= box["y"] < box["y"] + box["height"] <= page.viewport_size["height"]
+
+
+@pytest.mark.parametrize("size", [(1280, 650), (1024, 600), PHONE])
+def test_a_failing_report_opens_with_the_verdict_and_the_failure_in_view(visit, size):
+    page = visit(on_a_port(*[wrong_queue(12, 4)] * 20, warning="long " * 500), size=size)
+    assert all(in_view(page, part) for part in ("h1", "#rule", "#message"))
+
+
+def test_a_link_to_a_move_opens_with_that_move_in_view(visit):
+    verdict = on_a_port(wrong_queue(known=True), warning="long " * 900)
+    assert not in_view(visit(verdict), "#say")
+    page = visit(verdict, at="#game=1&move=17")
+    assert all(in_view(page, part) for part in ("#say", "#message"))
+
+
+@pytest.mark.parametrize("size", [(1280, 650), (1000, 900), PHONE])
+def test_each_click_on_one_spot_is_a_step(visit, size):
+    page = visit(sample(), size=size)
+    for button, moves in ("#next", range(1, 12)), ("#previous", range(10, -1, -1)):
+        page.evaluate("document.getElementById('next').scrollIntoView()")
+        box = page.locator(button).bounding_box()
+        for move in moves:
+            page.mouse.click(box["x"] + 5, box["y"] + 5)
+            assert page.input_value("#slider") == str(move)
+            assert page.locator(button).bounding_box() == box
+
+
+@pytest.mark.parametrize("key", ["PageDown", "End"])
+def test_the_keys_that_scroll_leave_the_game_alone_while_the_verdict_is_read(visit, key):
+    page = visit(on_a_port(wrong_queue()), at="#move=2")
+    page.click("#next")
+    page.click("h1")
+    page.keyboard.press(key)
+    expect(page.locator("h1")).not_to_be_in_viewport(timeout=PATIENCE)
+    assert page.input_value("#slider") == "3"
+
+
+def test_a_reload_straight_after_many_steps_keeps_the_move(visit):
+    page = visit(on_games(long_game(300)))
+    with page.expect_event("load"):
+        page.evaluate("""() => {
+            for (let steps = 0; steps < 250; steps++) document.getElementById("next").click();
+            location.reload();
+        }""")
+    expect(page).to_have_url(re.compile("move=250$"), timeout=PATIENCE)
+    assert page.input_value("#slider") == "250"
+
+
+@pytest.mark.parametrize(
+    ("taker", "told"),
+    [
+        (0, "Player 0 held TC TD TH TS and took the first spoon."),
+        (1, "Player 1 took the first spoon, as player 0 held TC TD TH TS."),
+    ],
+)
+def test_a_rounds_end_tells_the_hand_that_won_even_if_it_was_passed_on(visit, taker, told):
+    start = [Rules(3, false_grab="any_hand"), deal_of("AC 2C TC 3D 4D TD 5H 6H TH 7S 8S TS")]
+    game = [*answer_all([*start, Grab(taker), Draw(0), Pass(0, "TC"), Grab(2)])]
+    page = visit(on_games(game))
+    page.click("#next-round")
+    assert page.text_content("#ending").endswith(told)
+
+
+def test_words_in_backticks_are_shown_as_code(visit):
+    failure = wrong_queue(hints=["Add `<b>` to it."])
+    verdict = on_a_port(failure, Failure("grab.once", "no `id`"), warning="a `b`", error="c `d`")
+    page = visit(verdict)
+    assert "`" not in page.inner_text("body")
+    assert page.locator("#hints code, #list code").all_text_contents() == ["<b>", "id"]
+
+
+def test_on_a_phone_whatever_can_be_pressed_is_44_px_each_way(visit):
+    page = visit(on_a_port(wrong_queue()), size=PHONE)
+    targets = page.locator("button, select, #slider, label, #list a, summary").all()
+    boxes = [target.bounding_box() for target in targets]
+    assert len(boxes) > 12
+    assert min(min(box["width"], box["height"]) for box in boxes) >= 44
+
+
 def test_a_game_of_20000_moves_opens(visit):
     records = records_of(long_game())
     page = visit(records)
-    page.keyboard.press("End")
+    page.click("#last")
     assert f"move {len(records) - 1} of" in page.text_content("#where")

@@ -48,6 +48,17 @@ def test_seats_are_named_by_their_players_once_the_deal_has_moved(visit):
     page = visit(on_a_port(failure))
     assert page.text_content("#message") == "player 0's count of letters is 0"
     assert page.locator('[data-player="0"] .letters.wrong').count() == 1
+    assert "seats[" not in page.inner_text("body")
+
+
+def test_a_seat_whose_player_is_in_dispute_is_named_by_its_place(visit):
+    game = queued(cards=0)
+    state = replace(game[-1].after, seats=game[-1].after.seats[::-1])
+    told = {"state": state, "game": game, "hints": ["`seats[1].hand` and `seats[2].hand` differ."]}
+    page = visit(on_a_port(Failure("dealer.next", "state.seats[0].player is 2", **told)))
+    assert page.text_content("#message") == "the dealer is 2"
+    hands = "player 1's hand and the hand of the player 2 to the dealer's left differ."
+    assert page.text_content("#hints") == hands
 
 
 def test_each_wrong_card_is_marked_however_deep_and_no_other(visit):
@@ -76,13 +87,13 @@ def test_a_leak_shows_both_games_both_values_and_the_secret_that_differs(visit):
 )
 def test_nothing_overlaps_sticks_out_or_is_too_small_to_read(visit, width, players):
     failure = wrong_queue(players, cards=52 - 4 * players, rerun=["x" * 300], stderr=["y" * 300])
-    page = visit(on_a_port(failure, warning="z" * 300), width=width)
+    page = visit(on_a_port(failure, warning="z" * 300), size=(width, 850))
     boxes = page.eval_on_selector_all(".seat, .middle, #failure", BOXES)
     assert len(boxes) == players + 2
     for one, other in combinations(boxes, 2):
         ends = ("right", "left"), ("bottom", "top")
         assert any(one[a] <= other[b] or other[a] <= one[b] for a, b in ends)
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
     cramped = """nodes => nodes.filter((node) => node.scrollWidth > node.clientWidth
         || parseFloat(getComputedStyle(node).fontSize) < 12).length"""
     assert page.eval_on_selector_all("main, #table, .seat, .card", cramped) == 0

@@ -146,6 +146,70 @@ def test_junit_has_a_time_everywhere_and_holds_any_text():
     assert json.loads(written(write_json, verdict))["failures"][0]["message"] == nasty
 
 
+def test_a_pass_names_only_what_was_left_out_and_has_its_caveat_on_the_last_line():
+    verdict = CheckVerdict("conform")
+    verdict.cover(["deal.order", "game.win"], untested=["game.win"])
+    verdict.standing_limit("Never this.")
+    verdict.limit("Not that.")
+    verdict.caveat("too short")
+    verdict.conclude("port", "1 of 2 rules tested", checked=5, fields={"reading": {"pack": 52}})
+    assert text_of(verdict).splitlines() == [
+        " 1 untested  game.win",
+        "",
+        "Limits of this check:",
+        "  Not that.",
+        "PASSED port: 1 of 2 rules tested; too short",
+    ]
+    said = json.loads(written(write_json, verdict))
+    assert (said["limits"], said["covered"]) == (["Not that.", "Never this."], ["deal.order"])
+    (port,) = said["checked"]
+    assert (port["caveats"], port["reading"]) == (["too short"], {"pack": 52})
+    for write in write_junit, write_page:
+        assert all(each in written(write, verdict) for each in ("Never this.", "; too short"))
+
+
+def junit_cases(verdict):
+    cases = ElementTree.fromstring(written(write_junit, verdict)).iter("testcase")
+    return [(case.get("name"), *(result.tag for result in case)) for case in cases]
+
+
+def test_a_rule_is_in_doubt_in_every_form_unless_the_failure_is_known():
+    verdict = on_a_port(wrong_queue(at_stake=["queue.order", "draw.stock", "player.leave"]))
+    assert " 1 in doubt  draw.stock" in text_of(verdict)
+    assert json.loads(written(write_json, verdict))["in_doubt"] == ["draw.stock"]
+    assert ("draw.stock", "skipped") in junit_cases(verdict)
+    assert "in doubt" not in text_of(on_a_port(wrong_queue(at_stake=["draw.stock"], known=True)))
+
+
+def test_a_game_has_the_status_that_its_whole_file_gives_it():
+    verdict, where = CheckVerdict("replay"), {"file": "log", "line": 7, "table": "t9"}
+    verdict.fail(Failure("draw.queue", "as ever", known=True, count=3, game_number=1, **where))
+    for game in range(1, 5):
+        verdict.end_game(game, f"game {game}", "over", checked=game != 2)
+    verdict.fail(Failure("view.secrets", "found late", game_number=3, **where))
+    verdict.conclude("log", "read", checked=9)
+    assert junit_cases(verdict) == [
+        ('log, line 7, table "t9": draw.queue', "skipped"),
+        ("game 2", "skipped"),
+        ("game 4",),
+        ('log, line 7, table "t9": view.secrets', "failure"),
+    ]
+    (known,) = json.loads(written(write_json, verdict))["known_failures"]
+    assert (known["table"], known["count"]) == ("t9", 3)
+    assert "draw.queue: as ever (3 times in this game)" in text_of(verdict)
+
+
+def test_no_two_junit_cases_share_a_name():
+    verdict = CheckVerdict("audit")
+    for name in "a", "a (2)", "a", "a", "\0", "\\x00":
+        verdict.conclude(name, "right", checked=1)
+    for message in "one card", "another":
+        verdict.fail(Failure("cards.conserved", message, file="b", line=1))
+    verdict.conclude("b", "wrong", checked=1)
+    names = [name for name, *_ in junit_cases(verdict)]
+    assert len({*names}) == len(names) == 8
+
+
 @pytest.mark.slow
 def test_memory_stays_level_however_many_games_and_failures_there_are():
     class Nowhere:

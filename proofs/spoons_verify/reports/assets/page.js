@@ -9,26 +9,38 @@ let frames = [];
 let game = -1;
 let at = 0;
 
-/** A record with no `say` adds a failure to the frame before it. */
+function recordsOf(film) {
+  const lines = [...document.querySelectorAll("script.frames")].flatMap((block) =>
+    block.textContent.split("\n").filter((line) => line.startsWith(`${film} `)),
+  );
+  return lines.map((line) => JSON.parse(line.slice(film.length)));
+}
+
+/** A failure joins the move at its line. If that has one already, it gets a copy of the move. */
 function framesOf(film) {
-  const read = [];
+  const records = recordsOf(film);
   let table = {};
-  for (const block of document.querySelectorAll("script.frames")) {
-    for (const line of block.textContent.split("\n")) {
-      if (!line.startsWith(`${film} `)) continue;
-      const record = JSON.parse(line.slice(film.length));
-      table = { ...table, ...record.set };
-      const before = "say" in record ? {} : read.at(-1)?.failure ? { say: "" } : read.pop();
-      read.push({ say: "", ...before, ...record, table });
-    }
+  const moves = records.filter((record) => !record.failure);
+  const read = moves.map((move) => ({ ...move, table: (table = { ...table, ...move.set }) }));
+  if (!read.length) read.push({ say: "no move was recorded", table });
+  for (const panel of records.filter((record) => record.failure)) {
+    const index = Math.max(read.findLastIndex((frame) => (frame.line ?? 0) <= (panel.line ?? 0)), 0);
+    const move = read[index].move ?? read[index];
+    const joined = { ...move, ...panel, move, table: { ...move.table, ...panel.set } };
+    if (read[index].failure) read.splice(index + 1, 0, joined);
+    else read[index] = joined;
   }
-  return read.length ? read : [{ say: "no move was recorded", table }];
+  return read;
 }
 
 function tagged(tag, ...children) {
   const node = document.createElement(tag);
   node.append(...children);
   return node;
+}
+
+function withCode(spans) {
+  return spans.map((span, index) => (index % 2 ? tagged("code", span) : span));
 }
 
 function pair(title, names, contents) {
@@ -50,26 +62,27 @@ function showFailure({ failure, other }, { names }) {
   if (!failure) return;
   byId("failure").className = failure.known ? "known" : "";
   byId("kind").textContent = failure.known ? "Known failure" : "Failure";
-  for (const id of ["rule", "sentence", "message", "path", "expected", "actual", "stderr", "rerun"]) {
+  for (const id of ["rule", "sentence", "field", "expected", "actual", "stderr", "rerun"]) {
     byId(id).textContent = failure[id];
   }
   for (const id of ["stderr", "rerun"]) byId(id).parentNode.hidden = !failure[id];
+  byId("message").replaceChildren(...withCode(failure.message));
+  byId("cards").replaceChildren(pile(failure.cards, ""));
+  byId("field").title = failure.path;
   byId("values").hidden = !failure.path;
   const differences = (other?.marks ?? []).map(({ name, sides }) => pair(name, names, sides.map(differingPart)));
   byId("differences").replaceChildren(...differences);
   const views = failure.views?.map((view) => tagged("pre", view));
   byId("views").replaceChildren(views ? pair("all that the viewer is shown", names, views) : "");
-  byId("hints").replaceChildren(...failure.hints.map((hint) => tagged("p", hint)));
+  byId("hints").replaceChildren(...failure.hints.map((hint) => tagged("p", ...withCode(hint))));
 }
 
 function showTable(frame, { captions }) {
   const { other } = frame;
   const side = other && byId("show-actual").checked ? 1 : 0;
-  const marks = new Map(other?.marks.map(({ sides }) => [sides[side].path, sides[side]]));
   const scene = {
     ...frame,
     ...(side ? { ...other, table: { ...frame.table, ...other.table } } : {}),
-    marks,
     caption: other ? captions[side] : (frame.caption ?? (frame.failure && "By the rules")),
     otherSeating: other?.marks.find(({ sides }) => sides[0].path === "state.seats")?.sides[1 - side].value,
   };
@@ -77,7 +90,10 @@ function showTable(frame, { captions }) {
   byId("switch").hidden = !other;
   byId("stage").hidden = scene.table.phase === undefined;
   byId("table").className = side ? "second" : "";
-  if (!byId("stage").hidden) drawTable(byId("table"), scene);
+  if (byId("stage").hidden) return;
+  const differing = other?.marks.map(({ sides }) => sides[side]) ?? [];
+  const marks = [...marksOfCards(scene.table, frame.failure?.cards ?? []), ...differing];
+  drawTable(byId("table"), { ...scene, marks: new Map(marks.map((mark) => [mark.path, mark])) });
 }
 
 function show(index) {
@@ -85,11 +101,13 @@ function show(index) {
   const frame = frames[at];
   const sides = "viewer" in frame ? SIDES.twins : SIDES.fault;
   byId("slider").value = at;
-  byId("ending").textContent = frame.ending ?? "";
-  byId("where").textContent =
-    `round ${frame.table.round ?? 0}, move ${at} of ${frames.length - 1}` + (frame.line ? `, line ${frame.line}` : "");
-  for (const id of ["first", "previous-round", "previous"]) byId(id).disabled = at === 0;
-  for (const id of ["next", "next-round", "last"]) byId(id).disabled = at === frames.length - 1;
+  const byTheRules = (words) => `By the rules, ${words[0].toLowerCase()}${words.slice(1)}`;
+  byId("ending").textContent = frame.ending && frame.required ? byTheRules(frame.ending) : (frame.ending ?? "");
+  const move = "round" in frame.table && `round ${frame.table.round}, move ${at} of ${frames.length - 1}`;
+  byId("where").textContent = [move, frame.line && `line ${frame.line}`].filter(Boolean).join(", ");
+  // A button that was truly disabled would lose the focus, and the keys with it.
+  for (const id of ["first", "previous-round", "previous"]) byId(id).ariaDisabled = at === 0;
+  for (const id of ["next", "next-round", "last"]) byId(id).ariaDisabled = at === frames.length - 1;
   byId("viewer").classList.toggle("twins", sides === SIDES.twins);
   for (const node of document.querySelectorAll(".first-side")) node.textContent = sides.names[0];
   for (const node of document.querySelectorAll(".second-side")) node.textContent = sides.names[1];
@@ -108,6 +126,7 @@ function follow() {
     game = wanted;
     links[game].setAttribute("aria-current", "true");
     byId("list").scrollTop = links[game].offsetTop - byId("list").clientHeight / 2;
+    byId("viewer").style.minHeight = "";
     frames = framesOf(links[game].dataset.film);
     byId("slider").max = frames.length - 1;
     byId("controls").hidden = frames.length === 1;
@@ -115,7 +134,14 @@ function follow() {
   }
   byId("games").selectedIndex = game;
   const move = Number.parseInt(address.get("move"));
-  show(Number.isNaN(move) ? frames.findIndex((frame) => frame.failure) : move);
+  show(Number.isNaN(move) ? failureOf(links[game].dataset) : move);
+  const { top } = byId("viewer").getBoundingClientRect();
+  if (location.hash && (top < 0 || top > innerHeight / 3)) byId("viewer").scrollIntoView();
+}
+
+function failureOf({ line, status }) {
+  const fits = (frame) => frame.failure?.known === (status === "known") && (frame.line ?? 0) >= line;
+  return frames.findIndex(fits);
 }
 
 // Browsers refuse too many changes of address, so a key that is held down records only its last.
@@ -127,7 +153,20 @@ function record() {
   history.replaceState(null, "", `#game=${game + 1}&move=${at}`);
 }
 
+// A reload takes the address as it is, so a move that has yet to be recorded waits in the session.
+function keepForReload() {
+  sessionStorage.setItem("unrecorded", JSON.stringify({ address: location.href, move: at }));
+}
+
+function resumeAfterReload() {
+  if (performance.getEntriesByType("navigation")[0]?.type !== "reload") return;
+  const kept = JSON.parse(sessionStorage.getItem("unrecorded"));
+  if (kept?.address === location.href && kept.move !== at) step(kept.move);
+}
+
 function step(index) {
+  // A page that grew shorter would scroll, and take the buttons from under the mouse.
+  byId("viewer").style.minHeight = `${byId("viewer").offsetHeight}px`;
   show(index);
   clearTimeout(recording);
   recorded = recorded.filter((time) => time > Date.now() - 30000);
@@ -155,6 +194,12 @@ const CONTROLS = [
   ["last", "End", () => frames.length - 1],
   ["to-failure", "f", () => nextWith("failure", frames.findIndex((frame) => frame.failure))],
 ];
+const SCROLLING_KEYS = ["Home", "End", "PageUp", "PageDown"];
+
+function usingControls() {
+  const { top, bottom } = byId("controls").getBoundingClientRect();
+  return byId("controls").contains(document.activeElement) && bottom > 0 && top < innerHeight;
+}
 
 links.forEach((link, index) => {
   byId("games").add(new Option(`${link.querySelector("b").textContent} (${link.dataset.status})`));
@@ -162,13 +207,13 @@ links.forEach((link, index) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     openGame(index);
-    byId("viewer").scrollIntoView();
   });
 });
 for (const [id, , target] of CONTROLS) byId(id).addEventListener("click", () => step(target()));
 document.addEventListener("keydown", (event) => {
   const control = CONTROLS.find(([, key]) => key.toLowerCase() === event.key.toLowerCase());
   if (!control || byId(control[0]).closest("[hidden]") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (SCROLLING_KEYS.includes(event.key) && !usingControls()) return;
   event.preventDefault();
   step(control[2]());
 });
@@ -176,5 +221,7 @@ byId("slider").addEventListener("input", (event) => step(Number(event.target.val
 byId("games").addEventListener("change", (event) => openGame(event.target.selectedIndex));
 byId("switch").addEventListener("change", () => show(at));
 window.addEventListener("popstate", follow);
+window.addEventListener("pagehide", keepForReload);
 byId("viewer").hidden = false;
 follow();
+resumeAfterReload();

@@ -102,6 +102,18 @@ function middle({ table, marks, caption }) {
   );
 }
 
+/** Marks for these cards, wherever they lie. */
+function marksOfCards(table, guilty) {
+  const piles = [["state.stock", table.stock], ["state.discard", table.discard]];
+  for (let position = 0; position < Math.min(table.seats, MOST.seats); position++) {
+    const [, , hand, drawn, waiting] = table[`seat${position}`];
+    const own = Object.entries({ hand, drawn: [drawn], waiting });
+    piles.push(...own.map(([name, names]) => [`state.seats[${position}].${name}`, names]));
+  }
+  const positionsIn = (names) => [...names.keys()].filter((position) => guilty.includes(names[position]));
+  return piles.map(([path, names]) => ({ path, cards: positionsIn(names) })).filter(({ cards }) => cards.length);
+}
+
 /** The seats go clockwise round the middle. Players keep their places while the deal moves. */
 function drawTable(area, scene) {
   const count = Math.min(scene.table.seats, MOST.seats);
