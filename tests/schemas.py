@@ -1,14 +1,18 @@
-"""The JSON Schemas of `spec/schema`: the wire's types, and what those types cannot say."""
+"""The JSON Schemas of `spec/schema`: the wire's types, and what those types cannot say.
+
+That part is said with `not` and `if`, which validators heed and generators of code pass over.
+"""
 
 from typing import get_args
 
 import msgspec
 
-from spoons import BadRules
+from spoons import Action, BadRules, Card, Event, Leave, Move
 from spoons.refusals import Refusal
 from spoons.state import Table
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.options import FIELDS, FIRST_FIELDS
+from spoons_verify.protocol.own_shuffles import OwnShuffle
 from spoons_verify.protocol.trace_format import Line
 
 TYPES = {
@@ -26,17 +30,44 @@ CODES = {
     "enum": [*get_args(Refusal), BadRules.code],
 }
 
+SHARED = {
+    "Card": Card,
+    "Id": wire.Id,
+    "Move": Move,
+    "Action": Action | Leave,
+    "OwnShuffle": OwnShuffle,
+    "Event": Event,
+}
+"""Types that have no class, and so no name for a generator of code unless they are given one."""
+
 
 def schema_files():
     for name, types in TYPES.items():
-        choices, definitions = msgspec.json.schema_components(types)
+        choices, definitions = standard(msgspec.json.schema_components(types))
         for title, definition in [*definitions.items()]:
             TIGHTENINGS.get(title, lambda definition: None)(definition)
             if "error" in definition["properties"]:
                 definitions["Refusal"] = CODES
+        for title, shared in SHARED.items():
+            definitions = with_name(title, shared, definitions)
         dialect = "https://json-schema.org/draft/2020-12/schema"
         schema = {"$schema": dialect, "title": name, "anyOf": choices, "$defs": definitions}
-        yield f"schema/{name}.json", msgspec.json.format(codec.encode(standard(schema))) + b"\n"
+        yield f"schema/{name}.json", msgspec.json.format(codec.encode(schema)) + b"\n"
+
+
+def with_name(title, shared, definitions):
+    """The definitions, with a reference wherever that type was written out."""
+    (written_out,), _ = standard(msgspec.json.schema_components([shared]))
+
+    def referring(schema):
+        if schema == written_out:
+            return {"$ref": f"#/$defs/{title}"}
+        if isinstance(schema, dict):
+            return {key: referring(value) for key, value in schema.items()}
+        return [*map(referring, schema)] if isinstance(schema, list) else schema
+
+    named = referring(definitions)
+    return named if named == definitions else named | {title: {"title": title, **written_out}}
 
 
 def standard(schema):
@@ -44,6 +75,10 @@ def standard(schema):
     if isinstance(schema, dict):
         return {key: standard(value) for key, value in schema.items() if key != "discriminator"}
     return [*map(standard, schema)] if isinstance(schema, list | tuple) else schema
+
+
+def without(*keys):
+    return {"not": {"anyOf": [{"required": [key]} for key in keys]}}
 
 
 def coded(line):
@@ -58,12 +93,8 @@ def coded_or_free(definition, when):
 def reply(definition):
     """Every field but `id` is optional alone, yet a reply has to say something."""
     coded_or_free(definition, "from a port without the feature `errors`")
-    said = {
-        "state": {"type": "object"},
-        "error": {"type": "string", "minLength": 1},
-        "moves": {"type": "array"},
-    }
-    definition["anyOf"] = [{"required": [k], "properties": {k: kind}} for k, kind in said.items()]
+    nothing = {"state": NULL, "error": {"enum": [None, ""]}, "moves": NULL}
+    definition["not"] = {"properties": nothing}
 
 
 def greeting(definition):
@@ -74,9 +105,9 @@ def greeting(definition):
 def header(line):
     """Format 1 has no added fields of the rules, and in format 2 `resume` has a meaning."""
     coded(line)
-    added = {field: False for field in FIELDS if field not in FIRST_FIELDS}
+    added = [field for field in FIELDS if field not in FIRST_FIELDS]
     line["if"] = {"properties": {"format": {"const": 1}}}
-    line["then"] = {"properties": {"rules": {"type": "object", "properties": added}}}
+    line["then"] = {"properties": {"rules": {"type": "object", **without(*added)}}}
     line["else"] = {"properties": {"resume": NULL}}
 
 
@@ -94,6 +125,6 @@ TIGHTENINGS = {
     "ShuffleLine": coded,
     "TaggedActionLine": tagged_action,
     # Unknown keys are allowed, so a deal with a bad deck would pass for one that has none.
-    "OwnDeal": lambda action: action["properties"].update(deck=False),
-    "OwnReshuffle": lambda action: action["properties"].update(order=False),
+    "OwnDeal": lambda action: action.update(without("deck")),
+    "OwnReshuffle": lambda action: action.update(without("order")),
 }

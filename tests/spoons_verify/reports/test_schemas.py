@@ -1,8 +1,10 @@
-"""The schemas, as Python's jsonschema and JavaScript's Ajv read them."""
+"""The schemas, as jsonschema, Ajv and the code generator quicktype read them."""
 
 import json
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -55,12 +57,32 @@ INVALID = [
     ("trace", {"to": 1}),
 ]
 
+ADDED_SINCE = re.compile("unasked|leftovers|arrange|rules_at_stake|release")
+PACKAGES = ["ajv@8.17.1", "quicktype-core@26.0.0"]
+
 WITH_AJV = """
 const Ajv = require("ajv/dist/2020");
 const { schemas, cases } = JSON.parse(require("fs").readFileSync(0));
 const valid = Object.fromEntries(
   Object.entries(schemas).map(([name, schema]) => [name, new Ajv().compile(schema)]));
 console.log(JSON.stringify(cases.map(([name, value]) => valid[name](value))));
+"""
+
+WITH_QUICKTYPE = """
+const { quicktype, InputData, JSONSchemaInput } = require("quicktype-core");
+async function code(name, schema, lang) {
+  const [inputData, input] = [new InputData(), new JSONSchemaInput(undefined)];
+  await input.addSource({ name, schema: JSON.stringify(schema) });
+  inputData.addInput(input);
+  const { lines } = await quicktype({ inputData, lang, rendererOptions: { "just-types": true } });
+  return lines.join("\\n");
+}
+(async () => {
+  const made = {};
+  for (const [name, schema] of Object.entries(JSON.parse(require("fs").readFileSync(0))))
+    made[name] = [await code(name, schema, "go"), await code(name, schema, "typescript")];
+  console.log(JSON.stringify(made));
+})();
 """
 
 
@@ -85,14 +107,73 @@ def test_the_frozen_traces_fit_the_schema(version):
         validator.validate(json.loads(line))
 
 
+def near(value):
+    """The value, and each that differs from it in one part."""
+    yield from (value, None, 2, "", "AC", [], {})
+    if isinstance(value, list) and value:
+        yield from ([changed] for changed in near(value[0]))
+    if isinstance(value, dict):
+        for key in value:
+            yield {other: value[other] for other in value if other != key}
+            yield from (value | {key: changed} for changed in near(value[key]))
+        for key in ("deck", "order", "early_grab", "state", "error", "moves", "resume"):
+            yield from ({key: added} | value for added in (None, [], "refused"))
+
+
 @pytest.mark.slow
-def test_ajv_compiles_the_schemas_with_its_default_options_and_agrees(tmp_path):
+@pytest.mark.parametrize("name", ["request", "reply", "state", "trace"])
+def test_a_schema_accepts_and_refuses_what_it_did_when_it_was_released(name):
+    released = json.loads(Path(__file__).with_name("released_schemas.json").read_bytes())
+    old, new = (Draft202012Validator(each[name]) for each in (released, schemas()))
+    seeds = [value for of, value in VALID + INVALID if of == name]
+    texts = {json.dumps(value) for seed in seeds for value in near(seed)}
+    # What was added since is for the tests above.
+    values = [json.loads(text) for text in texts if not ADDED_SINCE.search(text)]
+    accepted = [old.is_valid(value) for value in values]
+    assert [
+        value for value, was in zip(values, accepted, strict=True) if new.is_valid(value) != was
+    ] == []
+    assert 20 < sum(accepted) < len(values) - 20
+
+
+@pytest.fixture(scope="module")
+def node(tmp_path_factory):
+    """Runs a script that reads JSON and writes JSON."""
     require(shutil.which("node") and shutil.which("npm"), "Node.js and npm are not installed")
-    install = ["npm", "install", "--no-audit", "--no-fund", "--prefix", ".", "ajv@8.17.1"]
-    subprocess.run(install, cwd=tmp_path, check=True, stdout=subprocess.DEVNULL)
-    given = json.dumps({"schemas": schemas(), "cases": VALID + INVALID})
-    result = subprocess.run(
-        ["node", "-e", WITH_AJV], cwd=tmp_path, input=given, capture_output=True, text=True
-    )
-    assert result.stderr == "", "Ajv's strict mode complains here"
-    assert json.loads(result.stdout) == [True] * len(VALID) + [False] * len(INVALID)
+    folder = tmp_path_factory.mktemp("node")
+    install = ["npm", "install", "--no-audit", "--no-fund", "--prefix", ".", *PACKAGES]
+    subprocess.run(install, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+    def run(script, given):
+        command, text = ["node", "-e", script], json.dumps(given)
+        result = subprocess.run(command, cwd=folder, input=text, capture_output=True, text=True)
+        assert result.stderr == ""  # Ajv's strict mode would complain here.
+        return json.loads(result.stdout)
+
+    return run
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("node")
+def test_ajv_compiles_the_schemas_with_its_default_options_and_agrees(node):
+    accepted = node(WITH_AJV, {"schemas": schemas(), "cases": VALID + INVALID})
+    assert accepted == [True] * len(VALID) + [False] * len(INVALID)
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("node")
+def test_quicktype_makes_named_go_and_typescript_types_of_each_schema(node):
+    wanted = {
+        "state": {"State", "Seat"},
+        "request": {"Request", "Action", "Proposal"},
+        "reply": {"Reply", "Table", "Seat", "Event", "Move", "Supports"},
+        "trace": {"Trace", "Table", "Seat", "Event", "Move", "Action", "Proposal"},
+    }
+    made = node(WITH_QUICKTYPE, schemas())
+    for name, types in wanted.items():
+        go, typescript = made[name]
+        assert types <= {*re.findall(r"type (\w+) struct", go)}
+        assert types <= {*re.findall(r"interface (\w+)", typescript)}
+        # Only these may hold any value.
+        assert {*re.findall(r"(\w+)\??: +(?:unknown|any)", typescript)} <= {"view", "sent"}
+        assert {*re.findall(r"(\w+) +\S*(?:interface\{\}|any) +`", go)} <= {"View", "Sent"}
