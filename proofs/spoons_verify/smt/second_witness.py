@@ -25,8 +25,11 @@ HASH_SEEDS = (0, 1, 2)
 _PROGRAM = """
 import pickle, sys
 results, sys.stdout = sys.stdout.buffer, sys.stderr
+from spoons_verify.smt.endless import COUNTED_FILES
 from spoons_verify.smt.trying import try_by_name
-pickle.dump(try_by_name(*pickle.load(sys.stdin.buffer)), results)
+files, arguments = pickle.load(sys.stdin.buffer)
+COUNTED_FILES.update(files)
+pickle.dump(try_by_name(*arguments), results)
 """
 
 
@@ -62,7 +65,7 @@ def _in_a_fresh_process(hash_seed: int, *arguments: object) -> Tried:
     environment = {"PYTHONHASHSEED": str(hash_seed), "PYTHONPATH": os.pathsep.join(sys.path)}
     process = subprocess.run(
         [sys.executable, "-P", "-c", _PROGRAM],
-        input=pickle.dumps(arguments),
+        input=pickle.dumps((COUNTED_FILES, arguments)),
         capture_output=True,
         env=os.environ | environment,
         check=False,
