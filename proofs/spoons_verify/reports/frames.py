@@ -33,7 +33,7 @@ class Film:
             return {"line": move.line, "say": printable(move.words or "")}
         self._follow(exchange)
         self._round = move.round or self._round
-        frame = {"line": move.line, "say": printable(move.words or narrate(exchange))}
+        frame: codec.Json = {"line": move.line, "say": printable(move.words or narrate(exchange))}
         frame |= {"actor": getattr(exchange.request, "player", None), **self._ending(exchange)}
         frame["set"] = self._changes(exchange.after) if exchange.after else None
         return {key: value for key, value in frame.items() if value is not None}
@@ -67,23 +67,19 @@ class Film:
         why = f": no spoon was left for them.{self._first_spoon}"
         if FalseGrab in map(type, events):
             hand = next(seat.hand for seat in before.seats if seat.player == loser)
-            why = f" by a false grab, with {_cards(hand)} in hand and no spoon gone."
+            why = f" by a false grab, with {' '.join(hand)} in hand and no spoon gone."
         return {"ending": f"Player {loser} loses round {self._round}{why}", "loser": loser}
 
 
 def _first_spoon(before: State, taker: int) -> str:
     """The hand that made the round's first grab good. It may be passed on before the round ends."""
-    fours = {seat.player: seat.hand for seat in before.seats if four_of_a_kind(seat.hand)}
+    fours = {s.player: " ".join(s.hand) for s in before.seats if four_of_a_kind(s.hand)}
     if not fours or any(seat.spoon for seat in before.seats):
         return ""
     if taker in fours:
-        return f" Player {taker} held {_cards(fours[taker])} and took the first spoon."
+        return f" Player {taker} held {fours[taker]} and took the first spoon."
     holder = min(fours)
-    return f" Player {taker} took the first spoon, as player {holder} held {_cards(fours[holder])}."
-
-
-def _cards(hand: Sequence[str]) -> str:
-    return " ".join(hand)
+    return f" Player {taker} took the first spoon, as player {holder} held {fours[holder]}."
 
 
 def frames_of(failure: Failure) -> Iterator[codec.Json]:
@@ -92,7 +88,8 @@ def frames_of(failure: Failure) -> Iterator[codec.Json]:
         yield from _twin_frames(failure, failure.twin)
         return
     film = Film()
-    for exchange in failure.game or [failure.move]:
+    steps: Sequence[Exchange | None] = failure.game or (failure.move,)
+    for exchange in steps:
         yield film.frame(RecordedMove(0, exchange, failure.line))
 
 
