@@ -4,7 +4,6 @@ import functools
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -49,8 +48,8 @@ class Reports(Struct, frozen=True):
         outputs = [self.json, self.junit, self.html, *other_outputs]
         of_logs = command != "conform"
         check_outputs(outputs, inputs)
-        if log := next(filter(_looks_like_a_log, outputs), None):
-            raise CannotRun(f"will not write {log}: it looks like a trace")
+        if logs := _logs_among(outputs, command):
+            raise CannotRun(f"will not write {logs[0]}: it looks like a trace")
         verdict = CheckVerdict(command, strict=self.strict, keeps_moves=bool(self.html))
         text, tell = TextReport(verdict, most_failures), _teller([*outputs, folder])
         if of_logs:
@@ -89,9 +88,13 @@ def _writer(form: str) -> Callable[["CheckVerdict", BinaryIO], None]:
     return write_json if form == "json" else write_junit
 
 
-def _looks_like_a_log(name: str | None) -> bool:
-    """As the first file does after `--html *.jsonl`."""
-    return name is not None and name.endswith(_LOG_ENDINGS) and Path(name).exists()
+def _logs_among(outputs: Iterable[str | None], command: str) -> list[str]:
+    """A slip such as `--html *.jsonl` makes an output of the first log."""
+    if command == "conform":
+        return []
+    return [
+        name for name in outputs if name and name.endswith(_LOG_ENDINGS) and Path(name).exists()
+    ]
 
 
 def _teller(outputs: Sequence[str | None]) -> Callable[[Iterable["Line"]], None]:
@@ -121,7 +124,7 @@ def report_options(command: Callable[..., int]) -> Callable[..., int]:
     def with_reports(**options: Any) -> int:
         reports = Reports(*(options.pop(name) for name in Reports.__struct_fields__))
         files = (reports.json, reports.junit, reports.html)
-        withdraw(filterfalse(_looks_like_a_log, files), inputs=_words_in(options.values()))
+        withdraw(files, [*_words_in(options.values()), *_logs_among(files, command.__name__)])
         return command(reports=reports, **options)
 
     return with_reports

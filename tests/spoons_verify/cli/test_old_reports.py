@@ -65,6 +65,14 @@ def test_no_kind_of_input_is_taken_for_an_old_report(tmp_path, monkeypatch, argu
     assert (tmp_path / "mine").read_text() == "precious"
 
 
+def test_only_a_check_of_logs_takes_an_output_for_a_log(tmp_path):
+    old = saved(tmp_path, PASS, "old.jsonl")
+    assert "looks like a trace" in in_process("audit", "--json", old, "other.jsonl").stderr
+    assert (tmp_path / "old.jsonl").read_text() == PASS
+    in_process("conform", "--json", old, "--", tmp_path / "no such port")
+    assert '"passed": false' in (tmp_path / "old.jsonl").read_text()
+
+
 def test_a_new_report_keeps_the_old_ones_link_and_permissions(tmp_path):
     (old := tmp_path / "private.json").write_text("old")
     old.chmod(0o600)
