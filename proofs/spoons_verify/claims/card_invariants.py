@@ -39,8 +39,10 @@ def _misplaced_cards(state: State) -> Iterator[str]:
             yield f"{card} is {places[0]}, though the phase is {state.phase}"
         elif len(distinct) == 1:
             yield f"{card} is {places[0]} {len(places)} times"
+        elif len(distinct) == 2:
+            yield f"{card} is both {distinct[0]} and {distinct[1]}"
         else:
-            yield f"{card} is {'both ' * (len(distinct) == 2)}{' and '.join(distinct[:4])}"
+            yield f"{card} is {' and '.join(distinct[:4])}"
     if lost:
         yield f"{', '.join(lost)} {'is' if len(lost) == 1 else 'are'} nowhere"
 

@@ -1,11 +1,12 @@
 """The engine's constants and types, beside those that the claims own."""
 
+from collections.abc import Iterator
 from types import MemberDescriptorType
 from typing import Any, cast, get_args
 
 import msgspec
 from msgspec import NODEFAULT, Struct
-from msgspec.structs import fields
+from msgspec.structs import FieldInfo, fields
 
 import spoons
 from spoons_verify.claims import values
@@ -61,19 +62,26 @@ def definitions(every: Every) -> Definitions:
 
 def _described(record: Any) -> str:
     """A record as `values` writes one, followed by anything that makes it more than plain data."""
-    parts = []
-    for field in fields(record):
-        name = field.name + f" as {field.encode_name}" * (field.name != field.encode_name)
-        default = field.default if field.default_factory is NODEFAULT else field.default_factory
-        kind = fields_of(record)[field.name]
-        parts.append(f"{name}: {kind}" + f" = {default!r}" * (default is not NODEFAULT))
+    tag, parts = record.__struct_config__.tag or "", (_field(record, f) for f in fields(record))
+    return ", ".join([f"{tag}{{{', '.join(parts)}}}", *_oddities(record)])
+
+
+def _field(record: Any, field: FieldInfo) -> str:
+    name = field.name if field.name == field.encode_name else f"{field.name} as {field.encode_name}"
+    default = field.default if field.default_factory is NODEFAULT else field.default_factory
+    typed = f"{name}: {fields_of(record)[field.name]}"
+    return typed if default is NODEFAULT else f"{typed} = {default!r}"
+
+
+def _oddities(record: Any) -> Iterator[str]:
     config = record.__struct_config__
-    odd = [f"not {name}" for name in ("frozen", "eq") if not getattr(config, name)]
-    odd += [name for name in ("array_like", "omit_defaults", "dict") if getattr(config, name)]
-    odd += [f"tagged by {config.tag_field}"] * (config.tag_field not in (None, "type"))
-    odd += ["keyword-only"] * (record.__match_args__ != record.__struct_fields__)
-    odd += [f"with its own {name}" for name in dir(record) if _overrides(record, name)]
-    return ", ".join([f"{config.tag or ''}{{{', '.join(parts)}}}", *odd])
+    yield from (f"not {name}" for name in ("frozen", "eq") if not getattr(config, name))
+    yield from (name for name in ("array_like", "omit_defaults", "dict") if getattr(config, name))
+    if config.tag_field not in (None, "type"):
+        yield f"tagged by {config.tag_field}"
+    if record.__match_args__ != record.__struct_fields__:
+        yield "keyword-only"
+    yield from (f"with its own {name}" for name in dir(record) if _overrides(record, name))
 
 
 def _overrides(record: type[Struct], name: str) -> bool:

@@ -189,4 +189,5 @@ def _plain(kind: Kind) -> Any:
 
 def asserted(title: str, facts: list[Truth]) -> str:
     texts = dict.fromkeys(truth_text(fact) for fact in facts if fact is not True)
-    return "".join([f"; {title}.\n" * bool(texts), *(f"(assert {text})\n" for text in texts)])
+    assertions = "".join(f"(assert {text})\n" for text in texts)
+    return f"; {title}.\n{assertions}" if assertions else ""
