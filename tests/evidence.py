@@ -13,6 +13,21 @@ from tests.support.commands import ROOT
 
 PAGE = ROOT / "docs/proofs.md"
 
+_COUNTING = "The solver for each step; the bound follows by counting"
+_EACH_EVENT = "The solver for one event; a check of the source, that `view_events` takes each alone"
+HOLDS_BY = {
+    "one_card_at_a_time": "Its type: `drawn` is one card or none. It is there for audits",
+    "values_are_the_specs": "A comparison of constants, with no solver",
+    "exact_types": "A check of Python's types on each path; the solver, that a card is not `None`",
+    "four_is_in_reach": _COUNTING,
+    "scramble_is_short": _COUNTING,
+    "no_leaks_in_events": _EACH_EVENT,
+    "events_are_complete": _EACH_EVENT,
+    COVERED.name: "The solver for the first half; a check of the source for the second",
+    REACHED.name: "Examples that the solver finds",
+}
+"""What is not simply the solver's proof."""
+
 
 def theorems_by_rule():
     return _by_rule((theorem.name, theorem.rules) for theorem in THEOREMS.values())
@@ -45,13 +60,13 @@ def _by_rule(claims):
 
 
 def theorem_table():
-    yield from ("| Theorem | Statement | Experiments |", "|---|---|---|")
+    yield from ("| Theorem | Statement | Holds by |", "|---|---|---|")
     group = None
     for theorem in (*in_report_order(), COVERED, REACHED):
         if theorem.group != group:
             yield f"| **{(group := theorem.group)}** | | |"
-        experiments = ", ".join(dict.fromkeys(c.about.__name__ for c in theorem.clauses)) or "all"
-        yield f"| `{theorem.name}` | {theorem.statement} | {experiments} |"
+        name = f"`{theorem.name}` (deep)" if theorem.deep else f"`{theorem.name}`"
+        yield f"| {name} | {theorem.statement} | {HOLDS_BY.get(theorem.name, '')} |"
 
 
 def rule_table():
