@@ -7,6 +7,7 @@ from spoons.rules import Proposal
 from spoons_verify.logs.entries import Entry
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange, answer
+from spoons_verify.protocol.own_shuffles import OwnShuffle
 from spoons_verify.recognition.spelling import respell
 from spoons_verify.referee.compare import Scope, plainly_agrees
 from spoons_verify.referee.differences import differences
@@ -28,10 +29,13 @@ def rules_of(entry: Entry) -> Rules | None:
 def judged(
     state: State | None, entry: Entry, version: int, or_from: State | None = None
 ) -> Judgement:
-    """Respelling is slow, so it waits until a line seems to be wrong."""
+    """Nearly every line is one right step. Respelling is slow, so it waits until one is not."""
     scope, request = SCOPES[version], entry.request
-    steps = settle(state, request, entry.said, scope)
-    if steps or (steps := settle(state, request, respelt(entry), scope)):
+    if not isinstance(request, OwnShuffle):
+        step = answer(state, request)
+        if plainly_agrees(step, entry.said, scope):
+            return Judgement((step,), step.after)
+    if steps := settle(state, request, respelt(entry), scope):
         return Judgement(steps, steps[-1].after)
     return judge(state, request, entry.record, scope, or_from)
 

@@ -1,37 +1,63 @@
-"""Nearly every line of a full trace is a right draw or pass. This says so from the text alone."""
+"""Nearly every line of a full trace is a draw or a pass. This reads one straight from its text."""
+
+import re
+from functools import lru_cache
+from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, defstruct
+from msgspec.structs import astuple
 
-from spoons import Draw, Event, Pass, Seat, State
+from spoons import Draw, Event, Pass, Seat
 from spoons.state import Table
-from spoons_verify.protocol.exchange import Exchange, answer
-from spoons_verify.referee.compare import same_table
+from spoons_verify.logs.entries import LINE_KEYS
+from spoons_verify.protocol import codec
+
+_PLAIN_KEY = re.compile(r"[\w@.-]+")
+_Label = str | int | float | None
 
 
-class _CardMove(Struct, gc=False, forbid_unknown_fields=True):
+class CardMove(Struct, gc=False, forbid_unknown_fields=True):
     action: Draw | Pass
     state: Table
     events: tuple[Event, ...]
 
 
-_decode = msgspec.json.Decoder(_CardMove).decode
-_KEYS_OF_A_LINE = len(_CardMove.__struct_fields__) + len(Table.__struct_fields__)
-_KEYS_OF_A_SEAT = len(Seat.__struct_fields__)
+_OWN_KEYS = len(CardMove.__struct_fields__)
+_KEYS_OF_A_STATE, _KEYS_OF_A_SEAT = len(Table.__struct_fields__), len(Seat.__struct_fields__)
 
 
-def right_card_move(state: State, text: str) -> Exchange | None:
-    """The step, if the line gives its state and events and no more. A no decides nothing."""
-    try:
-        move = _decode(text)
-    except (ValueError, RecursionError):
-        return None
-    # The decoder drops a key that is unknown or repeated, but its colon is still in the text.
-    keys = _KEYS_OF_A_LINE + _KEYS_OF_A_SEAT * len(move.state.seats)
-    for tagged in (move.action, *move.events):
-        keys += 1 + len(tagged.__struct_fields__)
-    if keys != text.count(":"):
-        return None
-    step = answer(state, move.action)
-    right = step.events == move.events and step.after and same_table(step.after, move.state)
-    return step if right else None
+class CardMoves:
+    """Expects the labels of the last such line, such as its round, its table and a time."""
+
+    def __init__(self) -> None:
+        self._labels: tuple[str, ...] = ()
+        self._decode = _decoder(()).decode
+
+    def expect_more_like(self, record: codec.Json) -> None:
+        labels = tuple(key for key in record if key not in LINE_KEYS or key == "round")
+        if labels != self._labels and all(map(_PLAIN_KEY.fullmatch, labels)):
+            self._labels, self._decode = labels, _decoder(labels).decode
+
+    def read(self, text: str) -> tuple[CardMove, codec.Json] | None:
+        """The move and its labels, if the line has exactly those. A no decides nothing."""
+        try:
+            move = self._decode(text)
+        except (ValueError, RecursionError):
+            return None
+        # The decoder drops a key that is repeated, or unknown further in, but its colon remains.
+        colons = _OWN_KEYS + _KEYS_OF_A_STATE + _KEYS_OF_A_SEAT * len(move.state.seats)
+        for tagged in (move.action, *move.events):
+            colons += 1 + len(tagged.__struct_fields__)
+        labels = {}
+        if self._labels:
+            labels = dict(zip(self._labels, astuple(move)[_OWN_KEYS:], strict=True))
+            colons += str(labels).count(":")
+        return (move, labels) if colons == text.count(":") else None
+
+
+@lru_cache(maxsize=16)
+def _decoder(labels: tuple[str, ...]) -> "msgspec.json.Decoder[CardMove]":
+    names = {f"label_{number}": key for number, key in enumerate(labels)}
+    fields: list[tuple[str, Any]] = [(name, _Label) for name in names]
+    return msgspec.json.Decoder(defstruct("Labelled", fields, bases=(CardMove,), rename=names))

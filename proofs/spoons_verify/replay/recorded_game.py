@@ -11,7 +11,7 @@ from spoons.rules import Proposal
 from spoons.state import Table
 from spoons_verify.logs.entries import Entry
 from spoons_verify.logs.judging import SCOPES, first_difference, judged, respelt, rules_of
-from spoons_verify.protocol.exchange import Ask, Exchange, NoGame
+from spoons_verify.protocol.exchange import Ask, Exchange, NoGame, answer
 from spoons_verify.protocol.own_shuffles import OwnDeal
 from spoons_verify.protocol.trace_format import Format, ShuffleLine
 from spoons_verify.referee.compare import same_table
@@ -20,7 +20,7 @@ from spoons_verify.referee.judge import Judgement
 from spoons_verify.referee.narration import narrate_rules
 from spoons_verify.referee.restoring import believed, flaw_in, with_rules
 from spoons_verify.referee.unasked import Steps, asked_in, settle
-from spoons_verify.replay.card_moves import right_card_move
+from spoons_verify.replay.card_moves import CardMove
 from spoons_verify.replay.hints import hints_for
 from spoons_verify.replay.late_moves import judged_as_late
 from spoons_verify.replay.position import Position
@@ -98,10 +98,17 @@ class RecordedGame:
             return False
         return goes_on(state, self.position.rounds, header.resume, header.round)
 
-    def pass_quickly(self, line: int, text: str) -> Ruling | None:
-        """A quick yes, which changes nothing if it is a no. `rule_on` has the last word."""
-        position = self.position
-        if position.state is None or not (step := right_card_move(position.state, text)):
+    def pass_quickly(self, line: int, move: CardMove, round: object) -> Ruling | None:
+        """The ruling on a move that is plainly right, and else nothing."""
+        position, rounds = self.position, self.position.rounds
+        if round is not None:
+            on_time = type(round) is int and rounds.known and round == rounds.number
+            if not (on_time and self.version > 1):
+                return None
+        if position.state is None:
+            return None
+        step = answer(position.state, move.action)
+        if not (step.events == move.events and step.after and same_table(step.after, move.state)):
             return None
         self.quick_moves, self.last_line, self.checked = self.quick_moves + 1, line, True
         position.follow(line, step)

@@ -3,7 +3,7 @@
 from collections import Counter, OrderedDict
 from collections.abc import Iterator
 
-from spoons import BadRules, Deal, Eliminated, Reshuffle
+from spoons import BadRules, Deal, Draw, Eliminated, Pass, Reshuffle
 from spoons.rules import Proposal
 from spoons_verify.logs.entries import NO_HEADER, Entry, entry_of, explained
 from spoons_verify.logs.judging import rules_of
@@ -11,9 +11,10 @@ from spoons_verify.logs.records import BadFile, Skipped, read_trace
 from spoons_verify.logs.tables import label_of, table_of
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import NoGame
-from spoons_verify.protocol.trace_format import Question, Sent
+from spoons_verify.protocol.trace_format import Question, Sent, TaggedActionLine
 from spoons_verify.recognition.mentions import named_cards
 from spoons_verify.referee.deals import RepeatedDeals
+from spoons_verify.replay.card_moves import CardMoves
 from spoons_verify.replay.mixed_games import MixedGames
 from spoons_verify.replay.recorded_game import RecordedGame, Ruling
 from spoons_verify.replay.unread import UnreadKeys
@@ -33,7 +34,7 @@ class Replay:
         self.name, self.game_key = name, game_key
         self.counts: Counter[str] = Counter()
         self.skipped, self.unread, self.mixing = Skipped(), UnreadKeys(game_key), MixedGames()
-        self.deals = RepeatedDeals()
+        self.deals, self._card_moves = RepeatedDeals(), CardMoves()
         self._stacked = False
         """Whether this is a vector, whose decks are stacked and may well repeat."""
         self.open_games: dict[str | None, RecordedGame] = {}
@@ -56,8 +57,17 @@ class Replay:
         yield from self.end_games()
 
     def _shortcut(self, line: int, text: str) -> Ruling | None:
-        game = None if self.game_key else self.open_games.get(None)
-        return game.pass_quickly(line, text) if game else None
+        """A quick yes, which changes nothing if it is a no. `_line` has the last word."""
+        if not (found := self._card_moves.read(text)):
+            return None
+        move, labels = found
+        game = self.open_games.get(self._table_of(labels) if self.game_key else None)
+        ruling = game.pass_quickly(line, move, labels.get("round")) if game else None
+        if game and ruling and labels:
+            self.mixing.follow(line, labels)
+            self.unread.add(line, labels, TaggedActionLine, game.version)
+            self.counts["actions_with_round"] += labels.get("round") is not None
+        return ruling
 
     def end_games(self) -> Iterator[RecordedGame]:
         """The games that are still open, which after a `BadFile` is for the caller to ask."""
@@ -130,6 +140,8 @@ class Replay:
             counts["states"] += said.state is not None and not said.error
         else:
             counts["actions"] += 1
+            if said.events and isinstance(entry.request, (Draw, Pass)):
+                self._card_moves.expect_more_like(entry.record)
             counts["states" if said.state else "actions_without_state"] += 1
             counts["event_lists"] += said.events is not None
             if entry.round is not None:

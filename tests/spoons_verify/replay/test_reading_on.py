@@ -217,11 +217,17 @@ def test_a_resume_finishes_a_game_only_if_it_goes_on_with_it(case, tmp_path):
         ('"spoons": 2', '"spoons": 1, "spoons": 2', 2),
         ('"player": 0}', '"player": 1, "player": 0}', 2),
         ('"events"', '"error": "no", "events"', 1),
+        ('"round": 1', '"round": 0', 1),
+        ('"round": 1', '"round": true', 2),
+        ('"round": 1', '"round": 0, "round": 1', 2),
+        ('"room": "a:1"', '"room": "b"', 2),
         ('"spoon": false', '"spoon": 0', 2),
         ('"spoons": 2', '"spoons": 2, "note": "a:b"', 0),
     ],
 )
 def test_the_quick_way_passes_only_what_the_careful_one_would(old, new, status, tmp_path):
-    *lines, draw = map(json.dumps, Program().play(deal(1), Draw(0)).records)
+    program = Program(room="a:1").play(deal(1))
+    program.play(Draw(0), Pass(0, program.state.stock[0]), Draw(0), round=1)
+    *lines, draw = map(json.dumps, program.records)
     text = "\n".join([*lines, draw.replace(old, new, 1), ""])
-    assert replayed(tmp_path, text).returncode == status
+    assert replayed(tmp_path, text, "--game-key", "room").returncode == status
