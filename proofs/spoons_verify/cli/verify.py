@@ -67,7 +67,7 @@ def verify(
     sound = all(v.status == "proved" for v in proof.verdicts if v.theorem.foundation)
     games = list(witnesses(lambda show: guarded(show)[0] if sound else None))
     if failed := [game.name for game in games if sound and not game.shown]:
-        proof.withdraw(f"the witness {failed[0]}, which failed")
+        proof.distrust(f"the witness {failed[0]}, which failed")
     report = as_report(proof, games)
     if json_file:
         write_json(json_file, report)

@@ -23,13 +23,11 @@ from spoons_verify.text import shorten
 HASH_SEEDS = (0, 1, 2)
 
 _PROGRAM = """
-import pickle, sys
-results, sys.stdout = sys.stdout.buffer, sys.stderr
-from spoons_verify.smt.endless import COUNTED_FILES
+import sys
+results, sys.stdout, sys.path[:] = sys.stdout.buffer, sys.stderr, sys.argv[1:]
+import pickle
 from spoons_verify.smt.trying import try_by_name
-files, arguments = pickle.load(sys.stdin.buffer)
-COUNTED_FILES.update(files)
-pickle.dump(try_by_name(*arguments), results)
+pickle.dump(try_by_name(*pickle.load(sys.stdin.buffer)), results)
 """
 
 
@@ -62,12 +60,11 @@ def _try_standing(proof: Proof, properties: str | None, sample: Sample) -> list[
 
 
 def _in_a_fresh_process(hash_seed: int, *arguments: object) -> Tried:
-    environment = {"PYTHONHASHSEED": str(hash_seed), "PYTHONPATH": os.pathsep.join(sys.path)}
     process = subprocess.run(
-        [sys.executable, "-P", "-c", _PROGRAM],
-        input=pickle.dumps((COUNTED_FILES, arguments)),
+        [sys.executable, "-c", _PROGRAM, *map(str, sys.path)],
+        input=pickle.dumps(arguments),
         capture_output=True,
-        env=os.environ | environment,
+        env=os.environ | {"PYTHONHASHSEED": str(hash_seed)},
         check=False,
     )
     if process.returncode or not process.stdout:
@@ -101,7 +98,7 @@ def _heed(proof: Proof, tried: Tried, seed: int) -> None:
     for verdict in misjudged:
         # No built-in theorem leans on a user's property.
         group = OWN if verdict.theorem.group == OWN else None
-        proof.withdraw(f"the prover, which was wrong about {verdict.theorem.name}", group)
+        proof.distrust(f"the prover, which was wrong about {verdict.theorem.name}", group)
     if tried.failure:
         proof.real_games.failure = f"under PYTHONHASHSEED={seed}, {tried.failure}"
-        proof.withdraw("the real games, which were not played to their end")
+        proof.distrust("the real games, which were not played to their end")

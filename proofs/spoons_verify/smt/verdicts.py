@@ -77,7 +77,7 @@ class Proof(Struct):
     def proved(self) -> bool:
         return all(verdict.status == "proved" for verdict in self.verdicts)
 
-    def withdraw(self, cause: str, group: str | None = None) -> None:
+    def distrust(self, cause: str, group: str | None = None) -> None:
         """Real values have shown that something is wrong, so the solver's word is not enough."""
         for verdict in self.verdicts:
             if group in (None, verdict.theorem.group):
