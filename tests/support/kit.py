@@ -32,6 +32,7 @@ def conform(port, *options, steps=3000):
 def run_kit(*faults, steps=2000, known=(), replay=None, save=None, strict=False, **style):
     """The JSON report on a `StyledPort` in this process, with the exit `status` and the `text`."""
     limits = {name: style.pop(name) for name in ("shrink_steps", "shrink_time") if name in style}
+    port = style.pop("port", StyledPort)
     file = replay and str(replay)
     settings = RunOptions(
         ("port",), steps=steps, known=known, replay_file=file, timeout=600, **limits
@@ -39,7 +40,7 @@ def run_kit(*faults, steps=2000, known=(), replay=None, save=None, strict=False,
     verdict = CheckVerdict("conform", strict=strict)
     report.begin(verdict, settings)
     try:
-        found = Run(settings, port=lambda: StyledPort(*faults, **style)).report()
+        found = Run(settings, port=lambda: port(*faults, **style)).report()
         report.conclude(verdict, found, save and str(save))
         if save:
             saved.save(report.traces(found), str(save), [settings.replay_file])

@@ -1,22 +1,24 @@
-"""Counts what a run has compared, and which rules a right answer has put to the test."""
+"""Counts what a run has judged, and which rules that has put to the test."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from spoons import Deal, Draw, Grab, Pass, Reshuffle
-from spoons_verify.conformance.courses import took_another_course
+from spoons_verify.conformance.live import is_unasked_move
 from spoons_verify.conformance.oracle import Played
 from spoons_verify.play.capabilities import Kind
-from spoons_verify.protocol.exchange import Exchange, answer
+from spoons_verify.protocol.exchange import Exchange, answer, ends_round
 from spoons_verify.protocol.rulebook import wire_rules
 from spoons_verify.protocol.wire import Greeting
+from spoons_verify.referee.judge import Judgement
+from spoons_verify.referee.known import KnownFailures
 from spoons_verify.referee.stakes import rules_exercised
 
 _BY_ANY_REPLY = {"protocol.lines", "protocol.replies", "protocol.hello", "protocol.types"}
 _NEEDS_FEATURE = {"refusal.order": "errors", "stock.exhausted": "events"}
 
 # Looking for rules that are out of reach is slow, so a long run looks at only some of its routine
-# steps. That can only leave a rule untested, and every step is still compared.
+# steps. That can only leave a rule untested, and every step is still judged.
 _ROUTINE, _IN_FULL, _STRIDE = (Draw, Pass), 15_000, 7
 
 
@@ -29,67 +31,93 @@ def rules_for(greeting: Greeting | None) -> list[str]:
 
 
 class Coverage:
-    def __init__(self, greeting: Greeting, *, keeps_kinds: bool) -> None:
-        self.steps = self.games = 0
-        self._shuffles, self._keeps_kinds = greeting.offers("shuffles"), keeps_kinds
+    """A rule is tested when it was at stake in a step that was judged.
+
+    One that is listed as a known failure needs a right reply, as its entry would then be stale.
+    """
+
+    def __init__(self, greeting: Greeting, known: KnownFailures) -> None:
+        self.steps = self.games = self.unjudged = 0
+        self.tables: set[int] = set()
+        self.chose_a_loser = False
+        """Whether the port's own grabs have ended a round."""
+        self._shuffles, self._known = greeting.offers("shuffles"), known
         self._beyond = {rule for rule, f in _NEEDS_FEATURE.items() if not greeting.offers(f)}
         self._beyond.add("view.secrets")  # No reply about the game can test it.
-        self._unseen = frozenset(rules_for(greeting)) - _BY_ANY_REPLY - self._beyond
-        self.tables: set[int] = set()
+        self.unseen = frozenset(rules_for(greeting)) - _BY_ANY_REPLY - self._beyond
         self._kinds: set[Kind] = set()
-        self._judged: set[Kind] = set()
-        self._off_course: defaultdict[Kind, set[str]] = defaultdict(set)
+        self._passed_over: defaultdict[Kind, set[str]] = defaultdict(set)
+        self._on_course: set[Kind] = set()
 
     def add(self, played: Played) -> None:
-        self.steps += played.compared - played.unasked
-        self.games += played.compared > 0
-        compared = played.game[: played.compared]
-        if compared and (state := compared[0].after):
+        game, not_right = played.game, played.wrong | played.unjudged
+        own = [step for step in game if step.unasked]
+        judged = len(game) - len(played.unjudged) - len(own) + sum(map(is_unasked_move, own))
+        self.steps, self.games = self.steps + judged, self.games + bool(judged)
+        self.unjudged += len(played.unjudged)
+        self.chose_a_loser = self.chose_a_loser or any(map(ends_round, own))
+        if judged and (state := game[0].after):
             self.tables.add(state.rules.players)
-        if self._keeps_kinds:
-            self._note_kinds(played)
+        right = [s for at, s in enumerate(game) if at not in not_right] if not_right else game
+        if self._known.listed:
+            self._note_kinds(right, played.mistakes.values())
         sampling = self.steps > _IN_FULL
-        for index, exchange in enumerate(compared if self._unseen else ()):
-            routine = isinstance(exchange.request, _ROUTINE) and not exchange.error
-            if index not in played.wrong and not (sampling and routine and index % _STRIDE):
-                self._credit(exchange)
+        for index, step in enumerate(right if self.unseen else ()):
+            if not (
+                sampling and index % _STRIDE and type(step.request) in _ROUTINE and step.events
+            ):
+                self._credit(step)
+        for judgement in played.mistakes.values():
+            self.unseen -= {*judgement.at_stake} - judgement.passed_over - {*self._known.listed}
 
-    def _note_kinds(self, played: Played) -> None:
-        kinds = [exchange.kind for exchange in played.game[: played.compared]]
+    def _note_kinds(self, right: list[Exchange], mistakes: Iterable[Judgement]) -> None:
+        kinds = {step.kind: step for step in right}
         self._kinds.update(kinds)
-        last = played.mistakes[max(played.mistakes)] if played.astray else None
-        if last and took_another_course(last):
-            del kinds[-len(last.steps or (last,)) :]
+        self._on_course.update(map(_consequences, kinds))
+        for step in (*kinds.values(), *(step for step in right if type(step.request) is Grab)):
+            self._known.saw(step)
+        for judgement in mistakes:
+            self._kinds.update(step.kind for step in judgement.steps)
+            self._known.saw(judgement.asked, judgement.finding)
+            kind = _consequences(judgement.asked.kind)
             # A request that must be refused has no further consequences to get wrong.
-            for step in () if last.exchange.error else (last.steps or (last.exchange,)):
-                self._off_course[_consequences(step.kind)].update(rules_exercised(step))
-        self._judged.update(map(_consequences, {*kinds}))
+            if judgement.passed_over and not judgement.asked.error:
+                self._passed_over[kind] |= judgement.passed_over
+            else:
+                self._on_course.add(kind)
 
-    def _credit(self, exchange: Exchange) -> None:
-        rules = rules_exercised(exchange, self._unseen)
-        if self._shuffles and isinstance(exchange.request, Deal):
+    def _credit(self, step: Exchange) -> None:
+        rules = rules_exercised(step, self.unseen)
+        if self._shuffles and isinstance(step.request, Deal):
             rules.append("deal.deck")  # Its own deck was the 52 cards, and it is sent no other.
-        if self._shuffles and exchange.error == "stock_empty" and exchange.before:
+        if self._shuffles and step.error == "stock_empty" and step.before:
             # By refusing the draw, such a port also shows that it holds back its reshuffle.
-            held_back = answer(exchange.before, Reshuffle(exchange.before.discard))
+            held_back = answer(step.before, Reshuffle(step.before.discard))
             rules += rules_exercised(held_back)[:1] if held_back.error else []
         if rules:
-            self._unseen = self._unseen.difference(rules)
+            self.unseen = self.unseen.difference(rules)
 
     @property
     def untested(self) -> set[str]:
-        return self._beyond | self._unseen | (set() if self.steps else _BY_ANY_REPLY)
+        return self._beyond | self.unseen | (set() if self.steps else _BY_ANY_REPLY)
 
-    @property
-    def masked(self) -> set[str]:
-        """The rules at stake in each kind of step in which the port always took another course."""
-        never = self._off_course.keys() - self._judged
-        return {rule for kind in never for rule in self._off_course[kind]}
+    def passed_over(self) -> set[str]:
+        """The rules in each kind of step in which the port always took another course."""
+        never = self._passed_over.keys() - self._on_course
+        return {rule for kind in never for rule in self._passed_over[kind]}
 
-    def never_reached(self, planned: Iterable[Exchange]) -> Collection[str]:
-        """The rule most at stake in each kind of planned step that was never compared."""
-        missing = {e.kind: e for e in planned if e.kind not in self._kinds}
-        return {rules_exercised(exchange)[0] for exchange in missing.values()}
+    def out_of_reach(self, planned: Iterable[Exchange]) -> set[str]:
+        """The untested rules of a right port's games, and the first of each kind of step unseen."""
+        rules: set[str] = set()
+        waits_for_deals = any("not_dealt" in kind for kind in self._kinds)
+        for step in planned:
+            # A port that deals unasked is never between rounds, through no failure of its own.
+            if step.starts_game or (step.error == "not_dealt" and not waits_for_deals):
+                continue
+            rules.update(rules_exercised(step, self.unseen))
+            if step.kind not in self._kinds:
+                rules.add(rules_exercised(step)[0])
+        return rules
 
 
 def _consequences(kind: Kind) -> Kind:

@@ -1,4 +1,4 @@
-"""Finds the house rules under which a wrong answer would be right."""
+"""Finds the entries of `hello` under which a wrong reply would be right."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -6,88 +6,106 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons_verify.conformance.failures import PortFailure
-from spoons_verify.conformance.live import without_cards
-from spoons_verify.conformance.oracle import Mistake
-from spoons_verify.play.capabilities import Capabilities
+from spoons_verify.conformance.oracle import without_cards
 from spoons_verify.protocol.exchange import answer
 from spoons_verify.protocol.options import OPTIONS
-from spoons_verify.referee.compare import ignores_a_grab, plainly_agrees
+from spoons_verify.referee.compare import ignores_a_grab
 from spoons_verify.referee.differences import typed
-from spoons_verify.referee.shuffles import settle
+from spoons_verify.referee.judge import Judgement, is_right
 
 Values = Mapping[str, str]
 """Some fields of the rules."""
+
+HABITS = {
+    "slow_grabs": "avoid",
+    "stealth": "avoid",
+    "leftovers": "avoid",
+    "grabs": "unasked",
+    "draws": "unasked",
+    "shuffles": "features",
+}
+"""The entries that change what a right reply is, each with its key. The least wanted come first."""
 
 _SINGLES = [{name: value} for name, option in OPTIONS.items() for value in option.values]
 _PAIRS = [one | other for one in _SINGLES for other in _SINGLES if [*one] < [*other]]
 
 
-class OtherRules(Struct, frozen=True):
+class Explanation(Struct, frozen=True):
     """`complete` says that the values also explain the other mistakes of the same kind."""
 
     values: Values
-    complete: bool
+    habits: frozenset[str] = frozenset()
+    complete: bool = True
     ignored: bool = False
-    """The answer is right only if an ignored grab is taken for a refused one."""
+    """The reply is right only if an ignored grab is taken for a refused one."""
 
 
-def explanations(fault: PortFailure, capabilities: Capabilities) -> list[OtherRules]:
-    """Each value that makes the answer right or, failing that, each pair of values."""
-    if fault.breakdown or not (mistake := fault.mistake) or not mistake.exchange.before:
+def explanations(failure: PortFailure) -> list[Explanation]:
+    if failure.breakdown or not failure.mistake:
         return []
+    found = explanations_of(failure.mistake)
+    return [replace(each, complete=_explain_all(failure.alike, each.values)) for each in found]
+
+
+def explanations_of(mistake: Judgement) -> list[Explanation]:
+    """The simplest: one house rule, or two, or failing that some habits with as few as may be."""
     ignored = is_ignored_grab(mistake)
-    for candidates in _SINGLES, _PAIRS:
-        if found := [*_explaining(mistake, capabilities, candidates)]:
-            return [
-                OtherRules(v, _explain_all(fault.alike, capabilities, v), ignored) for v in found
-            ]
+    no_rule: list[dict[str, str]] = [{}]
+    for habits, candidates in ((), _SINGLES), ((), _PAIRS), (HABITS, no_rule), (HABITS, _SINGLES):
+        if found := [*_explaining(mistake, candidates, habits)]:
+            return [Explanation(v, _needed(mistake, v, habits), ignored=ignored) for v in found]
     return []
 
 
-def disputed(found: Iterable[OtherRules]) -> set[str]:
+def disputed(found: Iterable[Explanation]) -> set[str]:
     """The options of which different answers call for different values."""
     pairs = {pair for each in found for pair in each.values.items()}
     return {name for name, value in pairs for other, its in pairs if name == other and value != its}
 
 
-def is_ignored_grab(mistake: Mistake) -> bool:
-    return ignores_a_grab(mistake.exchange, typed(mistake.said)[0])
+def is_ignored_grab(mistake: Judgement) -> bool:
+    return ignores_a_grab(mistake.asked, typed(mistake.said)[0])
 
 
-def right_with_word(mistake: Mistake, capabilities: Capabilities, word: str) -> bool:
+def right_with_word(mistake: Judgement, word: str) -> bool:
     """Whether that word explains the answer, perhaps with one option."""
-    return any(
-        _right_under(mistake, capabilities, {"word": word} | more) for more in ({}, *_SINGLES)
-    )
+    return any(_right_under(mistake, {"word": word} | more, HABITS) for more in ({}, *_SINGLES))
 
 
 def _explaining(
-    mistake: Mistake, capabilities: Capabilities, each: Iterable[Values]
+    mistake: Judgement, each: list[dict[str, str]], habits: Iterable[str]
 ) -> Iterator[Values]:
-    assert mistake.exchange.before
-    rules = mistake.exchange.before.rules
+    state = mistake.whole.before
     for values in each:
-        changed = all(getattr(rules, name) != value for name, value in values.items())
-        if changed and _right_under(mistake, capabilities, values):
+        changed = all(state and getattr(state.rules, n) != value for n, value in values.items())
+        if changed and _right_under(mistake, values, habits):
             yield values
 
 
-def _explain_all(mistakes: Iterable[Mistake], capabilities: Capabilities, values: Values) -> bool:
+def _needed(mistake: Judgement, values: Values, habits: Iterable[str]) -> frozenset[str]:
+    needed = frozenset(habits)
+    for habit in habits:
+        if _right_under(mistake, values, needed - {habit}):
+            needed -= {habit}
+    return needed
+
+
+def _explain_all(mistakes: Iterable[Judgement], values: Values) -> bool:
     """A second difference of house rule may have had a part in some of the mistakes."""
     choices = [values, *({**more, **values} for more in _SINGLES if more.keys() - values.keys())]
-    return all(any(_right_under(each, capabilities, v) for v in choices) for each in mistakes)
+    return all(any(_right_under(each, v, HABITS) for v in choices) for each in mistakes)
 
 
-def _right_under(mistake: Mistake, capabilities: Capabilities, values: Values) -> bool:
-    state, request, scope = mistake.whole.before, mistake.exchange.request, mistake.scope
-    said, garbled = typed(mistake.said)
-    if state is None or mistake.exchange.starts_game or {*garbled} - {"events"}:
+def _right_under(mistake: Judgement, values: Values, habits: Iterable[str]) -> bool:
+    state, asked, scope = mistake.whole.before, mistake.asked, mistake.scope
+    if values and (state is None or asked.starts_game):
         return False
-    other = replace(state, rules=replace(state.rules, **values))
-    if any(seat.letters >= len(other.rules.word) for seat in other.seats):
+    other = state and replace(state, rules=replace(state.rules, **values))
+    if other and any(seat.letters >= len(other.rules.word) for seat in other.seats):
         return False
-    if ignores_a_grab(mistake.exchange, said):
-        return answer(other, request).error == "too_early" != mistake.exchange.error
-    if capabilities.shuffles:
-        return bool(settle(other, without_cards(request), said, scope))
-    return plainly_agrees(answer(other, request), said, scope)
+    if is_ignored_grab(mistake):
+        return answer(other, asked.request).error == "too_early" != asked.error
+    avoid = {habit for habit in habits if HABITS[habit] == "avoid"}
+    scope = replace(scope, avoid=scope.avoid | avoid, unasked=scope.unasked | {*habits} - avoid)
+    request = without_cards(asked.request) if "shuffles" in scope.unasked else asked.request
+    return is_right(other, request, mistake.said, scope)

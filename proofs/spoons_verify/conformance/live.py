@@ -1,20 +1,28 @@
-"""Plays a script on a port while it is being written, and learns each shuffle from the replies.
+"""Plays a script on a port while it is being written, and goes on from what the port really did.
 
-Requests go ahead of their replies as usual, but for those with which a shuffle may come.
+Requests go ahead of their replies as usual, but for those whose outcome cannot be foreseen.
 """
 
+from collections import deque
 from collections.abc import Sequence
-from functools import partial
+from contextlib import suppress
 
-from spoons import Deal, Reshuffle, can_reshuffle
-from spoons_verify.conformance.oracle import Mistake, Oracle, Played, judged_with_shuffles
-from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.conformance.port.conversation import Port, RawReply
-from spoons_verify.play.capabilities import Capabilities, prompts_reshuffle
-from spoons_verify.protocol.exchange import Exchange, Request, answer
-from spoons_verify.protocol.own_shuffles import OwnDeal, OwnReshuffle, OwnShuffle
-from spoons_verify.referee.misshuffles import judge_shuffled
-from spoons_verify.referee.shuffles import Steps, asked_in, filled_in, settle
+from msgspec.structs import replace
+
+from spoons import Reshuffle, can_reshuffle
+from spoons_verify.conformance.oracle import Oracle, Played
+from spoons_verify.conformance.port.conversation import Port
+from spoons_verify.play.capabilities import (
+    Capabilities,
+    Kind,
+    deals_four,
+    holders,
+    prompts_reshuffle,
+    race_is_on,
+)
+from spoons_verify.play.following import Follower
+from spoons_verify.protocol.exchange import Exchange, Game, answer
+from spoons_verify.referee.unasked import Steps
 
 BATCH = 24
 """Requests are posted this many at a time, so that the port works while more are written."""
@@ -24,7 +32,7 @@ AHEAD = 400
 
 
 class Astray(Exception):
-    """The port's state is wrong, or the port broke down, so the script cannot go on."""
+    """The script cannot go on: the port broke down, or is not in a state to play on from."""
 
 
 class Enough(Exception):
@@ -32,128 +40,136 @@ class Enough(Exception):
 
 
 class LiveTable:
-    """A table for a `Script`.
+    """A table for a `Script`. In `lockstep`, it is known which request a port died of."""
 
-    A port without the feature `shuffles` is sent decks and orders as usual. For the types of action
-    in `misread`, the table goes on from whichever shuffle that port made of them.
-    """
-
-    def __init__(
-        self, port: Port, capabilities: Capabilities, misread: tuple[type, ...] = ()
-    ) -> None:
-        self._port, self._marker = port, Oracle(port, capabilities)
-        self._shuffles, self._misread = capabilities.shuffles, misread
+    def __init__(self, port: Port, capabilities: Capabilities, *, lockstep: bool = False) -> None:
+        self._port, self._oracle = port, Oracle(port, capabilities)
+        self._capabilities, self._lockstep = capabilities, lockstep
         self._games: list[Played] = []
-        self._played, self._posted = Played([]), 0
+        self._unsent: list[Exchange] = []
+        self.misplayed: set[Kind] = set()
+        """The kinds of step that have left the port in a wrong state, and so are waited for."""
+        self.played = Played(deque())
+        """The present game."""
         self.steps_left: float = float("inf")
 
-    def __call__(self, exchange: Exchange) -> Sequence[Exchange]:
-        if exchange.starts_game:
-            self.flush()
-            if self.steps_left <= 0:
-                raise Enough
-            self._played, self._posted = Played([]), 0
-            self._games.append(self._played)
+    def __call__(self, meant: Exchange) -> Sequence[Exchange]:
+        """The steps that came of the request. The last one leads to the port's own state."""
+        if meant.starts_game:
+            self._start()
         self.steps_left -= 1
-        if self._may_shuffle(exchange):
-            steps = self._wait_for(exchange)
-            if self._shuffles and (state := steps[-1].after) and prompts_reshuffle(steps[-1]):
-                steps += self._wait_for(answer(state, Reshuffle(state.discard)))
-            return steps
-        game = self._played.game
-        game.append(exchange)
-        if len(game) - self._posted >= BATCH:
+        if self._must_wait(meant):
+            return self._wait_for(meant)
+        self._unsent.append(meant)
+        if len(self._unsent) >= BATCH:
             self._post()
-            if len(game) - self._played.answered > AHEAD:
-                self._read(len(game) - AHEAD // 2)
-        return (exchange,)
+            if len(self.played.pending) > AHEAD:
+                self._read(leave=AHEAD // 2)
+        return (meant,)
 
     def flush(self) -> None:
         """Read every reply that is still due."""
-        if self._played.answered < len(self._played.game) and not self._played.breakdown:
+        if not self.played.breakdown:
             self._post()
-            self._read(len(self._played.game))
-
-    @property
-    def played(self) -> Played:
-        """The present game."""
-        return self._played
+            self._read(leave=0)
 
     def take(self) -> list[Played]:
         """The games since the last call."""
         games, self._games = self._games, []
         return games
 
-    def _may_shuffle(self, exchange: Exchange) -> bool:
-        before, after = exchange.before, exchange.after
-        if not self._shuffles:
-            return isinstance(exchange.request, self._misread) and not exchange.error
-        if after is before or before is None or after is None:
-            return after is not before or prompts_reshuffle(exchange)
-        if "deal" in (before.phase, after.phase):
+    def _start(self) -> None:
+        self.flush()
+        if self.steps_left <= 0:
+            raise Enough
+        self.played = Played(deque())
+        self._games.append(self.played)
+
+    def _must_wait(self, meant: Exchange) -> bool:
+        before, after, unasked = meant.before, meant.after, self._capabilities.unasked
+        if self._lockstep or (self.misplayed and meant.kind in self.misplayed):
             return True
-        return not (before.stock and after.stock) and (
-            can_reshuffle(before) or can_reshuffle(after)
-        )
+        shuffles = self._capabilities.shuffles
+        if after is before or after is None:
+            return shuffles and prompts_reshuffle(meant)
+        if "draws" in unasked or ("grabs" in unasked and (holders(after) or race_is_on(after))):
+            return True
+        if not shuffles:
+            return False
+        if before is None or "deal" in (before.phase, after.phase):
+            return True
+        run_out = not (before.stock and after.stock)
+        return run_out and (can_reshuffle(before) or can_reshuffle(after))
 
-    def _post(self, *more: Request | OwnShuffle) -> None:
-        game = self._played.game
-        self._port.post([*(exchange.request for exchange in game[self._posted :]), *more])
-        self._posted = len(game) + len(more)
+    def _post(self) -> None:
+        self.played.pending += self._unsent
+        self._port.post([self._oracle.as_sent(step.request) for step in self._unsent])
+        self._unsent.clear()
 
-    def _read(self, end: int) -> None:
-        played = self._played
-        self._marker.read(played, end)
-        if played.astray and not played.breakdown:
-            self._marker.read(played, self._posted)
-        if played.astray or played.breakdown:
-            if not played.breakdown:
-                del played.game[self._posted :]
-            raise Astray
+    def _read(self, leave: int) -> None:
+        """A script cannot take back what it wrote beyond a surprise, but it can wait next time."""
+        played, strayed_by = self.played, self.played.strayed_by
+        self._oracle.read(played, len(played.pending) - leave)
+        if played.strayed_by is strayed_by and not played.breakdown:
+            return
+        if not played.breakdown:
+            self._oracle.read(played, len(played.pending))
+        self.misplayed |= played.misplayed()
+        raise Astray
 
     def _wait_for(self, meant: Exchange) -> Steps:
-        played, own = self._played, without_cards(meant.request)
-        self._post(own if self._shuffles else meant.request)
-        played.game.append(meant)
-        index = len(played.game) - 1
-        self._read(index)
-        try:
-            reply = self._port.receive()
-            steps = self._judged(meant, own, reply) if self._shuffles else self._relearn(own, reply)
-        except Breakdown as breakdown:
-            played.breakdown = self._port.broken_by(breakdown)
-            raise Astray from None
-        played.game[index:] = steps
-        played.unasked += len(steps) - 1
-        self._posted = played.answered = played.compared = len(played.game)
-        if played.astray:
+        played = self.played
+        self._unsent.append(meant)
+        self._post()
+        if len(played.pending) > 1:
+            self._read(leave=1)
+        first = len(played.game)
+        self._oracle.read(played, 1)
+        steps = tuple(played.game[first:])
+        if played.breakdown or played.astray:
             raise Astray
+        self.steps_left -= sum(map(is_unasked_move, steps))
+        if not self._capabilities.takes_dealt_four and any(map(deals_four, steps)):
+            raise Astray
+        if played.strayed_by:
+            steps = (*steps[:-1], replace(steps[-1], after=played.own_state))
+        state = steps[-1].after
+        if self._capabilities.shuffles and state and prompts_reshuffle(steps[-1]):
+            steps += self._wait_for(answer(state, Reshuffle(state.discard)))
         return steps
 
-    def _judged(self, meant: Exchange, request: Request | OwnShuffle, reply: RawReply) -> Steps:
-        port, played, before = self._port, self._played, meant.before
-        if reply.outcome and (steps := settle(before, request, reply.outcome, port.scope)):
-            return steps
-        said = reply.record()
-        steps, finding = judge_shuffled(before, request, said, port.scope)
-        if finding:
-            first = len(played.game) - 1
-            played.wrong.update(range(first, first + len(steps)))
-            again = partial(judged_with_shuffles, before, request)
-            mistake = Mistake(finding, asked_in(steps), said, port.scope, again, steps)
-            played.note(first + len(steps) - 1, mistake, port.stderr())
-        return steps
 
-    def _relearn(self, request: Request | OwnShuffle, reply: RawReply) -> Steps:
-        game = self._played.game
-        before, shown = game[-1].before, reply.outcome.state if reply.outcome else None
-        game[-1] = answer(before, filled_in(request, before, shown))
-        self._marker.look_closer(self._played, len(game) - 1, reply)
-        return (game[-1],)
+def is_unasked_move(step: Exchange) -> bool:
+    """A draw or a grab counts as a step of the run, whoever made it. A shuffle does not."""
+    return step.unasked and hasattr(step.request, "player")
 
 
-def without_cards(request: Request) -> Request | OwnShuffle:
-    """The request as a port that shuffles for itself is sent it."""
-    if isinstance(request, Deal):
-        return OwnDeal()
-    return OwnReshuffle() if isinstance(request, Reshuffle) else request
+def play_recorded(
+    port: Port, capabilities: Capabilities, game: Game, *, lockstep: bool = False
+) -> Played:
+    """Play one game that is written already, as nearly as the port's own steps let it be."""
+    if not (lockstep or capabilities.takes_own_steps):
+        oracle = Oracle(port, capabilities)
+        oracle.send(game)
+        return oracle.collect()
+    if not capabilities.takes_own_steps:
+        return _one_by_one(Oracle(port, capabilities), game)
+    table, follower = LiveTable(port, capabilities, lockstep=lockstep), Follower(capabilities)
+    with suppress(Astray):
+        for recorded in game:
+            if step := follower.step_for(recorded):
+                follower.saw(table(step))
+        if closing := follower.closing_step():
+            table(closing)
+        table.flush()
+    return table.played
+
+
+def _one_by_one(oracle: Oracle, game: Game) -> Played:
+    played = Played(deque())
+    for step in game:
+        if not played.breakdown:
+            played.pending.append(step)
+            oracle.port.post((step.request,))
+            oracle.read(played, 1)
+    return played

@@ -30,8 +30,9 @@ class RunOptions(Struct, frozen=True):
             words += ["--replay", replay]
         else:
             words += ["--seed", str(self.seed)]
-            words += ["--steps", str(self.steps)] * (self.steps != usual.steps)
+            words += ["--steps", str(self.steps)] if self.steps != usual.steps else []
         words += ["--save", save] if save else []
         words += ["--known-failures", self.known_file] if self.known_file else []
-        words += ["--timeout", f"{self.timeout:g}"] * (self.timeout != usual.timeout)
-        return [*words, *["--strict"] * self.strict, "--", *self.command]
+        words += ["--timeout", f"{self.timeout:g}"] if self.timeout != usual.timeout else []
+        words += ["--strict"] if self.strict else []
+        return [*words, "--", *self.command]

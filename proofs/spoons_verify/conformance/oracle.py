@@ -1,77 +1,58 @@
-"""Compares a port's replies with the games that it was sent."""
+"""Reads a port's replies, has each judged, and keeps track of the state that the port is in."""
 
 from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from operator import eq
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from spoons import Move, State
-from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.conformance.port.connection import ID_ONLY
+from spoons import Deal, Move, Reshuffle, State
+from spoons.rules import Proposal
+from spoons_verify.conformance.port.breakdowns import Breakdown, is_reply, no_reply
 from spoons_verify.conformance.port.conversation import Port, RawReply
-from spoons_verify.play.capabilities import Capabilities
-from spoons_verify.protocol import codec
+from spoons_verify.play.capabilities import Capabilities, Kind
+from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer
-from spoons_verify.protocol.own_shuffles import OwnShuffle
-from spoons_verify.referee.compare import STATE_ONLY, Scope, plainly_agrees
-from spoons_verify.referee.findings import Finding, judge
-from spoons_verify.referee.misshuffles import judge_shuffled
-from spoons_verify.referee.shuffles import Steps, joined
+from spoons_verify.protocol.own_shuffles import OwnDeal, OwnReshuffle, OwnShuffle
+from spoons_verify.referee.compare import Scope, plainly_agrees
+from spoons_verify.referee.judge import Judgement, judge
+from spoons_verify.referee.restoring import believed
+from spoons_verify.referee.shuffled import dealt_anew
 from spoons_verify.referee.stakes import rules_exercised
-
-
-class Mistake(Struct, frozen=True):
-    """A wrong reply to the request of `exchange`. `judge` tells what is wrong with any other."""
-
-    finding: Finding
-    exchange: Exchange
-    said: codec.Json
-    scope: Scope
-    judge: Callable[[codec.Json, Scope], Finding | None]
-    steps: Steps = ()
-    """All that the reply stands for, if shuffles may have come with the request."""
-    sent: codec.Json | None = None
-    """The reply as it came, if a known failure has been put right in `said`."""
-
-    @property
-    def whole(self) -> Exchange:
-        """From the state that the port last showed to the one that it should show now."""
-        return joined(self.steps or (self.exchange,))
-
-    def mislisted(self) -> set[Move]:
-        """The moves that a reply to `legal` wrongly has or lacks, if it is well formed."""
-        with suppress(ValueError, TypeError):
-            listed = msgspec.convert(self.said.get("moves"), list[Move])
-            return {*listed} ^ {*(self.exchange.moves or ())}
-        return set()
+from spoons_verify.referee.unasked import Steps, settle
 
 
 class Played(Struct):
-    """How a game went. Once the port's state has gone astray, no more steps are compared.
+    """How a game went. `game` has the right answer to each step, from the state that the port had.
 
-    `answered`, `compared` and the indexes count exchanges, unasked shuffles among them.
+    The indexes count its steps, the unasked ones among them.
     """
 
-    game: Game
-    answered: int = 0
-    compared: int = 0
-    unasked: int = 0
-    mistakes: dict[int, Mistake] = {}
+    pending: deque[Exchange]
+    """The steps whose replies are still to be read, as they were planned."""
+    game: Game = []
+    mistakes: dict[int, Judgement] = {}
+    """Each wrong reply, by the last of the steps that it stands for."""
     wrong: set[int] = set()
-    """The mistakes, and the steps that only repeat one of them."""
-    astray: bool = False
+    """The steps of those replies, and the steps that only repeat a mistake."""
+    unjudged: set[int] = set()
+    strayed_by: Judgement | None = None
+    """The last reply that left the port in another state than the rules do."""
+    own_state: State | None = None
+    """From then on, the state that the port is in, or None while no game could be in that."""
     breakdown: Breakdown | None = None
     stderr: list[str] = []
 
-    def note(self, index: int, mistake: Mistake, stderr: list[str]) -> None:
-        self.mistakes[index], self.astray = mistake, not mistake.finding.in_step
-        self.wrong.add(index)
-        self.stderr = stderr
+    @property
+    def astray(self) -> bool:
+        """Whether nothing can be judged."""
+        return self.strayed_by is not None and self.own_state is None
+
+    def misplayed(self) -> set[Kind]:
+        """The kinds of step that left the port in a wrong state."""
+        return {each.asked.kind for each in self.mistakes.values() if not each.finding.in_step}
 
 
 class Oracle:
@@ -88,91 +69,144 @@ class Oracle:
 
     def collect(self) -> Played:
         """Read the replies to the oldest game that has been sent."""
-        played = Played(self.unanswered[0])
-        self.read(played, len(played.game))
+        played = Played(deque(self.unanswered[0]))
+        self.read(played, len(played.pending))
         if not played.breakdown:
             self.unanswered.popleft()
         return played
 
-    def play(self, game: Game, *, lockstep: bool = False) -> Played:
-        """Play one game. In lockstep, it is known which request a port died of."""
-        if not lockstep:
-            self.send(game)
-            return self.collect()
-        played = Played(game)
-        for end, exchange in enumerate(game, 1):
-            if not played.breakdown:
-                self.port.post((exchange.request,))
-                self.read(played, end)
-        return played
-
-    def read(self, played: Played, end: int) -> None:
-        """Read and compare the replies that are still due for `played.game[:end]`."""
-        port, scope = self.port, self.port.scope
+    def read(self, played: Played, replies: int) -> None:
+        """Read and judge the next few replies."""
+        port, scope, pending = self.port, self.port.scope, played.pending
         if not played.mistakes:
             self._repeated.clear()
         try:
-            for index in range(played.answered, end):
-                if played.astray:
-                    port.next_reply(ID_ONLY)
+            for _ in range(replies):
+                planned, reply = pending[0], port.receive()
+                said = None if played.strayed_by else reply.outcome
+                if said and plainly_agrees(planned, said, scope):
+                    played.game.append(planned)
                 else:
-                    exchange, reply = played.game[index], port.receive()
-                    if not (reply.outcome and plainly_agrees(exchange, reply.outcome, scope)):
-                        self.look_closer(played, index, reply)
-                    played.compared += 1
-                played.answered += 1
+                    self._look_closer(played, planned, reply)
+                pending.popleft()
         except Breakdown as breakdown:
             played.breakdown = port.broken_by(breakdown)
 
-    def look_closer(self, played: Played, index: int, reply: RawReply) -> None:
-        exchange, port = played.game[index], self.port
-        if exchange.moves is not None and (self._capabilities.avoid or self._capabilities.shuffles):
-            exchange, reply = self._without_spared_moves(exchange, reply)
-        # Judging is slow, so a sort of step that goes wrong in the same way again is not judged.
-        sort = (exchange.kind, *rules_exercised(exchange), _shape(exchange, reply, port.scope))
-        again = sort in self._repeated and exchange.moves is None
-        if again and reply.outcome and plainly_agrees(exchange, reply.outcome, STATE_ONLY):
-            played.wrong.add(index)
-        elif finding := port.judge(exchange, reply):
-            self._repeated.add(sort)
-            said, verdict = reply.record(), partial(judge, exchange)
-            if self._capabilities.shuffles and exchange.moves is None:
-                # No shuffle may come here, and that is the thing to say if one did.
-                verdict = partial(judged_with_shuffles, exchange.before, exchange.request)
-                finding = verdict(said, port.scope) or finding
-            played.note(index, Mistake(finding, exchange, said, port.scope, verdict), port.stderr())
+    def as_sent(self, request: Request) -> Request | OwnShuffle:
+        return without_cards(request) if self._capabilities.shuffles else request
 
-    def _without_spared_moves(
-        self, exchange: Exchange, reply: RawReply
-    ) -> tuple[Exchange, RawReply]:
-        request, record = exchange.request, reply.record()
+    def _look_closer(self, played: Played, step: Exchange, reply: RawReply) -> None:
+        if played.strayed_by and played.own_state and step.before is not played.own_state:
+            step = answer(played.own_state, step.request)
+            if not self._capabilities.allows(step):
+                played.own_state = None
+        if played.astray:
+            _pass_over(played, step, reply.outcome)
+            return
+        if step.moves is not None and (self._capabilities.avoid or self._capabilities.shuffles):
+            reply = self._with_our_spared_moves(step, reply)
+        request, scope = self.as_sent(step.request), self.port.scope
+        if reply.outcome and (steps := settle(step.before, request, reply.outcome, scope)):
+            _follow(played, steps, steps[-1].after)
+        elif self._is_repeated(step, reply.outcome):
+            played.wrong.add(len(played.game))
+            _follow(played, (step,), step.after)
+        else:
+            self._note(played, self._judged(played, step, reply))
+
+    def _judged(self, played: Played, step: Exchange, reply: RawReply) -> Judgement:
+        said, last = reply.record(), played.game[-1] if played.game else None
+        request, scope = self.as_sent(step.request), self.port.scope
+        judgement = judge(step.before, request, said, scope, or_from=last.after if last else None)
+        if not judgement.findings:
+            return judgement
+        first = judgement.finding
+        if not is_reply(said):
+            first = replace(first, message=first.message + no_reply(reply.line))
+        if last and isinstance(last.request, Proposal) and last.error and _is_wiped(judgement):
+            words = f"the refused new did not leave the old game as it was: {first.message}"
+            first = replace(first, rule="protocol.games", message=words, in_step=False)
+            return replace(judgement, findings=[first], after=None)
+        return replace(judgement, findings=[first, *judgement.findings[1:]])
+
+    def _note(self, played: Played, judgement: Judgement) -> None:
+        if judgement.findings:
+            steps = range(len(played.game), len(played.game) + len(judgement.steps))
+            played.wrong.update(steps)
+            played.mistakes[steps[-1]], played.stderr = judgement, self.port.stderr()
+        if judgement.after is not judgement.steps[-1].after:
+            played.strayed_by = judgement
+        _follow(played, judgement.steps, judgement.after)
+
+    def _is_repeated(self, step: Exchange, said: wire.Outcome | None) -> bool:
+        """Judging is slow, so the same wrong code or event is judged only once in a game."""
+        scope = self.port.scope
+        state_only = replace(scope, codes=False, events=False)
+        if not (said and step.moves is None and plainly_agrees(step, said, state_only)):
+            return False
+        sort = (step.kind, *rules_exercised(step), _shape(step, said, scope))
+        again = sort in self._repeated
+        self._repeated.add(sort)
+        return again
+
+    def _with_our_spared_moves(self, step: Exchange, reply: RawReply) -> RawReply:
+        """The port may list the moves that it is spared, or not."""
+        request, record = step.request, reply.record()
         assert isinstance(request, Ask)
+        if not isinstance(record.get("moves"), list):
+            return reply
 
-        def counts(listed: object) -> bool:
+        def is_spared(listed: object) -> bool:
             with suppress(ValueError, TypeError):
                 move: Move = msgspec.convert(listed, Move)
                 if move.player == request.player:
-                    return not self._capabilities.spares(answer(exchange.before, move))
-            return True
+                    return self._capabilities.spares(answer(step.before, move))
+            return False
 
-        if isinstance(record.get("moves"), list):
-            record["moves"] = list(filter(counts, record["moves"]))
-        due = tuple(move for move in exchange.moves or () if counts(codec.as_json(move)))
-        return replace(exchange, moves=due), RawReply(codec.encode(record), None)
+        kept = [move for move in record["moves"] if not is_spared(move)]
+        record["moves"] = [*kept, *filter(is_spared, codec.as_json(step.moves))]
+        return RawReply(codec.encode(record), None)
 
 
-def _shape(exchange: Exchange, reply: RawReply, scope: Scope) -> object:
+def without_cards(request: Request) -> Request | OwnShuffle:
+    """The request as a port that shuffles for itself is sent it."""
+    if isinstance(request, Deal):
+        return OwnDeal()
+    return OwnReshuffle() if isinstance(request, Reshuffle) else request
+
+
+def _follow(played: Played, steps: Steps, state: State | None) -> None:
+    played.game += steps
+    played.own_state = state
+
+
+def _pass_over(played: Played, step: Exchange, said: wire.Outcome | None) -> None:
+    """Judging starts again between rounds, unless even the game's rules are in doubt."""
+    played.unjudged.add(len(played.game))
+    played.game.append(step)
+    assert played.strayed_by
+    if isinstance(played.strayed_by.asked.request, Proposal):
+        return
+    if said and said.state and said.state.phase != "play" and step.after:
+        played.own_state = believed(said.state, step.after.rules)
+
+
+def _is_wiped(judgement: Judgement) -> bool:
+    """Whether a wrong reply has nothing of the game, as it was or as it should be now."""
+    whole, shown = judgement.whole, judgement.finding.state
+    if not (whole.before and whole.after and whole.events) or judgement.finding.in_step:
+        return False
+    if shown is None:
+        return bool(judgement.said.get("error"))
+    return all(
+        shown.phase != ours.phase or dealt_anew(ours, shown) for ours in (whole.before, whole.after)
+    )
+
+
+def _shape(step: Exchange, said: wire.Outcome, scope: Scope) -> object:
     """The refusal and the types of the events, each with the fields that are wrong in it."""
-    if not (said := reply.outcome):
-        return None
-    due = {type(event): astuple(event) for event in exchange.events or ()}
+    due = {type(event): astuple(event) for event in step.events or ()}
     return said.error, *(
         (type(event), *map(eq, astuple(event), due.get(type(event), ())))
         for event in (scope.events and said.events) or ()
     )
-
-
-def judged_with_shuffles(
-    before: State | None, request: Request | OwnShuffle, said: codec.Json, scope: Scope
-) -> Finding | None:
-    return judge_shuffled(before, request, said, scope)[1]

@@ -1,19 +1,18 @@
 """Tells the verdict what a run has found. All forms of the report are drawn from that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
 
 from msgspec.structs import replace
 
 from spoons_verify.conformance.coverage import rules_for
 from spoons_verify.conformance.failures import PortFailure
-from spoons_verify.conformance.hints import hints_for
 from spoons_verify.conformance.leaks import leak_trace
 from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.run import RunResult
 from spoons_verify.conformance.saved import saved_as
-from spoons_verify.play.capabilities import EVERYTHING
-from spoons_verify.play.plan import Plan
 from spoons_verify.protocol import wire
+from spoons_verify.protocol.exchange import Exchange, answer_all
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.protocol.trace_format import trace_lines
 from spoons_verify.reports.failure import Failure
@@ -40,10 +39,8 @@ def conclude(verdict: CheckVerdict, report: RunResult, folder: str | None) -> No
     counts = {"steps": report.steps, "games": report.games}
     verdict.fields |= {"port": name, **counts, "finished": report.finished}
     verdict.cover(rules, report.untested, report.stale)
-    capabilities = Plan.for_port(greeting, seed=0).capabilities if greeting else EVERYTHING
-    hints = hints_for(report.faults, capabilities, report.own_word)
-    for fault, its_hints in zip(report.faults, hints, strict=True):
-        verdict.fail(_failure(fault, its_hints, report.settings, folder))
+    for fault, hints in zip(report.faults, chain(report.hints, repeat([])), strict=False):
+        verdict.fail(_failure(fault, hints, report.settings, folder))
     for leak in report.leaks:
         verdict.fail(
             replace(leak, rerun=_rerun(leak.rule, bool(leak.game), report.settings, folder))
@@ -54,6 +51,10 @@ def conclude(verdict: CheckVerdict, report: RunResult, folder: str | None) -> No
         verdict.warn(warning.message, warning.stderr)
     for limit in (*(_limits_of_hello(greeting) if greeting else ()), *report.limits):
         verdict.limit(limit)
+    for limit in _standing_limits(greeting) if greeting else ():
+        verdict.standing_limit(limit)
+    for caveat in report.caveats:
+        verdict.caveat(caveat)
     if report.not_started:
         verdict.error(str(report.not_started))
     name = printable(shorten(name or "the port", 60))
@@ -65,18 +66,28 @@ def traces(report: RunResult) -> dict[str, bytes]:
     leaks = {leak.rule: leak_trace(leak) for leak in report.leaks if leak.game}
     return leaks | {
         fault.finding.rule: b"".join(
-            trace_lines(fault.script, name=fault.finding.rule, description=fault.finding.message)
+            trace_lines(
+                _by_the_rules(fault), name=fault.finding.rule, description=fault.finding.message
+            )
         )
         for fault in sorted(report.faults, key=lambda fault: not fault.known)
         if fault.script
     }
 
 
+def _by_the_rules(fault: PortFailure) -> Iterable[Exchange]:
+    """The kit plays on from a port's wrong state, but a trace cannot."""
+    return (
+        answer_all(step.request for step in fault.script) if fault.after_a_mistake else fault.script
+    )
+
+
 def _summary(report: RunResult, rules: list[str]) -> str:
     excused = [fault.known for fault in report.faults] + [leak.known for leak in report.leaks]
     counts = {"failure": excused.count(False), "known failure": excused.count(True)}
     parts = [counted(number, noun) for noun, number in counts.items() if number]
-    parts += [f"{len(report.stale)} stale"] * bool(report.stale)
+    if report.stale:
+        parts.append(f"{len(report.stale)} stale")
     tested = sum(rule not in report.untested for rule in rules)
     return (
         f"{', '.join(parts) or 'no failures'} in {counted(report.steps, 'step')} of "
@@ -93,18 +104,28 @@ def _limits_of_hello(greeting: wire.Greeting) -> Iterator[str]:
     for field, values in listed.items():
         if field not in OPTIONS or {*values} != {*OPTIONS[field].values}:
             yield f"The port supports only {field} {show(values, 200)}; no other was tested."
-    if greeting.avoid:
-        yield f"The port was spared these situations: {', '.join(greeting.avoid)}."
-    unasked = [name for name, option in OPTIONS.items() if option.added and name not in listed]
-    if unasked := unasked + ["leave"] * (not greeting.offers("leave")):
-        yield f"Additions that the port does not ask for were not tested: {', '.join(unasked)}."
+    if spared := [name for name in greeting.avoid or () if name != "leftovers"]:
+        yield f"The port was spared these situations: {', '.join(spared)}."
+    if greeting.avoids("leftovers"):
+        yield "The port avoids leftovers, so cards that can no longer move were not compared."
+
+
+def _standing_limits(greeting: wire.Greeting) -> Iterator[str]:
+    """What no run looks at, unless the port asks for more."""
+    listed = greeting.listed()
+    unlisted = [name for name, option in OPTIONS.items() if option.added and name not in listed]
+    if not greeting.offers("leave"):
+        unlisted.append("leave")
+    if unlisted:
+        yield f"Additions that the port does not ask for were not tested: {', '.join(unlisted)}."
     if not greeting.offers("view"):
         yield "Secrecy was not tested: without the feature view, the kit sees no player's view."
-    if greeting.offers("shuffles"):
-        yield "The port's own shuffling was checked for the right cards, but not for fairness."
-        yield "Hands were reached by play, so a four of a kind that is dealt was left to chance."
-    else:
+    if not greeting.offers("shuffles"):
         yield "The port's own shuffling was not tested: the kit supplied every deck and order."
+    else:
+        yield "The port's own shuffling was checked for the right cards, but not for fairness."
+        if not greeting.offers("arrange"):
+            yield "Hands were reached by play, so a dealt four of a kind was left to chance."
     yield "Concurrency was not tested: the kit's requests take effect one at a time."
 
 
@@ -123,6 +144,7 @@ def _failure(
         rerun=_rerun(fault.finding.rule, replayable, settings, folder),
         also=sorted(fault.also - {fault.finding.rule}),
         known=fault.known,
+        at_stake={rule for mistake in fault.alike for rule in mistake.at_stake},
         fields={"repeats": fault.repeats, "minimal": fault.minimal, "before": before},
     )
 
@@ -134,6 +156,8 @@ def _remarks(fault: PortFailure) -> Iterator[str]:
     if breakdown and fault.mistake:
         cause = fault.mistake.finding
         yield f"Its state had gone wrong before, under {cause.rule}: {cause.message}."
+    elif fault.after_a_mistake:
+        yield "An earlier reply in this game was wrong too, and play went on from the port's state."
     if fault.repeats == "after_earlier_game":
         yield "This needs an earlier game in the same process."
     if fault.repeats == "no" and breakdown and breakdown.slow:

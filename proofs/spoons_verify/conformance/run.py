@@ -1,18 +1,16 @@
 """A whole run of the kit against one port."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons_verify.conformance.coverage import Coverage, rules_for
-from spoons_verify.conformance.detour import detour
-from spoons_verify.conformance.excuses import Excuses
 from spoons_verify.conformance.failures import PortFailure, broken_off
-from spoons_verify.conformance.hints import RULES_OF_THE_WORD
+from spoons_verify.conformance.hints import RULES_OF_THE_WORD, hints_for
 from spoons_verify.conformance.leaks import LeakTest, find_leaks, leaks_in_file
+from spoons_verify.conformance.live import play_recorded
 from spoons_verify.conformance.options import RunOptions
-from spoons_verify.conformance.oracle import Oracle, Played
 from spoons_verify.conformance.own_word import own_word
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import Launcher
@@ -27,9 +25,10 @@ from spoons_verify.logs.resending import games_to_send
 from spoons_verify.play.plan import Plan
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Game
+from spoons_verify.referee.known import KnownFailures
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.verdict import Caution
-from spoons_verify.text import printable
+from spoons_verify.text import counted, printable
 
 
 class RunResult(Struct):
@@ -48,7 +47,9 @@ class RunResult(Struct):
     limits: list[str] = []
     warnings: list[Caution] = []
     not_started: DoesNotStart | None = None
-    own_word: str | None = None
+    caveats: list[str] = []
+    hints: list[list[str]] = []
+    """For each of the `faults`."""
 
 
 class Run:
@@ -63,8 +64,8 @@ class Run:
         self._settings, self._progress = settings, progress
         self._report = RunResult(settings, untested={*rules_for(None)})
         self._launcher = Launcher(port or settings.command, settings.timeout, self._note_chatter)
-        self._excuses = Excuses(settings.known)
         self._chatter: str | None = None
+        self._saw_every_case = False
 
     def _note_chatter(self, line: str) -> None:
         self._chatter = self._chatter or line
@@ -105,8 +106,6 @@ class Run:
                 games, left_out = games_to_replay(file, exchanges, plan.capabilities)
                 report.limits += left_out
             self._test(port, plan, games)
-        if report.finished and any(f.finding.rule in RULES_OF_THE_WORD for f in report.faults):
-            report.own_word = own_word(self._launcher, plan)
         if port.greeting.offers("view") and report.finished and report.steps and not file:
             seed, steps, budget = settings.seed, settings.steps, settings.budget
             faulty = bool(report.faults)
@@ -138,66 +137,59 @@ class Run:
 
     def _test(self, port: Port, plan: Plan, games: list[Game] | None) -> None:
         report, settings = self._report, self._settings
-        self._tally = Coverage(port.greeting, keeps_kinds=bool(settings.known))
-        known = self._sit(port, plan, settings.steps, None if games is None else iter(games))
-        masking = any(not fault.finding.in_step for samples in known for fault in samples)
-        if games is None and report.finished and (way_round := detour(plan, known)):
-            self._sit(Port(self._launcher), way_round[0], settings.steps, None, way_round[1])
-        report.steps, report.games = self._tally.steps, self._tally.games
-        report.faults = merged(report.faults)
-        report.untested = self._tally.untested
-        self._admit_gaps(plan if games is None else None, masking=masking)
+        known = KnownFailures(settings.known)
+        suspects, coverage = Suspects(known), Coverage(port.greeting, known)
+        session = Session(plan, settings.steps, suspects, coverage, self._progress, games)
+        session.hold(port, self._launcher)
+        report.finished = not (session.gave_up or session.steered)
+        report.steps, report.games = coverage.steps, coverage.games
+        report.untested = coverage.untested
+        report.limits += session.limits()
+        self._warn(session.warnings)
+        found = suspects.examined(self._launcher, plan, settings.budget(), gave_up=session.gave_up)
+        self._take_failures([*found], plan, port.greeting)
+        if session.last_breakdown and not any(fault.breakdown for fault in report.faults):
+            message = f"after its state had gone wrong, {session.last_breakdown}"
+            report.warnings.append(Caution(message, session.last_breakdown.stderr))
+        if games is None:
+            self._admit_gaps(plan, coverage, stopped=session.learns_nothing)
+        if any(fault.known for fault in report.faults):
+            planned = plan.sample() if session.misplayed and games is None else ()
+            self._admit_hidden(coverage.passed_over() | coverage.out_of_reach(planned))
+        # By play, what a port with wrong states gets to depends on the luck of its shuffles.
+        self._saw_every_case = not plan.by_play or (plan.is_played_out and not session.misplayed)
 
-    def _admit_gaps(self, plan: Plan | None, *, masking: bool) -> None:
-        """Say what the run did not get to. A replayed file has no `plan` to fall short of."""
-        report, tally = self._report, self._tally
-        if tally.masked:
-            report.untested |= tally.masked
-            report.limits.append(
-                "In some kinds of step the port never took the course that the rules do, so its "
-                "replies could not be compared in full. The rules at stake there are untested."
-            )
-        if plan is None:
+    def _take_failures(self, found: list[PortFailure], plan: Plan, greeting: wire.Greeting) -> None:
+        report = self._report
+        report.faults = merged(found)
+        spells = report.finished and any(f.finding.rule in RULES_OF_THE_WORD for f in found)
+        word = own_word(self._launcher, plan) if spells else None
+        report.hints = hints_for(report.faults, found, greeting, word)
+
+    def _admit_gaps(self, plan: Plan, coverage: Coverage, *, stopped: bool) -> None:
+        """Say what the run did not get to."""
+        report = self._report
+        if coverage.unjudged:
+            steps = counted(coverage.unjudged, "step")
+            report.limits.append(f"Not judged: {steps} after a state that no game can be in.")
+        if coverage.chose_a_loser:
+            report.limits.append("The port's own grabs kept the kit from choosing who loses.")
+        if stopped or not report.finished:
             return
-        unplayed = ", ".join(str(n) for n in plan.values["players"] if n not in tally.tables)
-        if unplayed and report.finished:
-            report.limits.append(f"No game was played at a table of {unplayed} players.")
-        # With stacked decks, the vectors have every case, however few the steps are.
+        if unplayed := [str(n) for n in plan.values["players"] if n not in coverage.tables]:
+            report.limits.append(f"No game was played at a table of {', '.join(unplayed)} players.")
+        if not plan.is_played_out:
+            report.caveats.append("too short to play every scenario")
         if plan.by_play and not report.faults and (short := ", ".join(plan.cut_short)):
             report.limits.append(f"The steps ran out before every case was played of: {short}.")
-        if masking:
-            report.untested |= {*tally.never_reached(plan.sample())}
-            report.limits.append(
-                "A game is not compared beyond a known failure that leaves its state wrong. "
-                "The rules that no other game reached are untested."
-            )
 
-    def _sit(
-        self,
-        port: Port,
-        plan: Plan,
-        steps: int,
-        games: Iterator[Game] | None,
-        misread: tuple[type, ...] = (),
-    ) -> list[list[PortFailure]]:
-        """Play a plan, look into what went wrong, and return samples of each known failure."""
-        report, suspects = self._report, Suspects(self._excuses, self._report.faults)
-        sitting = Session(plan, steps, suspects, self._record, games, misread)
-        sitting.hold(port, self._launcher)
-        report.finished = not (sitting.gave_up or sitting.steered)
-        self._warn(sitting.warnings)
-        report.limits += [each for each in sitting.limits() if each not in report.limits]
-        budget = self._settings.budget()
-        found = list(suspects.examined(self._launcher, plan, budget, gave_up=sitting.gave_up))
-        report.faults += [fault for fault, _ in found]
-        if sitting.last_breakdown and not any(fault.breakdown for fault, _ in found):
-            message = f"after its state had gone wrong, {sitting.last_breakdown}"
-            report.warnings.append(Caution(message, sitting.last_breakdown.stderr))
-        return [samples for fault, samples in found if fault.known]
-
-    def _record(self, played: Played) -> None:
-        self._tally.add(played)
-        self._progress(self._tally.steps)
+    def _admit_hidden(self, hidden: set[str]) -> None:
+        report = self._report
+        hidden = hidden.difference(*(fault.rules for fault in report.faults))
+        if rules := [rule for rule in rules_for(report.greeting) if rule in hidden]:
+            report.untested |= hidden
+            message = f"known failures kept these rules from being tested: {' '.join(rules)}"
+            report.warnings.append(Caution(message))
 
     def _settle_known(self, *, replayed: bool) -> None:
         """An entry is stale only if its rule was put to the test in a whole run, and held."""
@@ -206,8 +198,10 @@ class Run:
         report.untested.difference_update(*failing)
         idle = [rule for rule in self._settings.known if not any(rule in each for each in failing)]
         tested = {*rules_for(report.greeting)} - report.untested
-        if report.finished and report.steps and not replayed:
+        if report.finished and report.steps and self._saw_every_case and not replayed:
             report.stale = [rule for rule in idle if rule in tested]
+        elif not replayed:
+            report.untested.update(idle)
         if unsure := [rule for rule in idle if rule not in report.stale]:
             report.limits.append(
                 f"This run cannot tell whether these still fail: {' '.join(unsure)}."
@@ -219,7 +213,7 @@ def finds_a_fault(port: Startable, steps: int = RunOptions(()).steps) -> bool:
     try:
         with Port(Launcher(port)) as running:
             plan = Plan.for_port(running.greeting, seed=0)
-            games = map(Oracle(running, plan.capabilities).play, plan.games(steps))
+            games = (play_recorded(running, plan.capabilities, game) for game in plan.games(steps))
             return any(played.mistakes or played.breakdown for played in games)
     except Breakdown:
         return True

@@ -1,21 +1,23 @@
 """One plan played on a port from start to end, on a fresh process after each of a few crashes."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 
 from msgspec.structs import replace
 
 from spoons import Deal
+from spoons_verify.conformance.coverage import Coverage
 from spoons_verify.conformance.failures import broken_off, failures_in
-from spoons_verify.conformance.live import Astray, Enough, LiveTable
+from spoons_verify.conformance.live import Astray, Enough, LiveTable, play_recorded
+from spoons_verify.conformance.luck import Luck
 from spoons_verify.conformance.oracle import Oracle, Played
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.port.conversation import Port
 from spoons_verify.conformance.suspects import Suspects
-from spoons_verify.play.capabilities import Kind
+from spoons_verify.play.capabilities import Kind, deals_four
 from spoons_verify.play.plan import Plan
 from spoons_verify.protocol.exchange import Exchange, Game, Request
 from spoons_verify.reports.verdict import Caution
@@ -30,46 +32,65 @@ HISTORY = 5000
 RESTARTS = 5
 """How often a port is started again after it broke down."""
 
+SPOILT_GAMES, WRONG_REPLIES = 300, 2000
+"""The run stops after so many of either in a row with no further rule tested or broken.
+
+A game is spoilt if it ends in a state that no game can be in. Known failures are not counted among
+the wrong replies.
+"""
+
+_SPOILT_BY_A_REFUSAL = 10
+"""After so many games, a kind of request that must be refused is no longer sent."""
+
 
 class Session:
-    """Plays the `games`, if there are any, and otherwise `steps` steps of the plan."""
+    """Plays the `games`, if there are any, and otherwise `steps` steps of the plan.
+
+    Games are written beforehand for as long as the port keeps to them, which is quickest.
+    """
 
     def __init__(
         self,
         plan: Plan,
         steps: int,
         suspects: Suspects,
-        record: Callable[[Played], None],
-        games: Iterator[Game] | None = None,
-        misread: tuple[type, ...] = (),
+        coverage: Coverage,
+        progress: Callable[[int], None],
+        games: Iterable[Game] | None = None,
     ) -> None:
-        self._plan, self._steps_left, self._misread = plan, float(steps), misread
-        self._suspects, self._record = suspects, record
-        self._games, self._parts = games or plan.games(steps), plan.parts()
+        self._plan, self._steps, self._progress = plan, steps, progress
+        self._suspects, self._coverage = suspects, coverage
+        self._games = self._written_games() if games is None else iter(games)
+        self._scripts, self._live_steps = plan.scripts(), 0.0
         self._history: deque[list[Request]] = deque(maxlen=HISTORY)
         self._fatal: Counter[Kind] = Counter()
-        self._given_capabilities = plan.capabilities
+        self._deals: Counter[int] = Counter()
+        self._luck, self._given_capabilities = Luck(), plan.capabilities
+        self._news, self._spoilt, self._wrong = (0, 0), 0, 0
         self.restarts, self.gave_up, self.steered = 0, False, False
+        self.misplayed: set[Kind] = set()
         self.warnings: list[Caution] = []
         self.last_breakdown: Breakdown | None = None
+
+    @property
+    def learns_nothing(self) -> bool:
+        return self._spoilt >= SPOILT_GAMES or self._wrong >= WRONG_REPLIES
 
     def hold(self, port: Port, launcher: Launcher) -> None:
         """Begin with this port, which has only said hello."""
         try:
-            while breakdown := self._on(port):
-                self.last_breakdown = breakdown
-                # A hang takes a whole timeout each time, and a general fault would only recur.
-                if breakdown.slow or breakdown.general or self.restarts == RESTARTS:
-                    self.gave_up = True
-                    return
-                self.restarts += 1
-                self._history.clear()
-                port = Port(launcher)
+            self._with_restarts(port, launcher)
         except Breakdown as breakdown:
             self.gave_up = True
             self._suspects.add(broken_off(breakdown), [])
         finally:
             self._plan.capabilities = self._given_capabilities
+        if failure := self._luck.failure():
+            self._suspects.add(failure, [])
+        if again := self._deals.total() - len(self._deals):
+            deals = counted(self._deals.total(), "deal")
+            message = f"{again:,} of the port's {deals} repeat an earlier one"
+            self.warnings.append(Caution(f"{message}; is it seeded anew, or never shuffled?"))
 
     def limits(self) -> Iterator[str]:
         if self.restarts:
@@ -79,66 +100,128 @@ class Session:
             yield "The run stopped early, since the port could not go on."
         elif self.steered:
             yield "The kinds of step that the port died of were then no longer sent."
-        else:
-            for name, goal in self._plan.missed.items():
-                yield f"The scenario {name} never got to its end; it missed the goal: {goal}."
+        elif self.learns_nothing:
+            yield "The run stopped early, since it only met the same failures again."
+        elif missed := self._plan.missed:
+            goals = ", ".join(f"{name} ({goal})" for name, goal in missed.items())
+            yield f"These scenarios never got to their end, each for want of a goal: {goals}."
 
-    def _on(self, port: Port) -> Breakdown | None:
-        with port:
-            breakdown = self._live(port) if self._plan.by_play else self._recorded(port)
-        self.warnings += port.warnings
-        return breakdown
-
-    def _recorded(self, port: Port) -> Breakdown | None:
-        marker = Oracle(port, self._plan.capabilities)
+    def _with_restarts(self, port: Port, launcher: Launcher) -> None:
         while True:
-            while port.backlog < BACKLOG and (game := next(self._games, None)):
-                if game := self._plan.capabilities.fitted(game) if self.steered else game:
-                    marker.send(game)
-            if not marker.unanswered:
+            with port:
+                breakdown = self._play_written(port) or self._play_live(port)
+            self.warnings += port.warnings
+            if not breakdown:
+                return
+            self.last_breakdown = breakdown
+            # A hang takes a whole timeout each time, and a general fault would only recur.
+            if breakdown.slow or breakdown.general or self.restarts == RESTARTS:
+                self.gave_up = True
+                return
+            self.restarts += 1
+            self._history.clear()
+            port = Port(launcher)
+
+    def _written_games(self) -> Iterator[Game]:
+        """The vectors, and more until the rest has to be played live."""
+        plan, steps = self._plan, self._steps
+        for game in () if plan.by_play else plan.vector_games():
+            steps -= len(game)
+            yield game
+        for game in () if plan.capabilities.takes_own_steps else plan.scripted_games(steps):
+            if self.misplayed:
+                break
+            yield game
+        if plan.capabilities.takes_own_steps:
+            self._live_steps = steps
+        elif self.misplayed:
+            self._live_steps = self._steps
+
+    def _next_game(self) -> Game | None:
+        for game in self._games:
+            capabilities = self._plan.capabilities
+            if fitted := capabilities.fitted(game) if capabilities.shunned else game:
+                return fitted
+        return None
+
+    def _play_written(self, port: Port) -> Breakdown | None:
+        if self._plan.capabilities.takes_own_steps:
+            while game := self._next_game():
+                self._note(played := play_recorded(port, self._plan.capabilities, game))
+                if played.breakdown:
+                    return played.breakdown
+            return None
+        oracle = Oracle(port, self._plan.capabilities)
+        while True:
+            while port.backlog < BACKLOG and (game := self._next_game()):
+                oracle.send(game)
+            if not oracle.unanswered:
                 return None
-            played = marker.collect()
-            self._note(played, marker.unanswered)
+            played = oracle.collect()
+            later = list(oracle.unanswered)[1:] if played.breakdown else []
+            self._note(played, later)
             if played.breakdown:
-                self._games = chain(list(marker.unanswered)[1:], self._games)
+                self._games = chain(later, self._games)
                 return played.breakdown
 
-    def _live(self, port: Port) -> Breakdown | None:
-        table = LiveTable(port, self._plan.capabilities, self._misread)
-        table.steps_left = self._steps_left
-        deals: Counter[object] = Counter()
-        breakdown = None
-        while table.steps_left > 0 and not breakdown:
+    def _play_live(self, port: Port) -> Breakdown | None:
+        table = LiveTable(port, self._plan.capabilities)
+        table.misplayed = self.misplayed
+        table.steps_left, self._spoilt, self._wrong = self._live_steps, 0, 0
+        while table.steps_left > 0 and not (table.played.breakdown or self.learns_nothing):
             with suppress(Astray, Enough):
-                self._plan.play(next(self._parts), table)
+                self._plan.play(next(self._scripts), table)
                 table.flush()
             for played in table.take():
                 self._note(played)
-                right = (
-                    e for i, e in enumerate(played.game[: played.compared]) if i not in played.wrong
-                )
-                deals.update(hash(e.request) for e in right if isinstance(e.request, Deal))
-                breakdown = played.breakdown
-        self._steps_left = table.steps_left
-        if self._plan.capabilities.shuffles and (again := deals.total() - len(deals)):
-            message = f"{again:,} of the port's {counted(deals.total(), 'deal')} repeat an earlier "
-            self.warnings.append(Caution(message + "one; is it seeded anew, or never shuffled?"))
-        return breakdown
+        self._live_steps = table.steps_left
+        return table.played.breakdown
 
-    def _note(self, played: Played, unanswered: deque[Game] | None = None) -> None:
-        self._record(played)
-        for fault in failures_in(played):
-            if fault.breakdown:
-                sent = [exchange for game in unanswered or () for exchange in game]
-                fault = replace(fault, in_flight=sent[len(fault.script) :])
-                self._steer_round(fault.mistake.exchange if fault.mistake else fault.script[-1])
-            self._suspects.add(fault, self._history)
+    def _note(self, played: Played, later: Iterable[Game] = ()) -> None:
+        self._coverage.add(played)
+        self._progress(self._coverage.steps)
+        self.misplayed |= played.misplayed()
+        for failure in failures_in(played):
+            if failure.breakdown:
+                sent = [*played.pending, *(step for game in later for step in game)]
+                failure = replace(failure, in_flight=sent[1:])
+                self._steer_round(failure.mistake.asked if failure.mistake else sent[0])
+            self._suspects.add(failure, self._history)
+        if self._plan.capabilities.shuffles:
+            self._note_deals(played)
         if not self._plan.by_play:
-            self._history.append([exchange.request for exchange in played.game])
+            self._history.append([step.request for step in played.game])
+        self._note_what_was_learnt(played)
+
+    def _note_deals(self, played: Played) -> None:
+        self._luck.add(played)
+        dealt = (
+            step.request
+            for at, step in enumerate(played.game)
+            if type(step.request) is Deal and at not in played.wrong and not deals_four(step)
+        )
+        self._deals.update(map(hash, dealt if self._plan.by_play else ()))
+
+    def _note_what_was_learnt(self, played: Played) -> None:
+        known = self._suspects.known
+        self._wrong += sum(not known.entry_for(each.finding) for each in played.mistakes.values())
+        if played.astray:
+            self._spoilt += 1
+        elif any(step.events for step in played.game):
+            self._spoilt = 0
+        if (news := (len(self._coverage.unseen), len(self._suspects))) != self._news:
+            self._news, self._spoilt, self._wrong = news, 0, 0
+        if played.astray and played.strayed_by and (step := played.strayed_by.asked).error:
+            self._fatal[step.kind] += 1
+            if self._fatal[step.kind] == _SPOILT_BY_A_REFUSAL:
+                self._shun(step)
 
     def _steer_round(self, fatal: Exchange) -> None:
         """Send no more of a kind of step that the port dies of: at once, if no game needs it."""
         self._fatal[fatal.kind] += 1
         if not fatal.starts_game and (fatal.after is fatal.before or self._fatal[fatal.kind] > 1):
-            self._plan.capabilities = self._plan.capabilities.stricter(shunned=[fatal.kind])
+            self._shun(fatal)
             self.steered = True
+
+    def _shun(self, step: Exchange) -> None:
+        self._plan.capabilities = self._plan.capabilities.stricter(shunned=[step.kind])

@@ -1,25 +1,26 @@
 """Sorts the many wrong answers of a run into a few suspects, and has each looked into."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
-from spoons_verify.conformance.excuses import Excuses
 from spoons_verify.conformance.failures import PortFailure, situations_in
 from spoons_verify.conformance.own_limits import (
     accepted_values,
     blamed_on_its_field,
-    refuses_a_game,
+    starts_no_such_game,
 )
 from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.shrinking.diagnosis import Diagnosis
 from spoons_verify.play.plan import Plan
 from spoons_verify.play.shrinking.budget import Budget
 from spoons_verify.protocol.exchange import Request
+from spoons_verify.referee.known import KnownFailures, likeness
 
-SAMPLES = 60
-"""How many of a suspect's faults are kept, to tell what they have in common."""
+SAMPLES = 4
+"""How many of each sort of a suspect's failures are kept, to tell what they have in common."""
 
 
 class Suspect(Struct):
@@ -28,6 +29,7 @@ class Suspect(Struct):
     samples: list[PortFailure]
     history: list[list[Request]]
     smallest: PortFailure
+    sorts: Counter[object] = field(default_factory=Counter)
     situations: set[frozenset[str]] = set()
     """For each of its faults, the avoidable situations that it lies in."""
 
@@ -41,82 +43,84 @@ class Suspect(Struct):
 
 
 class Suspects:
-    def __init__(self, excuses: Excuses, reported: Sequence[PortFailure] = ()) -> None:
-        """A fault under the same rule as one that is `reported` already is not shrunk again."""
-        self._excuses = excuses
-        self._done = {(f.finding.rule, f.known, bool(f.breakdown)) for f in reported}
+    def __init__(self, known: KnownFailures) -> None:
+        self.known = known
         self._suspects: dict[object, Suspect] = {}
         self._refused: dict[Request, tuple[PortFailure, list[list[Request]]]] = {}
 
+    def __len__(self) -> int:
+        return len(self._suspects)
+
     def add(self, found: PortFailure, history: Sequence[list[Request]]) -> None:
-        if not (found.step and refuses_a_game(found)):
+        if not (found.step and starts_no_such_game(found)):
             self._sort(found, history)
         elif found.step.request not in self._refused:
             # Its rule is settled later, when another process can be asked.
             self._refused[found.step.request] = found, list(history)
 
-    def _sort(self, found: PortFailure, history: Sequence[list[Request]]) -> None:
-        """Faults that one entry might excuse are never put with those that it might not."""
-        excuses = self._excuses
-        for fault in excuses.uncovered(found):
-            excuses.witness(fault)
-            astray_by = fault.breakdown and fault.mistake and fault.mistake.finding.rule
-            excuse = excuses.own_entry(fault), excuses.causes(fault)
-            key = fault.finding.rule, astray_by, bool(fault.supports), excuse
-            if (suspect := self._suspects.get(key)) is None:
-                suspect = self._suspects[key] = Suspect([], list(history), fault)
-            if len(suspect.samples) < SAMPLES:
-                suspect.samples.append(fault)
-            suspect.situations.add(frozenset(situations_in(fault)))
-            if fault.size < suspect.smallest.size:
-                suspect.smallest = fault
+    def _sort(self, fault: PortFailure, history: Sequence[list[Request]]) -> None:
+        """Failures that one entry might excuse are never put with those that it might not."""
+        finding, known = fault.finding, self.known
+        astray_by = fault.breakdown and fault.mistake and fault.mistake.finding.rule
+        echoes = frozenset(map(likeness, finding.echoes if known.listed else ()))
+        key = finding.rule, astray_by, bool(fault.supports), known.own_entry(finding), echoes
+        if (suspect := self._suspects.get(key)) is None:
+            suspect = self._suspects[key] = Suspect([], list(history), fault)
+        suspect.sorts[sort := _sort_of(fault)] += 1
+        if suspect.sorts[sort] <= SAMPLES:
+            suspect.samples.append(fault)
+        suspect.situations.add(frozenset(situations_in(fault)))
+        if fault.size < suspect.smallest.size:
+            suspect.smallest = fault
 
     def examined(
         self, launcher: Launcher, plan: Plan, budget: Budget, *, gave_up: bool
-    ) -> Iterator[tuple[PortFailure, list[PortFailure]]]:
-        """Each suspect's smallest fault, with its samples. Known failures are shrunk last."""
+    ) -> Iterator[PortFailure]:
+        """Each suspect's smallest failure. Known ones are shrunk last, and each rule only once."""
         accepted = accepted_values(launcher, plan) if self._refused else {}
         for refusal, history in self._refused.values():
             self._sort(blamed_on_its_field(refusal, accepted), history)
-        excuse = self._excuses.entry_for
         suspects = sorted(
-            self._suspects.values(), key=lambda s: (bool(excuse(s.smallest)), s.smallest.size)
+            self._suspects.values(), key=lambda s: (bool(self._entry(s.smallest)), s.smallest.size)
         )
+        done = set()
         for suspect in suspects:
             first = suspect.samples[0]
             if self._is_aftermath(first) and not gave_up:
                 continue
-            entry = excuse(first)
-            if (
-                key := (entry or first.finding.rule, bool(entry), bool(first.breakdown))
-            ) in self._done:
+            entry = self._entry(first)
+            if (key := (entry or first.finding.rule, bool(entry), bool(first.breakdown))) in done:
                 fault = replace(suspect.smallest, minimal=False)
             else:
                 fault = self._examine(suspect, launcher, plan, budget)
-            self._done.add(key)
+            done.add(key)
             alike = [each.mistake for each in suspect.samples if each.mistake]
             fault = replace(
                 fault, situations=suspect.way_out(fault), alike=alike, unshrunk=budget.remark
             )
-            yield self._with_excuse(fault, first, entry), suspect.samples
+            yield self._with_excuse(fault, first, entry)
+
+    def _entry(self, fault: PortFailure) -> str | None:
+        """A breakdown is never excused."""
+        return None if fault.breakdown else self.known.entry_for(fault.finding)
 
     def _is_aftermath(self, fault: PortFailure) -> bool:
         """Whether it is a breakdown after a wrong state that fails the run by itself."""
         cause = fault.breakdown and fault.mistake
-        return bool(cause and not self._excuses.entry_for(PortFailure(cause.finding, [], cause)))
+        return bool(cause and not all(map(self.known.entry_for, cause.findings)))
 
     def _examine(
         self, suspect: Suspect, launcher: Launcher, plan: Plan, budget: Budget
     ) -> PortFailure:
         first, fault = suspect.samples[0], None
-        if suspect.smallest.supports:
+        if suspect.smallest.supports or suspect.smallest.repeats == "not_tried":
             return suspect.smallest
         if plan.by_play and not (first.breakdown and first.breakdown.general):
             return replace(suspect.smallest, repeats="not_tried", minimal=False)
         if suspect.smallest is not first:
-            fault = Diagnosis(launcher, plan, suspect.smallest, self._excuses, budget).run([])
+            fault = Diagnosis(launcher, plan, suspect.smallest, self.known, budget).run([])
         if fault is None or fault.repeats == "no":
-            fault = Diagnosis(launcher, plan, first, self._excuses, budget).run(suspect.history)
+            fault = Diagnosis(launcher, plan, first, self.known, budget).run(suspect.history)
         return fault
 
     def _with_excuse(
@@ -124,7 +128,24 @@ class Suspects:
     ) -> PortFailure:
         """Shrinking may show that the fault lies in an earlier step, under a rule of its own."""
         rule = fault.finding.rule
-        traced = fault.mistake and not fault.breakdown and rule != fault.mistake.finding.rule
-        entry = entry or (rule if traced and rule in self._excuses.known else None)
+        traced = fault.mistake and not fault.breakdown and rule not in fault.mistake.broken
+        entry = entry or (rule if traced and rule in self.known.listed else None)
         finding = replace(fault.finding, rule=entry or rule)
         return replace(fault, finding=finding, known=bool(entry), also=first.rules | {rule})
+
+
+def _sort_of(fault: PortFailure) -> object:
+    mistake = fault.mistake
+    if not (mistake and (shown := fault.finding.state)):
+        return None
+    rules = mistake.whole.before and mistake.whole.before.rules
+    options = rules and (rules.players > 2, rules.false_grab, rules.next_dealer)
+    spoon_is_gone = any(seat.spoon for seat in shown.seats)
+    return (
+        mistake.asked.kind,
+        *mistake.broken,
+        not mistake.after,
+        shown.phase,
+        spoon_is_gone,
+        options,
+    )

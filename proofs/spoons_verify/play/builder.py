@@ -8,8 +8,9 @@ import spoons
 from spoons import Draw, Pass, Reshuffle, Rules, Seat, State
 from spoons_verify.play.capabilities import EVERYTHING, Capabilities
 from spoons_verify.play.decks import shuffled
-from spoons_verify.protocol.exchange import Exchange, Request, answer
+from spoons_verify.protocol.exchange import Exchange, Request, answer, ends_round
 from spoons_verify.referee.narration import attempt
+from spoons_verify.referee.shuffled import losers
 
 T = TypeVar("T")
 
@@ -38,7 +39,8 @@ class ScriptBuilder:
         self.state: State = spoons.new_game(rules)
         self.exchanges: list[Exchange] = []
         self._untouched = False
-        self._steps_in_round = 0
+        self._steps_in_round = self.rounds_ended = 0
+        self._real_state: State | None = None
         self.restart()
 
     @property
@@ -84,13 +86,35 @@ class ScriptBuilder:
         between_rounds = exchange.after is not self.state and self.state.phase != "play"
         self._steps_in_round = 0 if between_rounds else self._steps_in_round + 1
         self.expect(self._steps_in_round < MAX_STEPS, "the round ends")
-        happened = self._table(exchange) if self._table else (exchange,)
-        self.exchanges += happened
-        self.state = happened[-1].after or self.state
         self._untouched = False
+        self.rounds_ended += ends_round(exchange)
+        if self._real_state is None:
+            self._play(exchange)
+        elif exchange.after and exchange.after.phase == "play":
+            self.state = exchange.after
+        else:
+            self.catch_up()
+
+    def _play(self, meant: Exchange) -> None:
+        """If the port ends the round early, the script plays it out on the engine alone.
+
+        So no script needs to know of the port's own grabs, or of its faults.
+        """
+        happened = self._table(meant) if self._table else (meant,)
+        self.exchanges += happened
+        due, real = meant.after or self.state, happened[-1].after or self.state
+        ended = (
+            real is not due and due.phase == "play" and (real.phase != "play" or losers(due, real))
+        )
+        self.state, self._real_state = (due, real) if ended else (real, None)
+
+    def catch_up(self) -> None:
+        """Go on from the port's state, if the script has been playing a round out alone."""
+        self.state, self._real_state = self._real_state or self.state, None
 
     def finish(self) -> None:
         """Leave the game in a state from which another may be started."""
+        self.catch_up()
         if grab := self.capabilities.due_grab(self.state):
             self._write(answer(self.state, grab))
 
@@ -132,9 +156,8 @@ class ScriptBuilder:
 
     def drain(self, position: int) -> None:
         """Pass on every card that the seat has drawn or could draw now."""
-        if self.seats[position].drawn:
-            self.pass_on(position)
-        for _ in self.seats[position].waiting if position else self.state.stock:
+        seat = self.seats[position]
+        for _ in range(bool(seat.drawn) + len(seat.waiting if position else self.state.stock)):
             self.relay(position)
 
     def settle(self) -> None:

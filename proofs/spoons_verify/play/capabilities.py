@@ -27,6 +27,11 @@ def cards_in_flight(state: State) -> bool:
     return any(seat.drawn or seat.waiting for seat in state.seats)
 
 
+def deals_four(step: Exchange) -> bool:
+    dealt = type(step.request) is Deal and step.events
+    return bool(dealt and step.after and holders(step.after))
+
+
 def prompts_reshuffle(exchange: Exchange) -> bool:
     """Whether this is a draw that only an empty stock prevents, while a reshuffle is allowed."""
     return exchange.error == "stock_empty" and bool(
@@ -78,10 +83,15 @@ class Capabilities:
         avoid: Collection[str] = (),
         supports: Mapping[str, Collection[object]] = {},
         shunned: Collection[Kind] = (),
+        unasked: Collection[str] = (),
     ) -> None:
         self.features, self.avoid, self.supports = features, frozenset(avoid), supports
-        self.shunned = frozenset(shunned)
+        self.shunned, self.unasked = frozenset(shunned), frozenset(unasked)
         self.shuffles = "shuffles" in features
+        self.takes_own_steps = self.shuffles or bool(unasked)
+        # A program that starts the race by itself may look for four of a kind only after a pass.
+        starts_the_race = "grabs" in unasked or (self.shuffles and "slow_grabs" in avoid)
+        self.takes_dealt_four = not starts_the_race
         self._avoided = [arises for name, arises in SITUATIONS.items() if name in avoid]
 
     def stricter(
@@ -91,7 +101,8 @@ class Capabilities:
         shunned: Collection[Kind] = (),
     ) -> Self:
         limits = {**self.supports, **supports}
-        return type(self)(self.features, {*self.avoid, *avoid}, limits, {*self.shunned, *shunned})
+        avoid, shunned = {*self.avoid, *avoid}, {*self.shunned, *shunned}
+        return type(self)(self.features, avoid, limits, shunned, self.unasked)
 
     def understands(self, request: Request) -> bool:
         """Whether the port has said that it can be sent this, in some state."""
@@ -105,6 +116,8 @@ class Capabilities:
         """Whether the exchange's request may be sent in its state."""
         request, state = exchange.request, exchange.before
         if not self.understands(request) or (self.shunned and exchange.kind in self.shunned):
+            return False
+        if not self.takes_dealt_four and deals_four(exchange):
             return False
         if self.shuffles and isinstance(request, Deal | Reshuffle):
             # A reshuffle is only ever asked for by the table, after the dealer's draw.

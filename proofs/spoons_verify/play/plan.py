@@ -54,9 +54,9 @@ class PlannedScript(Struct, frozen=True):
 class Plan:
     """Everything that is sent to a port with these capabilities. One seed gives one plan."""
 
-    def __init__(self, capabilities: Capabilities, seed: int = 0, *, by_play: bool = False) -> None:
+    def __init__(self, capabilities: Capabilities, seed: int = 0) -> None:
         self.capabilities, self.seed, self._random = capabilities, seed, Random(seed)
-        self.by_play = by_play or capabilities.shuffles
+        self.by_play = capabilities.shuffles
         """Whether a stacked deck is of no use."""
         listed = capabilities.supports
         words: Iterable[Any] = listed.get("word", SHORT_WORDS + ODD_WORDS)
@@ -69,12 +69,14 @@ class Plan:
         self._missed: dict[str, str] = {}
         self._reached: set[str] = set()
         self._in_full: set[str | None] = set()
+        self._in_full_everywhere = False
 
     @classmethod
     def for_port(cls, greeting: Greeting, seed: int) -> Self:
         unlisted = {name: (each.default,) for name, each in OPTIONS.items() if each.added}
         supports = unlisted | greeting.listed()
-        return cls(Capabilities(greeting.features or (), greeting.avoid or (), supports), seed)
+        features, avoid = greeting.features or (), greeting.avoid or ()
+        return cls(Capabilities(features, avoid, supports, unasked=greeting.unasked or ()), seed)
 
     def allows(self, request: Request) -> bool:
         """Whether the port has said that it can be asked this."""
@@ -92,15 +94,26 @@ class Plan:
             s.name for s in SCENARIOS if s.suits(self.capabilities) and s.name not in self._in_full
         ]
 
+    @property
+    def is_played_out(self) -> bool:
+        """Whether every scenario was played in full: at every table, or by play at one."""
+        return not self.cut_short if self.by_play else self._in_full_everywhere
+
     def games(self, steps: int) -> Iterator[Game]:
         """With stacked decks: all the vectors, then games until there have been that many steps."""
-        for game in filter(None, (self.capabilities.fitted(game) for game in games_in(vectors()))):
+        for game in self.vector_games():
             steps -= len(game)
             yield game
-        for part in self.parts():
+        yield from self.scripted_games(steps)
+
+    def vector_games(self) -> Iterator[Game]:
+        return filter(None, map(self.capabilities.fitted, games_in(vectors())))
+
+    def scripted_games(self, steps: int) -> Iterator[Game]:
+        for planned in self.scripts():
             if steps <= 0:
                 return
-            for game in games_in(self.play(part)):
+            for game in games_in(self.play(planned)):
                 if steps > 0:
                     steps -= len(game)
                     yield game
@@ -108,37 +121,34 @@ class Plan:
     def sample(self) -> Iterator[Exchange]:
         """Every kind of step that the scenarios have for this port, without asking it."""
         capabilities = self.capabilities
-        stacking = Plan(
-            Capabilities(
-                {*capabilities.features} - {"shuffles"}, capabilities.avoid, capabilities.supports
-            )
-        )
-        for part in stacking._scenarios(stacking._tables()[:1], brief=False, plain=True):
-            yield from filter(capabilities.allows, stacking.play(part))
+        features = {*capabilities.features} - {"shuffles"}
+        stacking = Plan(Capabilities(features, capabilities.avoid, capabilities.supports))
+        for planned in stacking._scenarios(stacking._tables()[:1], brief=False, plain=True):
+            yield from filter(capabilities.allows, stacking.play(planned))
 
-    def play(self, part: PlannedScript, table: Table | None = None) -> list[Exchange]:
-        """Write the part's games. With a table, they are played on a port at the same time."""
+    def play(self, planned: PlannedScript, table: Table | None = None) -> list[Exchange]:
+        """Write the script's games. With a table, they are played on a port at the same time."""
         exchanges: list[Exchange] = []
-        for _ in range(ATTEMPTS if part.name else 1):
-            script = Script(part.rules, self._random, self.capabilities, table)
-            script.brief, missed = part.brief, None
+        for _ in range(ATTEMPTS if planned.name else 1):
+            script = Script(planned.rules, self._random, self.capabilities, table)
+            script.brief, missed = planned.brief, None
             try:
-                part.write(script)
+                planned.write(script)
             except GoalMissed as goal:
                 missed = str(goal)
             with suppress(GoalMissed):
                 script.finish()
             exchanges += script.exchanges
-            if part.name and missed:
-                self._missed[part.name] = missed
-            elif part.name:
-                self._reached.add(part.name)
+            if planned.name and missed:
+                self._missed[planned.name] = missed
+            elif planned.name:
+                self._reached.add(planned.name)
                 break
-        if not part.brief:
-            self._in_full.add(part.name)
+        if not planned.brief:
+            self._in_full.add(planned.name)
         return exchanges
 
-    def parts(self) -> Iterator[PlannedScript]:
+    def scripts(self) -> Iterator[PlannedScript]:
         """Without end. What finds the most for its steps comes first."""
         if self.by_play:
             home, *others = self._tables()
@@ -149,13 +159,14 @@ class Plan:
             # By play there are steps for only a share of the rest, so no table may wait long.
             rest = list(self._scenarios(others, brief=True, once=True))
             self._random.shuffle(rest)
-            for part in rest:
-                yield from (part, self._unscripted(150))
+            for planned in rest:
+                yield from (planned, self._unscripted(150))
         else:
             smallest, *others = self.values["players"]
             yield from self._scenarios([smallest], brief=False, plain=True)
             yield from self._scenarios(others, brief=False)
             yield from self._extremes()
+            self._in_full_everywhere = True
         yield from (self._unscripted(1500 if number % 50 == 10 else 150) for number in count())
 
     def _tables(self) -> list[int]:

@@ -19,11 +19,12 @@ def hold(
 
 
 def send(builder: ScriptBuilder, position: int, card: str) -> None:
-    """Play until the card is the next that the seat will draw. Its hand stays as it is."""
+    """Play until the card is the next that the seat draws. Its hand stays as it is."""
 
     def is_next() -> bool:
         seat = builder.seats[position]
-        return not seat.drawn and card in (seat.waiting if position else builder.state.stock)[:1]
+        coming = seat.waiting if position else builder.state.stock
+        return card == seat.drawn if seat.drawn else card in coming[:1]
 
     _circulate(builder, position, frozenset((card, *builder.seats[position].hand)), is_next)
 

@@ -9,6 +9,7 @@ from spoons_verify.play import planner
 from spoons_verify.play.builder import ScriptBuilder
 from spoons_verify.play.decks import four, shuffled, stacked
 from spoons_verify.protocol.exchange import answer
+from spoons_verify.referee.shuffled import losers
 
 T = TypeVar("T")
 
@@ -31,8 +32,17 @@ class Script(ScriptBuilder):
     def open_round(self, deck: Sequence[str]) -> None:
         """Have a round in play, from this deck if the port takes one and has not dealt already."""
         if self.state.phase == "deal":
-            self.do(Deal(deck))
+            self.do(Deal(deck if self.capabilities.takes_dealt_four else self._without_four(deck)))
         self.expect(self.state.phase == "play", "a round is in play")
+
+    def _without_four(self, deck: Sequence[str]) -> Sequence[str]:
+        """The deck with the last card of each four of a kind near the top of the stock."""
+        dealt = answer(self.state, Deal(deck)).after
+        assert dealt
+        hands, stock = [[*seat.hand] for seat in dealt.seats], [*dealt.stock]
+        for depth, hand in enumerate(hand for hand in hands if four_of_a_kind(tuple(hand))):
+            hand[-1], stock[depth] = stock[depth], hand[-1]
+        return stacked(len(hands), dict(enumerate(hands)), stock)
 
     def deal(self, hands: Mapping[int, Sequence[str]] = {}, top: Sequence[str] = ()) -> None:
         """Have these seats hold these cards. With a stacked deck, `top` starts the stock."""
@@ -56,6 +66,8 @@ class Script(ScriptBuilder):
         self.offer(Grab(self.seats[position].player))
 
     def take_spoon(self, position: int) -> None:
+        if self.seats[position].spoon and "grabs" in self.capabilities.unasked:
+            return
         player = self.seats[position].player
         events = answer(self.state, Grab(player)).events or ()
         self.expect(events and isinstance(events[0], SpoonTaken), "a player takes a spoon")
@@ -63,13 +75,21 @@ class Script(ScriptBuilder):
 
     def scramble(self, first: int, loser: int) -> None:
         """Everyone but the loser takes a spoon, `first` first."""
+        rounds = self.rounds_ended
         for position in (first, *(p for p in self.positions if p not in (first, loser))):
-            self.take_spoon(position)
+            if self.rounds_ended == rounds:
+                self.take_spoon(position)
 
     def lose_round(self, player: int, *, false_grab: bool) -> None:
-        """Have the player lose a round: by a false grab if asked and possible, else as slowest."""
+        """Have the player lose a round: by a false grab if asked and possible, else as slowest.
+
+        A port's own grabs may make another lose.
+        """
+        before, forced = self.state, "grabs" in self.capabilities.unasked
+        if forced and (player in before.out or before.phase == "over"):
+            return
+        self.expect(player not in before.out, "a player is still in")
         loser = [seat.player for seat in self.seats].index(player)
-        letters = self.seats[loser].letters
         if false_grab and self.can_lose_by_false_grab:
             self.deal()
             self.do(Grab(player))
@@ -80,11 +100,12 @@ class Script(ScriptBuilder):
             if not four_of_a_kind(self.seats[first].hand):
                 first = planner.reach_four(self, others)
             self.scramble(first, loser)
-        now = [seat.letters for seat in self.seats if seat.player == player]
-        self.expect(player in self.state.out or now == [letters + 1], "a player loses the round")
+        lost = losers(before, self.state)
+        self.expect(lost if forced else player in lost, "a player loses the round")
 
     def knock_out(self, player: int, *, false_grab: bool) -> None:
-        for _ in self.rules.word:
-            if player not in self.state.out:
+        for _ in range(len(self.rules.word) * len(self.seats)):
+            if player not in self.state.out and self.state.phase != "over":
                 self.lose_round(player, false_grab=false_grab)
-        self.expect(player in self.state.out, "a player is out")
+        forced = "grabs" in self.capabilities.unasked
+        self.expect(forced or player in self.state.out, "a player is out")

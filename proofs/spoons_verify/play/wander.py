@@ -69,22 +69,27 @@ def move_a_card(script: Script, first: int, *, swap: bool) -> bool:
 def end_round(script: Script) -> None:
     """Grab until the round is over, most often starting with a seat that has the right to."""
     chance = script.random.random
-    grabber, grabs = script.pick(script.positions), len(script.seats) - 1
-    if script.capabilities.shuffles and not holders(script.state) and chance() < 0.7:
+    grabber, rounds = script.pick(script.positions), script.rounds_ended
+    if not_stacked(script) and not holders(script.state) and chance() < 0.7:
         grabber = collect(script)
     if not holders(script.state) or chance() < 0.3:
-        before = script.state
         script.grab(grabber if chance() < 0.8 else script.pick(script.positions))
-        if script.state is not before and not race_is_on(script.state):
-            return
+    if script.rounds_ended > rounds:
+        return
+    if not (race_is_on(script.state) or holders(script.state)):
+        planner.reach_four(script, script.positions)
     if not race_is_on(script.state):
-        if not holders(script.state):
-            planner.reach_four(script, script.positions)
         script.do(Grab(script.pick(holders(script.state))))
-    for _ in range(grabs - 1):
+    while script.rounds_ended == rounds:
         if pause := script.pick((0, 0, 0, 0, 0, 2, 12)):
             move_cards(script, pause)
+        script.expect(race_is_on(script.state), "the race goes on")
         script.do(Grab(script.pick([seat.player for seat in script.seats if not seat.spoon])))
+
+
+def not_stacked(script: Script) -> bool:
+    """Whether a four of a kind has to come by play."""
+    return script.capabilities.shuffles or not script.capabilities.takes_dealt_four
 
 
 def collect(script: Script) -> int:

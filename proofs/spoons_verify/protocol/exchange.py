@@ -74,6 +74,11 @@ def answer(state: State | None, request: Request) -> Exchange:
     return Exchange(request, state, result.state, None, result.events)
 
 
+def ends_round(step: Exchange) -> bool:
+    before, after = step.before, step.after
+    return bool(step.events and before and after and before.phase == "play" != after.phase)
+
+
 def answer_all(requests: Iterable[Request]) -> Iterator[Exchange]:
     state = None
     for request in requests:

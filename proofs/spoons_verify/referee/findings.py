@@ -1,20 +1,18 @@
 """A wrong answer as it is reported: the rule, the field, and a sentence."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from spoons import Grab
 from spoons.state import Table
-from spoons_verify.protocol import codec, wire
+from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange
-from spoons_verify.referee.blame import blame, losers
-from spoons_verify.referee.compare import Scope, ignores_a_grab, wrong_parts
-from spoons_verify.referee.differences import Difference, Keys, differences, typed
+from spoons_verify.referee.compare import ignores_a_grab
+from spoons_verify.referee.differences import Difference, Keys
+from spoons_verify.referee.shuffled import losers
 from spoons_verify.text import show
 
 
@@ -35,44 +33,10 @@ class Finding(Struct, frozen=True):
     """Steps that were not asked for, and that would explain this if the program got them wrong."""
 
 
-def judge(exchange: Exchange, said: codec.Json, scope: Scope) -> Finding | None:
-    """What is wrong with a reply or a line of a trace, if anything."""
-    found = differences(exchange, said, scope)
-    if not found:
-        return None
-    outcome, _ = typed(said)
-    if malformed := next((each for each in found if each.kind != "value"), None):
-        rule, culprit, message = "protocol.types", malformed, None
-    else:
-        rule, culprit = blame(exchange, outcome, scope, found)
-        message = wrong_score(exchange, outcome, rule) if culprit.field != "error" else None
-    if found[0].path == "error":
-        rest = wrong_parts(exchange, replace(outcome, error=exchange.error), scope)
-        in_step = bool(exchange.error and found[0].actual) and "state" not in rest
-    else:
-        in_step = not any(each.keys[0] == "state" for each in found)
-    values = culprit.path, culprit.expected, culprit.actual
-    missing = culprit.kind == "missing"
-    return Finding(rule, message or describe(culprit), *values, in_step, outcome.state, missing)
-
-
-def restated(finding: Finding, due: codec.Json, said: codec.Json) -> Finding:
-    """A finding about part of a reply, with the values that the whole reply has and should have."""
-    keys = _keys_of(finding.path)
-    expected, actual = value_at(due, keys), value_at(said, keys)
-    message = describe(Difference(keys, expected, actual))
-    message = message if finding.message.startswith(finding.path) else finding.message
-    return replace(finding, message=message, expected=expected, actual=actual)
-
-
-def value_at(record: Any, path: str | Keys) -> Any:
-    for key in _keys_of(path) if isinstance(path, str) else path:
+def value_at(record: Any, keys: Keys) -> Any:
+    for key in keys:
         record = record[key]
     return record
-
-
-def _keys_of(path: str) -> Keys:
-    return tuple(int(key) if key.isdigit() else key for key in re.findall(r"\w+", path))
 
 
 def wrong_score(exchange: Exchange, said: wire.Outcome, rule: str) -> str | None:

@@ -7,6 +7,7 @@ reply break? Nearly every reply is right, so it is first compared with the engin
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -42,7 +43,7 @@ _DEEDS = {
 }
 
 
-class Judgement(Struct, frozen=True):
+class Judgement(Struct, frozen=True, dict=True):
     """`steps` are the right ones that come nearest to the reply. A right reply has no findings.
 
     `after` is the state to go on from: the program's own, or None if no game could be in that.
@@ -53,8 +54,25 @@ class Judgement(Struct, frozen=True):
     findings: Sequence[Finding] = ()
     passed_over: frozenset[str] = frozenset()
     """The rules at stake that the program never came to, as it took another course."""
+    said: codec.Json = {}
+    """The reply, if it is wrong, which was judged in this `scope`."""
+    scope: Scope = Scope()
 
     @property
+    def finding(self) -> Finding:
+        """The one to report, if the reply is wrong."""
+        return self.findings[0]
+
+    @property
+    def asked(self) -> Exchange:
+        return asked_in(self.steps)
+
+    @property
+    def whole(self) -> Exchange:
+        """From the state that the program last showed to the one that it should show now."""
+        return joined(self.steps)
+
+    @cached_property
     def at_stake(self) -> list[str]:
         return [*dict.fromkeys(rule for step in self.steps for rule in rules_exercised(step))]
 
@@ -78,6 +96,15 @@ def judge(
     return judgement
 
 
+def is_right(
+    before: State | None, request: Request | OwnShuffle, said: codec.Json, scope: Scope
+) -> bool:
+    """Just whether `judge` would find nothing, which is quicker to tell."""
+    outcome, garbled = typed(_with_the_winning_pass_told(before, request, said, scope))
+    matters = {*garbled} if scope.events else {*garbled} - {"events"}
+    return not matters and settle(before, request, outcome, scope) is not None
+
+
 def _judged(
     before: State | None, request: Request | OwnShuffle, said: codec.Json, scope: Scope
 ) -> Judgement:
@@ -94,14 +121,15 @@ def _judged(
         return Judgement(nearest.steps, whole.after)
     if malformed := [each for each in found if each.kind != "value"]:
         mended = _well_typed(said, malformed)
-        rest = _judged(before, request, mended, scope) if mended else Judgement((whole,), None)
+        unread = Judgement(nearest.steps, None)
+        rest = _judged(before, request, mended, scope) if mended else unread
         finding = _finding(Breach("protocol.types", ()), malformed[0], outcome, rest)
-        return replace(rest, findings=[finding, *rest.findings])
+        return replace(rest, said=said, scope=scope, findings=[finding, *rest.findings])
     own_shuffle = isinstance(request, OwnShuffle)
     shares, breaches = taken_apart(nearest.steps, outcome, scope, own_shuffle=own_shuffle)
     if nearest.forbidden:
         breaches = [_for_taking(nearest.forbidden)]
-    judgement = Judgement(nearest.steps, _own_state(whole, outcome, scope))
+    judgement = Judgement(nearest.steps, _own_state(whole, outcome, scope), said=said, scope=scope)
     judged = {rule for share in shares for rule in rules_judged(*share, scope)}
     findings = [*_findings(breaches or [_in_a_shuffle(nearest.steps)], found, outcome, judgement)]
     passed_over = {*judgement.at_stake} - judged - {each.rule for each in findings}
@@ -204,7 +232,7 @@ def _findings(
 def _finding(
     breach: Breach, culprit: Difference, said: wire.Outcome, judgement: Judgement
 ) -> Finding:
-    whole = joined(judgement.steps)
+    whole = judgement.whole
     words = breach.words
     if culprit.kind == "value" and culprit.field != "error":
         words = words or wrong_score(whole, said, breach.rule)

@@ -16,7 +16,7 @@ from spoons_verify.logic import Every
 from spoons_verify.play.experiments import calls_at
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.narration import narrate
-from spoons_verify.stateful.machine import QUICK, GameMachine
+from spoons_verify.stateful.machine import FROM_THE_PROFILE, GameMachine
 
 
 def _around(allowed: range) -> tuple[int, ...]:
@@ -87,4 +87,4 @@ def _clauses_about(experiment: str, theorems: int) -> list[tuple[str, Clause]]:
     ]
 
 
-EngineMachine.TestCase.settings = QUICK
+EngineMachine.TestCase.settings = FROM_THE_PROFILE

@@ -1,9 +1,10 @@
 """The moves that Hypothesis may make. What is checked after each is left to subclasses."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import wraps
 from random import Random
-from typing import ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from hypothesis import HealthCheck, event, settings
 from hypothesis import strategies as st
@@ -16,7 +17,7 @@ from spoons_verify.conformance.live import Astray
 from spoons_verify.play.builder import GoalMissed, Table
 from spoons_verify.play.capabilities import EVERYTHING, race_is_on
 from spoons_verify.play.decks import four, near_misses, shuffled, stacked
-from spoons_verify.play.plan import Plan
+from spoons_verify.play.plan import ATTEMPTS, Plan
 from spoons_verify.play.probes import every_kind_of_action, near_shuffles, strangers
 from spoons_verify.play.script import Script
 from spoons_verify.play.wander import move_a_card
@@ -24,6 +25,7 @@ from spoons_verify.protocol.exchange import Ask, Exchange
 from spoons_verify.protocol.options import FIELDS
 
 T = TypeVar("T")
+M = TypeVar("M", bound="GameMachine")
 P = ParamSpec("P")
 
 QUICK = settings(
@@ -36,26 +38,44 @@ QUICK = settings(
     suppress_health_check=list(HealthCheck),
 )
 
+_USUAL_EXAMPLES = 100
+
 # An index is taken modulo what there is to choose from, so that no draw is ever wasted.
 indexes = st.integers(0, 4 * PLAYER_COUNTS[-1])
 ranks = st.sampled_from(RANKS)
+
+
+class _FromTheProfile:
+    """A machine's settings: the Hypothesis profile in force when it runs, or `QUICK` if none is."""
+
+    def __get__(self, *_: object) -> settings:
+        profile = settings.default or QUICK
+        built_in = profile in map(settings.get_profile, ("default", "ci"))
+        if built_in and profile.max_examples == _USUAL_EXAMPLES:
+            return QUICK
+        # One rule may make thousands of moves, so no time for an example is too long.
+        return settings(profile, deadline=None, suppress_health_check=list(HealthCheck))
+
+
+FROM_THE_PROFILE = cast(settings, _FromTheProfile())
 
 
 def nth(choices: Sequence[T], index: int) -> T:
     return choices[index % len(choices)]
 
 
-def as_far_as_it_goes(move: Callable[P, None]) -> Callable[P, None]:
+def as_far_as_it_goes(move: Callable[Concatenate[M, P], None]) -> Callable[Concatenate[M, P], None]:
     """The options or a port's capabilities may stop a move short. Hypothesis counts that."""
 
     @wraps(move)
-    def attempt(*args: P.args, **kwargs: P.kwargs) -> None:
+    def attempt(machine: M, /, *args: P.args, **kwargs: P.kwargs) -> None:
         try:
-            move(*args, **kwargs)
+            move(machine, *args, **kwargs)
         except GoalMissed:
             event(f"{move.__name__} missed its goal")
         except Astray:
-            event("the port went astray")  # The check that follows reports it.
+            event("the port dealt four of a kind")
+            machine.start(machine.script.rules, machine.script.random)
 
     return attempt
 
@@ -72,6 +92,7 @@ class GameMachine(RuleBasedStateMachine):
 
     @invariant()
     def all_is_well(self) -> None:
+        self.script.catch_up()
         exchanges, self.script.exchanges = self.script.exchanges, []
         self.check(exchanges)
 
@@ -95,7 +116,15 @@ class GameMachine(RuleBasedStateMachine):
     @initialize(choices=st.tuples(*[indexes] * len(FIELDS)), seed=st.integers(0, 999))
     def new_game(self, choices: tuple[int, ...], seed: int) -> None:
         values = (nth(self.plan.values[field], i) for field, i in zip(FIELDS, choices, strict=True))
-        self.script = Script(Rules(*values), Random(seed), self.plan.capabilities, self.table)
+        self.start(Rules(*values), Random(seed))
+
+    def start(self, rules: Rules, random: Random) -> None:
+        """A port's own deal may be one that cannot be played on from."""
+        for _ in range(ATTEMPTS):
+            with suppress(Astray):
+                self.script = Script(rules, random, self.plan.capabilities, self.table)
+                return
+        raise AssertionError("each new game of the port is dealt with a four of a kind")
 
     @precondition(lambda self: self.phase_is("deal"))
     @rule(holder=indexes, rank=ranks, miss=st.none() | indexes)

@@ -2,14 +2,16 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 
 from hypothesis.stateful import RuleBasedStateMachine
 
+from spoons_verify.conformance.failures import PortFailure, failures_in
 from spoons_verify.conformance.leaks import find_leaks
 from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE
 from spoons_verify.conformance.live import Astray, LiveTable
+from spoons_verify.conformance.luck import Luck
 from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
@@ -19,7 +21,7 @@ from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.prose import describe
-from spoons_verify.stateful.machine import QUICK, GameMachine
+from spoons_verify.stateful.machine import FROM_THE_PROFILE, GameMachine
 from spoons_verify.text import show
 
 
@@ -33,6 +35,8 @@ def port_machine(start: Callable[[], Handler]) -> type[RuleBasedStateMachine]:
     # Twins need steering and many plays, so the kit's own test is made, once for all games.
     fault_in_views = cache(lambda: _fault_in_views(launcher))
 
+    luck = Luck()
+
     class PortMachine(GameMachine):
         def __init__(self) -> None:
             super().__init__()
@@ -41,6 +45,10 @@ def port_machine(start: Callable[[], Handler]) -> type[RuleBasedStateMachine]:
             port = _started(launcher)
             self.plan = Plan.for_port(port.greeting, seed=0)
             self._live, self.table = LiveTable(port, self.plan.capabilities), self._play
+
+        def teardown(self) -> None:
+            super().teardown()
+            luck.add(self._live.played)
 
         def _play(self, exchange: Exchange) -> Sequence[Exchange]:
             with self._failing_at_a_fault():
@@ -52,15 +60,23 @@ def port_machine(start: Callable[[], Handler]) -> type[RuleBasedStateMachine]:
 
         @contextmanager
         def _failing_at_a_fault(self) -> Iterator[None]:
-            with suppress(Astray):
+            try:
                 yield
-            played = self._live.played
-            for index, mistake in played.mistakes.items():
-                raise _complaint(Failure.of(mistake.finding, game=played.game[: index + 1]))
-            if played.breakdown:
-                raise _as_error(played.breakdown)
+            except Astray:
+                self._report(game_is_over=True)
+                raise
+            self._report(game_is_over=False)
 
-    PortMachine.TestCase.settings = QUICK
+        def _report(self, *, game_is_over: bool) -> None:
+            played = self._live.played
+            for failure in failures_in(played):
+                raise _as_error(failure.breakdown) if failure.breakdown else _complaint(failure)
+            if game_is_over:
+                luck.add(played)
+            if game_is_over and (too_lucky := luck.failure()):
+                raise _complaint(too_lucky)
+
+    PortMachine.TestCase.settings = FROM_THE_PROFILE
     return PortMachine
 
 
@@ -101,5 +117,7 @@ def _as_error(breakdown: Breakdown) -> Exception:
     return breakdown.error or AssertionError(f"{breakdown.rule}: {breakdown}")
 
 
-def _complaint(failure: Failure) -> AssertionError:
+def _complaint(failure: Failure | PortFailure) -> AssertionError:
+    if isinstance(failure, PortFailure):
+        failure = Failure.of(failure.finding, game=failure.script)
     return AssertionError(f"{failure.rule}: " + "\n".join(describe(failure)))

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from spoons import Action, Deal, Reshuffle
 from spoons.rules import Proposal
+from spoons_verify.conformance.live import play_recorded
 from spoons_verify.conformance.options import RunOptions
-from spoons_verify.conformance.oracle import Oracle
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.run import Run
 from spoons_verify.play.capabilities import EVERYTHING
@@ -54,7 +54,7 @@ def test_a_faulty_port_gets_one_minimal_report(name):
         for index in range(0, len(actions), 1 + len(actions) // 20):
             for width in 1, 2:
                 shorter = list(answer_all([rules, *actions[:index], *actions[index + width :]]))
-                assert Oracle(port, EVERYTHING).play(shorter).mistakes == {}
+                assert play_recorded(port, EVERYTHING, shorter).mistakes == {}
 
 
 def test_a_report_says_what_went_wrong_and_how_to_see_it_again(tmp_path):

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from spoons import Deal, Draw, Grab, Leave, Pass, Rules
-from spoons_verify.conformance.oracle import Oracle
+from spoons_verify.conformance.live import play_recorded
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.play.capabilities import EVERYTHING
 from spoons_verify.play.plan import Plan
@@ -29,7 +29,7 @@ def shrunk(*faults, rules=ODD, steps=STEPS, **style):
 
     def trial(games):
         (script,) = games
-        played = Oracle(Port(launcher), plan.capabilities).play(plan.capabilities.fitted(script))
+        played = play_recorded(Port(launcher), plan.capabilities, plan.capabilities.fitted(script))
         assert played.astray or not played.breakdown, "the port was sent what it does not allow"
         return (script[: min(played.mistakes) + 1],) if played.mistakes else None
 

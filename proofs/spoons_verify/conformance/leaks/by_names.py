@@ -137,14 +137,14 @@ class NameTest:
         played = self._live.played
         self._live.take()
         for index, mistake in played.mistakes.items() if not self._result.wrong_step else ():
-            failure = Failure.of(mistake.finding, move=mistake.exchange, stderr=played.stderr)
+            failure = Failure.of(mistake.finding, move=mistake.asked, stderr=played.stderr)
             self._result.wrong_step = while_viewing(failure, played.game[: index + 1], viewer=0)
             break
         if played.breakdown and played.astray:
             self._result.limits.append(f"The test of views stopped early: {played.breakdown}.")
             raise _Stop
         if played.breakdown:
-            self._result.broke_down(played.breakdown, played.game[: played.answered + 1], 0)
+            self._result.broke_down(played.breakdown, [*played.game, played.pending[0]], 0)
 
     def _table(self, exchange: Exchange) -> Sequence[Exchange]:
         steps = self._live(exchange)

@@ -24,7 +24,7 @@ from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Game
 from spoons_verify.recognition.paths import Path
 from spoons_verify.referee.compare import Scope, plainly_agrees
-from spoons_verify.referee.findings import judge
+from spoons_verify.referee.judge import judge
 from spoons_verify.reports.failure import Failure
 
 CERTAIN = 24
@@ -118,7 +118,9 @@ class Watcher:
         return views
 
     def _look_closer(self, game: Game, viewer: int, reply: RawReply) -> None:
-        if finding := judge(game[-1], reply.record(), _STATE_ONLY):
+        for finding in judge(
+            game[-1].before, game[-1].request, reply.record(), _STATE_ONLY
+        ).findings[:1]:
             self.in_step, self.astray = False, self.astray + 1
             failure = Failure.of(finding, stderr=self.port.stderr())
             self.wrong_step = self.wrong_step or while_viewing(failure, game, viewer)

@@ -1,19 +1,16 @@
-"""A conversation with one running port: requests go in, and replies come out to be judged."""
+"""A conversation with one running port: requests go in, and replies come out."""
 
 from typing import Any
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
-from spoons_verify.conformance.port.breakdowns import Breakdown, is_reply, logged_with_id, no_reply
+from spoons_verify.conformance.port.breakdowns import Breakdown, is_reply, logged_with_id
 from spoons_verify.conformance.port.connection import Connection, Sendable
 from spoons_verify.conformance.port.connection import Launcher as Launcher
 from spoons_verify.conformance.port.replies import as_object
 from spoons_verify.protocol import codec, wire
-from spoons_verify.protocol.exchange import Exchange
-from spoons_verify.referee.compare import plainly_agrees, scope_of
-from spoons_verify.referee.findings import Finding, judge
+from spoons_verify.referee.compare import scope_of
 
 
 class _Said(wire.Outcome, kw_only=True):
@@ -65,13 +62,3 @@ class Port(Connection):
             if record and not is_reply(record) and self._replies.comes_again(self._received):
                 raise self.broken_by(logged_with_id(line))
         return RawReply(line, said)
-
-    def judge(self, exchange: Exchange, reply: RawReply) -> Finding | None:
-        """What is wrong with the reply, as far as the port's features go."""
-        if reply.outcome and plainly_agrees(exchange, reply.outcome, self.scope):
-            return None
-        record = reply.record()
-        finding = judge(exchange, record, self.scope)
-        if finding and not is_reply(record):
-            return replace(finding, message=finding.message + no_reply(reply.line))
-        return finding

@@ -16,7 +16,8 @@ def read_greeting(record: codec.Json) -> tuple[wire.Greeting, list[str]]:
     if type(version) is not int or version != wire.PROTOCOL:
         spoken = show(version, 40)
         raise ValueError(f"the port speaks protocol version {spoken}, the kit {wire.PROTOCOL}")
-    _check_avoid(record.get("avoid"))
+    _check_list(record, "avoid", wire.AVOIDABLE)
+    _check_list(record, "unasked", wire.UNASKED)
     supports = record.get("supports")
     warnings = _check_options(supports) if isinstance(supports, dict) else []
     greeting = msgspec.convert(record, wire.Greeting)
@@ -26,13 +27,13 @@ def read_greeting(record: codec.Json) -> tuple[wire.Greeting, list[str]]:
     return greeting, warnings
 
 
-def _check_avoid(avoid: object) -> None:
-    known = f"the known values are {', '.join(wire.AVOIDABLE)}"
-    if not isinstance(avoid, list | None):
-        raise ValueError(f"avoid must be a list, not {show(avoid, 40)}; {known}")
-    for value in avoid or ():
-        if value not in wire.AVOIDABLE:
-            raise ValueError(f"avoid lists {show(value, 40)}, which is unknown; {known}")
+def _check_list(record: codec.Json, key: str, allowed: tuple[str, ...]) -> None:
+    values, known = record.get(key), f"the known values are {', '.join(allowed)}"
+    if not isinstance(values, list | None):
+        raise ValueError(f"{key} must be a list, not {show(values, 40)}; {known}")
+    for value in values or ():
+        if value not in allowed:
+            raise ValueError(f"{key} lists {show(value, 40)}, which is unknown; {known}")
 
 
 def _check_options(supports: codec.Json) -> list[str]:

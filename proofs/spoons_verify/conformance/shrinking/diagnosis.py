@@ -6,10 +6,9 @@ from functools import partial
 from msgspec.structs import replace
 
 from spoons.rules import Proposal
-from spoons_verify.conformance.excuses import Excuses
 from spoons_verify.conformance.explanations import explanations
 from spoons_verify.conformance.failures import PortFailure, failures_in
-from spoons_verify.conformance.oracle import Oracle
+from spoons_verify.conformance.live import play_recorded
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.port.conversation import Port
@@ -18,6 +17,7 @@ from spoons_verify.play.shrinking.budget import Budget
 from spoons_verify.play.shrinking.order import Games
 from spoons_verify.play.shrinking.shrinker import Shrinker
 from spoons_verify.protocol.exchange import Ask, Exchange, Request, answer_all, games_in
+from spoons_verify.referee.known import KnownFailures
 
 # What is slow is charged to the budget by its kind. These keep a hang's report within 15 s.
 _FRESH_PROCESS = 1000
@@ -29,10 +29,15 @@ class Diagnosis:
     """Looks into one fault, with processes of its own."""
 
     def __init__(
-        self, launcher: Launcher, plan: Plan, fault: PortFailure, excuses: Excuses, budget: Budget
+        self,
+        launcher: Launcher,
+        plan: Plan,
+        fault: PortFailure,
+        known: KnownFailures,
+        budget: Budget,
     ) -> None:
         self._launcher, self._plan, self._fault = launcher, plan, fault
-        self._excuses, self._budget = excuses, budget
+        self._known, self._budget = known, budget
         self._port: Port | None = None
 
     def run(self, history: Sequence[list[Request]]) -> PortFailure:
@@ -92,16 +97,13 @@ class Diagnosis:
         for game in games_in(script):
             # Only the closing grab can be added here, which a port may need before its next game.
             whole = capabilities.fitted(game) if "slow_grabs" in capabilities.avoid else game
-            played = Oracle(port, capabilities).play(whole, lockstep=sought is not None)
+            played = play_recorded(port, capabilities, whole, lockstep=sought is not None)
             if played.breakdown:
                 self._retire()
                 if played.breakdown.slow:
                     self._budget.charge(_HANG if sought and sought.slow else _CONFIRMED_HANG)
-            seen = (
-                f for f in failures_in(played, script[:done]) if len(f.script) <= done + len(game)
-            )
-            faults = (each for fault in seen for each in self._excuses.uncovered(fault))
-            found = next(filter(self._same_fault, faults), None)
+            asked = (f for f in failures_in(played, script[:done]) if not _is_added(f, game, whole))
+            found = next(filter(self._same_fault, asked), None)
             if found or played.breakdown:
                 return found
             done += len(game)
@@ -118,17 +120,25 @@ class Diagnosis:
         same_rule = one.finding.rule == other.finding.rule
         if one.breakdown or other.breakdown:
             return same_rule and bool(one.breakdown and other.breakdown)
-        if self._excuses.entry_for(one) != self._excuses.entry_for(other):
+        if self._known.entry_for(one.finding) != self._known.entry_for(other.finding):
             return False
-        same_request = type(one.script[-1].request) is type(other.script[-1].request)
+        same_request = (
+            one.step and other.step and type(one.step.request) is type(other.step.request)
+        )
         # A wrong move says more of the fault than a wrong code or event would.
         telling = same_request and (one.finding.in_step or not other.finding.in_step)
-        return same_rule or (telling and self._cures(one) <= self._cures(other))
+        return same_rule or bool(telling and self._cures(one) <= self._cures(other))
 
     def _cures(self, fault: PortFailure) -> set[object]:
         """The house rules that explain an answer. To lose them would be to lose the hint."""
-        found = explanations(fault, self._plan.capabilities)
-        return {frozenset(each.values.items()) for each in found}
+        found = explanations(fault)
+        return {frozenset(each.values.items()) | each.habits for each in found}
+
+
+def _is_added(fault: PortFailure, game: list[Exchange], whole: list[Exchange]) -> bool:
+    """Whether it lies in the closing grab, which is no part of the script."""
+    added = len(whole) > len(game) and fault.step and fault.step.request == whole[-1].request
+    return bool(added and fault.step and fault.step.before == whole[-1].before)
 
 
 def _games(fault: PortFailure) -> int:

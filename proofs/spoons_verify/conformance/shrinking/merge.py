@@ -49,7 +49,7 @@ def _explains(fault: PortFailure, other: PortFailure) -> bool:
         return True  # Nothing tells such failures apart.
     listing = other.mistake if other.step and other.step.moves is not None else None
     if fault.finding.path == "error" and fault.step and listing:
-        return type(fault.step.request) in map(type, listing.mislisted())
+        return type(fault.step.request) in (type(each.request) for each in listing.finding.echoes)
     return bool(_symptoms(fault) & _symptoms(other))
 
 
