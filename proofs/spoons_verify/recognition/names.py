@@ -41,7 +41,7 @@ _RANK_FIRST = re.compile(rf"(?P<rank>{RANK}|0){_BETWEEN}(?P<suit>{_SUIT})")
 _SUIT_FIRST = re.compile(rf"(?P<suit>{_SUIT}){_BETWEEN}(?P<rank>{RANK}|0)")
 _TRIMMINGS = re.compile(
     r"\x1b\[[\d;]*m|[\ufe0e\ufe0f]|^\S*/(?=\S+\.\w+$)|\.(?:png|svg|jpe?g|gif|webp|bmp)$"
-    r"|(?<![a-z])(?:the |card|(?:rank|suit|value|face)(?![a-z]))"
+    r"|(?<![a-z])(?:the |card(?!s$)|(?:rank|suit|value|face)(?![a-z]))"
 )
 _EDGES = " \t\n[]()<>{}|'\"_:=.-"
 _JOKER = re.compile(r"(?<![a-z])joker|jokers?$|^(?:jk|jkr|jo)\d?$|[🃏🂿🃟]")

@@ -1,69 +1,107 @@
-"""The messages of a trace, checked for cards that their reader may not know [view.secrets]."""
+"""The messages of a file, tested for cards that their reader may not know [view.secrets]."""
 
 from collections import Counter
+from collections.abc import Iterator
 
-from spoons import Dealt, State
 from spoons.state import DEALER
-from spoons_verify.protocol.exchange import Exchange
-from spoons_verify.recognition import secrets
-from spoons_verify.recognition.mentions import path_text
-from spoons_verify.referee.findings import Finding
+from spoons_verify.recognition.disclosures import ONLY_HELD, Disclosure, MessageTest
+from spoons_verify.recognition.holdings import DealtRound, SentMessage
+from spoons_verify.recognition.paths import path_text
+from spoons_verify.reports.failure import Failure
+from spoons_verify.text import counted
 
-_EXPECTED = "no card that the player has not held in this round"
+SECRETS = "view.secrets"
+
+AT_A_TIME = 5000
+"""So many messages are read together. It is enough to learn a code, and keeps memory level."""
+
+_MOST_DOUBTS = 5
 _ORDER = "If this message tells of the next action, log that action first, and then its messages."
-_SHIFT = (
-    "Ranks that are numbers were read as counting from 0 or from the two, since an earlier message "
-    "fits no other reading. If they do not, that message is the leak."
-)
 
 
 class Secrecy:
-    """`tally` counts messages `checked`: that `named` cards, `shifted` ranks or left a `doubt`."""
+    """Finds the first leak of each game or, for `every_field`, of each field."""
 
-    def __init__(self) -> None:
-        self.tally: Counter[str] = Counter()
-        self._holdings = secrets.Holdings()
-        self._resumed: State | None = None
+    def __init__(self, *, every_field: bool) -> None:
+        self.checked = 0
+        self.pending_games: set[int] = set()
+        self._every_field, self._pending = every_field, list[SentMessage]()
+        self._told: set[object] = set()
+        self._doubts: dict[object, Disclosure] = {}
+        self._tally: Counter[str] = Counter()
 
-    def follow(self, step: Exchange) -> None:
-        self._holdings.follow(step)
-        if self._resumed and step.events and isinstance(step.events[0], Dealt):
-            self._resumed = None
+    def add(self, message: SentMessage) -> list[Failure]:
+        """Its `source` is its game and its line. The failures are of earlier messages."""
+        self._pending.append(message)
+        self.pending_games.add(message.source[0])
+        return self._test(self._oldest_rounds()) if len(self._pending) == 2 * AT_A_TIME else []
 
-    def resume(self, state: State) -> None:
-        """Go on from a state whose round has an unknown past."""
-        self._holdings.follow(Exchange(state.rules, None, state))
-        self._resumed = state
+    def flush(self) -> list[Failure]:
+        return self._test({message.round for message in self._pending}) if self._pending else []
 
-    def judge(self, state: State, player: int, sent: object) -> tuple[Finding | None, list[str]]:
-        """What a message gives away, with hints."""
-        if state.phase != "play":
-            return None, []
-        named = secrets.cards_in(sent, state.rules.word)
-        self.tally.update(checked=1, named=bool(named))
-        unseen = self._holdings.unseen(named, player, learn=not self._resumed)
-        shifted = 0 not in self._holdings.shifts and any(map(secrets.has_a_number, named))
-        self.tally.update(shifted=shifted)
-        if unseen and self._resumed:
-            cards = [mention.card for mention in unseen]
-            excused = secrets.perhaps_passed_on(self._resumed, player, cards)
-            unseen = [mention for mention in unseen if mention.card not in excused]
-            self.tally.update(doubt=not unseen)
-        if not unseen:
-            return None, []
-        path = path_text(unseen[0].path, "sent")
-        message = f"{secrets.leak_in_words(unseen, player, state)}, at {path}"
-        hints = [_ORDER] * _may_be_early({mention.card for mention in unseen}, player, state)
-        hints += [_SHIFT] * shifted
-        return Finding("view.secrets", message, path, _EXPECTED, unseen[0].typed), hints
+    def warnings(self) -> Iterator[str]:
+        if unread := self._tally["unread"]:
+            why = "the readers' own cards cannot be found in them"
+            yield f"view.secrets was not checked in {counted(unread, 'message')}: {why}"
+        for doubt in self._doubts.values():
+            where = f"line {doubt.message.source[1]} may break view.secrets"
+            yield f"{where}, but the log has too little to tell: {doubt.in_words('sent')}"
+
+    def limits(self) -> Iterator[str]:
+        if not self.checked:
+            yield "secrecy is not tested: no message during a round shows a reader their own cards"
+            return
+        messages = counted(self.checked, "message")
+        yield f"secrecy is tested in {messages}, for cards that are written as the reader's own are"
+        if self._tally["shifted"]:
+            reading = "ranks that are numbers were taken to count from 0 or from the two"
+            yield f"{reading}; at face value they would be a leak"
+        if self._tally["resumed"]:
+            yield "cards that a player may have passed on before the game was resumed are allowed"
+
+    def _oldest_rounds(self) -> set[DealtRound]:
+        """Whole rounds, since a server may give its cards new ids in each."""
+        rounds, size = set(), 0
+        for round, count in Counter(message.round for message in self._pending).items():
+            if size < AT_A_TIME:
+                rounds.add(round)
+                size += count
+        return rounds
+
+    def _test(self, rounds: set[DealtRound]) -> list[Failure]:
+        messages = [message for message in self._pending if message.round in rounds]
+        self._pending = [message for message in self._pending if message.round not in rounds]
+        self.pending_games = {message.source[0] for message in self._pending}
+        test = MessageTest(messages)
+        self.checked += len(test.readable)
+        self._tally["unread"] += len(messages) - len(test.readable)
+        self._tally["shifted"] += any(test.code.shifts.values())
+        self._tally["resumed"] += any(m.round.passed_on(m.reader, set()) for m in messages)
+        failures = []
+        for each in test.disclosures():
+            key = each.field if self._every_field else each.message.source[0]
+            if each.sure and key not in self._told:
+                self._told.add(key)
+                failures.append(_as_failure(each))
+            elif not each.sure and len(self._doubts) < _MOST_DOUBTS:
+                self._doubts.setdefault(each.field, each)
+        return failures
 
 
-def _may_be_early(cards: set[str], player: int, state: State) -> bool:
-    """Whether the next action could allow these cards: the player's draw, or the last grab."""
+def _as_failure(leak: Disclosure) -> Failure:
+    game, line = leak.message.source
+    hints = [_ORDER] if _may_be_early({*leak.cards}, leak.message) else []
+    told = leak.in_words("sent"), path_text(leak.token.path, "sent"), ONLY_HELD, leak.shown
+    return Failure(SECRETS, *told, cards=leak.cards, line=line, game_number=game, hints=hints)
+
+
+def _may_be_early(cards: set[str], message: SentMessage) -> bool:
+    """Whether the next action could allow these cards: the reader's draw, or the last grab."""
+    state, reader = message.state, message.reader
     if sum(seat.spoon for seat in state.seats) == state.spoons - 1 > 0:
         return True
-    if player == state.seats[DEALER].player:
+    if reader == state.seats[DEALER].player:
         drawable = state.stock[:1] or state.discard
     else:
-        drawable = next((seat.waiting[:1] for seat in state.seats if seat.player == player), ())
+        drawable = next((seat.waiting[:1] for seat in state.seats if seat.player == reader), ())
     return len(cards) == 1 and cards <= set(drawable)

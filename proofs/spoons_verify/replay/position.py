@@ -7,8 +7,8 @@ from spoons.state import Table
 from spoons_verify.logs.rounds import RoundCounter
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange
+from spoons_verify.recognition.holdings import Holdings
 from spoons_verify.referee.judge import Judgement
-from spoons_verify.replay.messages import Secrecy
 
 _RACE_LENGTH = 8
 
@@ -25,7 +25,7 @@ class Position:
         """Just after a wrong line: the rules' state, as the program may only have shown another."""
         self.earlier: deque[tuple[int, State]] = deque(maxlen=_RACE_LENGTH)
         """The last lines that changed the state, each with the state before it."""
-        self.rounds, self.secrecy = RoundCounter(), Secrecy()
+        self.rounds, self.holdings = RoundCounter(), Holdings()
         self.has_messages = False
         """Whether the format has messages, for which it must be known who has held what."""
 
@@ -34,15 +34,15 @@ class Position:
         if step.events and step.before:
             self.right = None
             self.earlier.append((line, step.before))
-            if self.has_messages:
-                self.secrecy.follow(step)
+        if self.has_messages:
+            self.holdings.follow(step)
 
     def jump_to(self, state: State | None) -> None:
         """Go on from a state that no right step has led to."""
         self.state, self.adrift = state, state is None
         if state:
             self.shown = None
-            self.secrecy.resume(state)
+            self.holdings.resume(state)
 
     def go_on(self, line: int, judgement: Judgement, said: wire.Outcome) -> None:
         steps, own = judgement.steps, judgement.after

@@ -14,6 +14,7 @@ from spoons_verify.logs.judging import SCOPES, first_difference, judged, respelt
 from spoons_verify.protocol.exchange import Ask, Exchange, NoGame, answer
 from spoons_verify.protocol.own_shuffles import OwnDeal
 from spoons_verify.protocol.trace_format import Format, ShuffleLine
+from spoons_verify.recognition.holdings import SentMessage
 from spoons_verify.referee.compare import same_table
 from spoons_verify.referee.findings import Finding
 from spoons_verify.referee.judge import Judgement
@@ -52,6 +53,8 @@ class Ruling(Struct, gc=False):
     """Whether the line was not judged, but shows a state from which the next ones can be."""
     resumed_in: int | None = None
     """Where the game goes on from a given state: the round, as far as it is known."""
+    message: SentMessage | None = None
+    """A message in a round. It is tested later, together with others."""
 
     @property
     def exchange(self) -> Exchange | None:
@@ -138,10 +141,12 @@ class RecordedGame:
             return None
         if state is None:
             raise NoGame
-        finding, hints = self.position.secrecy.judge(state, player, sent)
-        self.last_line, self.checked = line, self.checked or state.phase == "play"
-        findings = [finding] if finding else []
-        return Ruling(self.number, line, (), findings, f"a message to player {player}", hints)
+        self.last_line = line
+        ruling = Ruling(self.number, line, (), words=f"a message to player {player}")
+        if state.phase == "play":
+            source = self.number, line
+            ruling.message = self.position.holdings.message(state, player, sent, source)
+        return ruling
 
     def _judged(self, entry: Entry) -> tuple[Ruling, Judgement]:
         state, rounds, said = self.position.state, self.position.rounds, entry.said

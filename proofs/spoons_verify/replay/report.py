@@ -1,6 +1,6 @@
 """The replay of one trace, told to a verdict: each game, what was compared, and what was not."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from spoons_verify.referee.findings import Finding
 from spoons_verify.referee.narration import attempt
 from spoons_verify.replay.expected import ExpectedFailures
 from spoons_verify.replay.itf import ItfWriter
+from spoons_verify.replay.messages import SECRETS, Secrecy
 from spoons_verify.replay.recorded_game import RecordedGame, Ruling
 from spoons_verify.replay.trace import Replay
 from spoons_verify.reports.failure import Failure
@@ -39,6 +40,9 @@ _STANDING_LIMITS = (
 )
 FINISHED = "game.finished"
 
+_MOST_WAITING = 1000
+"""How many games that have ended may wait for the test of their messages."""
+
 
 class FileReport:
     def __init__(
@@ -54,6 +58,8 @@ class FileReport:
         self._place, self._counts = place(replay.name), replay.counts
         self._failures: dict[int, dict[str, Failure]] = {}
         """For each open game, the first failure of each rule, which counts the later ones."""
+        self._secrecy = Secrecy(every_field=SECRETS in expected.listed)
+        self._ended: deque[RecordedGame] = deque()
 
     def read(self) -> bool:
         """Replay the file. The result is whether it could be read to its end."""
@@ -61,20 +67,42 @@ class FileReport:
         try:
             for each in self._replay:
                 if isinstance(each, RecordedGame):
-                    self._game(each, must_be_finished=self._require_finished)
-                elif shown or each.findings:
+                    self._end(each, must_be_finished=self._require_finished)
+                elif shown or each.findings or each.message:
                     self._line(each)
         except BadFile as error:
             self._verdict.error(str(error))
             for game in self._replay.end_games():
-                self._game(game, must_be_finished=False)
+                self._end(game, must_be_finished=False)
             return False
+        finally:
+            self._leaks(self._secrecy.flush())
         return True
+
+    def _end(self, game: RecordedGame, *, must_be_finished: bool) -> None:
+        if must_be_finished and (game.won or game.unfinished):
+            self._check_finished(game)
+        self._ended.append(game)
+        self._leaks(self._secrecy.flush() if len(self._ended) > _MOST_WAITING else [])
+
+    def _leaks(self, leaks: list[Failure]) -> None:
+        """Takes them, and tells each game that has ended and has had all its messages tested."""
+        for leak in leaks:
+            known = self._expected.entry_for(Finding(SECRETS, leak.message, "", None, None))
+            self._failures.setdefault(leak.game_number or 0, {})[leak.message] = replace(
+                leak, known=bool(known)
+            )
+        if self._secrecy.checked:
+            self._expected.untested.discard(SECRETS)
+        while self._ended and self._ended[0].number not in self._secrecy.pending_games:
+            self._game(self._ended.popleft())
 
     def _line(self, ruling: Ruling) -> None:
         if self._verdict.keeps_moves:
             self._show(ruling)
         self._expected.note_tested(ruling)
+        if ruling.message:
+            self._leaks(self._secrecy.add(ruling.message))
         if ruling.findings:
             self._wrong_line(ruling)
         elif self._export and not ruling.late and ruling.game not in self._failures:
@@ -111,12 +139,11 @@ class FileReport:
         for step in rest:
             self._verdict.move(game, step, line)
 
-    def _game(self, game: RecordedGame, *, must_be_finished: bool) -> None:
+    def _game(self, game: RecordedGame) -> None:
         verdict, counts = self._verdict, self._counts
         counts["unfinished_games"] += game.unfinished
-        if must_be_finished and (game.won or game.unfinished):
-            self._check_finished(game)
-        failures = self._failures.pop(game.number, {}).values()
+        held = self._failures.pop(game.number, {}).values()
+        failures = sorted(held, key=lambda failure: failure.line or 0)
         for failure in failures:
             verdict.fail(replace(failure, file=self._replay.name, table=game.table))
         wrong = [each for each in failures if not each.known]
@@ -147,6 +174,7 @@ class FileReport:
     def conclude(self) -> None:
         verdict, counts = self._verdict, self._counts
         counts["lines_skipped"] = self._replay.skipped.count
+        counts["messages_checked"] = self._secrecy.checked
         evidence = ("actions", "move_lists", "messages_checked", "headers_checked")
         checked = sum(counts[kind] for kind in evidence)
         summary = f"{counted(counts['games'], 'game')}, {counts['wrong_games'] or 'none'} wrong"
@@ -171,6 +199,7 @@ class FileReport:
         if unjudged := counts["lines_after_a_known_failure"]:
             yield f"known failures left {counted(unjudged, 'line')} unjudged"
         yield from replay.unread.warnings()
+        yield from self._secrecy.warnings()
         if unread := counts["messages_unread"]:
             why = 'a message belongs to a game with "format":2 in its header'
             yield f"skipped {counted(unread, 'message')} to players: {why}"
@@ -193,7 +222,7 @@ class FileReport:
         if unsure := counts["refusals_in_unknown_round"]:
             why = 'the round was unknown after a "resume" without "round"'
             yield f"{why}, so {counted(unsure, 'refusal')} passed as late, unchecked"
-        yield from _secrecy(counts)
+        yield from self._secrecy.limits()
         if counts["messages"] and not counts["actions_with_round"]:
             yield "late moves are not tested: no move gives its round"
 
@@ -211,19 +240,3 @@ def _compared(counts: Counter[str]) -> str:
     compared = listed("action", "state", "event list", "move list", always=3)
     seen = listed("reshuffle", "elimination", "resumption", "late move", "message", always=2)
     return f"Compared {compared}; saw {seen}."
-
-
-def _secrecy(counts: Counter[str]) -> Iterator[str]:
-    if not counts["messages_checked"]:
-        yield "secrecy is not tested: no message to a player during a round was read"
-    elif not counts["messages_named"]:
-        yield "secrecy is not tested: no message names a card in a spelling that is known"
-    else:
-        messages = counted(counts["messages_checked"], "message")
-        yield f"secrecy is tested only for cards that are named, in {messages} during rounds"
-    if shifted := counts["messages_shifted"]:
-        reading = "ranks that are numbers were taken to count from 0 or from the two"
-        yield f"{reading}; at face value they would be a leak: {counted(shifted, 'message')}"
-    if doubts := counts["messages_doubt"]:
-        cards = "cards that the player may have passed on before the game was resumed"
-        yield f"{cards} are allowed: {counted(doubts, 'message')}"

@@ -12,7 +12,7 @@ from spoons_verify.logs.tables import label_of, table_of
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import NoGame
 from spoons_verify.protocol.trace_format import Question, Sent, TaggedActionLine
-from spoons_verify.recognition.mentions import named_cards
+from spoons_verify.recognition.fallback import named_cards
 from spoons_verify.referee.deals import RepeatedDeals
 from spoons_verify.replay.card_moves import CardMoves
 from spoons_verify.replay.mixed_games import MixedGames
@@ -75,9 +75,6 @@ class Replay:
         return map(self._ended, sorted(games, key=lambda game: game.number))
 
     def _ended(self, game: RecordedGame) -> RecordedGame:
-        self.counts.update(
-            {f"messages_{kind}": n for kind, n in game.position.secrecy.tally.items()}
-        )
         self.counts.update(dict.fromkeys(("actions", "states", "event_lists"), game.quick_moves))
         self.counts["lines_after_a_fault"] += game.unjudged
         return game

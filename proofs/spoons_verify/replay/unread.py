@@ -12,7 +12,7 @@ from spoons import Event
 from spoons.state import Table
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.trace_format import Header, Resumption
-from spoons_verify.recognition.mentions import named_cards
+from spoons_verify.recognition.fallback import named_cards
 from spoons_verify.text import counted, show
 
 _MOST_KEYS = 50

@@ -168,12 +168,13 @@ def test_a_move_from_another_round_is_refused_and_changes_nothing(case, tmp_path
 
 PASSED_ON = trace(DEAL, Draw(0), Pass(0, "2H"))
 DOWNSTREAM = resumed(table(seat(0), seat(1, waiting="AS"), seat(2), top="KC"))
+OWN = DOWNSTREAM["resume"]["seats"][0]["hand"]
 
 MESSAGES = {
     "the own hand": (PASSED_ON, 1, {"hand": ["AC", "4S", "8H", "QD"]}, None),
     "a card that was passed on": (PASSED_ON, 0, "You passed the two of hearts", None),
     "ranks that count from zero": (PASSED_ON, 2, [{"rank": 4, "suit": "clubs"}], None),
-    "a word that spells a card": (trace(DEAL, word="ASH"), 1, {"letters": "AS"}, None),
+    "a word that spells a card": (trace(DEAL, word="ASH"), 1, {"letters": "AS", "c": "AC"}, None),
     "anything between rounds": (BETWEEN, 1, list(DECK), None),
     "another hand": (PASSED_ON, 1, {"all": [["AC"], ["2D", "6C"]]}, "2D, which is in player 2's"),
     "the own queue": (PASSED_ON, 1, {"next": "2♥"}, "2H, which is in player 1's queue"),
@@ -181,7 +182,7 @@ MESSAGES = {
     "a card object": (PASSED_ON, 1, {"rank": "K", "suit": "hearts"}, "KH"),
     "a hand of the last round": (IN_ROUND_2, 1, ["AC", "4S", "8H", "QD"], "player 1 is shown"),
     "a hand, to one who is out": (trace(Leave(2), DEAL), 2, {"hand": ["AC"]}, "AC"),
-    "what may have gone by before a resume": ([DOWNSTREAM], 0, {"passed": ["AS", "6C"]}, None),
+    "what may have gone by before a resume": ([DOWNSTREAM], 0, ["AS", "6C", OWN], None),
     "a whole hand after a resume": ([DOWNSTREAM], 0, ["6C", "7D", "8H", "9S"], "6C"),
     "the own hand, where format 1 is resumed": (
         [*trace(DEAL, version=1), {**trace()[0], "state": None, "resume": trace(DEAL)[1]["state"]}],
@@ -208,7 +209,7 @@ def test_a_message_names_no_card_that_its_reader_has_not_held(case, tmp_path):
 def test_ranks_that_are_numbers_are_read_one_way_all_game(tmp_path):
     own, peek = ({"to": 2, "sent": {"rank": rank, "suit": "clubs"}} for rank in (6, 5))
     assert replayed(tmp_path, [*PASSED_ON, own, peek]).failures == [(6, "view.secrets")]
-    assert "that message is the leak" in replayed(tmp_path, [*PASSED_ON, peek, own]).stdout
+    assert replayed(tmp_path, [*PASSED_ON, peek, own]).failures == [(5, "view.secrets")]
     assert "at face value they would be a leak" in replayed(tmp_path, [*PASSED_ON, peek]).stdout
     named = {"to": 2, "sent": {"rank": "5", "suit": "clubs", "id": 20}}
     assert replayed(tmp_path, [*PASSED_ON, named]).failures == [(5, "view.secrets")]
@@ -236,7 +237,8 @@ def test_a_refusal_that_passes_only_since_the_round_is_unknown_is_a_limit(tmp_pa
 
 def test_messages_that_name_no_card_do_not_count_as_a_test_of_secrecy(tmp_path):
     result = replayed(tmp_path, [*PASSED_ON, {"to": 1, "sent": {"hand": [3, 17, 40, 51]}}])
-    assert "secrecy is not tested: no message names a card" in result.stdout
+    assert (result.counts["messages"], result.counts["messages_checked"]) == (1, 0)
+    assert "view.secrets was not checked in 1 message" in result.report["warnings"][0]
 
 
 def test_a_message_with_cards_and_no_one_reader_is_an_error(tmp_path):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from spoons_verify.conformance.leaks.by_names import NameTest
+from spoons_verify.conformance.leaks.by_own_hand import OwnHandTest
 from spoons_verify.conformance.leaks.by_twins import TwinTest
 from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE, LeakTest, requests_for
 from spoons_verify.conformance.leaks.saved import read_saved_leak
@@ -32,7 +32,7 @@ def find_leaks(
         result.every_field = every_field
         schedule = Schedule(plan.values, plan.capabilities, seed)
         if plan.capabilities.shuffles:
-            NameTest(port, schedule, result).run(requests_for(steps))
+            OwnHandTest(port, schedule, result).run(requests_for(steps))
         else:
             TwinTest(port, schedule, result).run(steps, launcher, plan, budget)
 
@@ -49,7 +49,9 @@ def leaks_in_file(launcher: Launcher, name: str) -> LeakTest | None:
         saved.check_playable(plan.capabilities)
         if plan.capabilities.shuffles:  # Its cards cannot be dealt again, but its table can be set.
             values = {field: [getattr(saved.rules, field)] for field in plan.values}
-            NameTest(port, Schedule(values, plan.capabilities, seed=0), result).run(FOR_EVERY_TABLE)
+            OwnHandTest(port, Schedule(values, plan.capabilities, seed=0), result).run(
+                FOR_EVERY_TABLE
+            )
         else:
             TwinTest(port, Schedule(plan.values, plan.capabilities, seed=0), result).replay(saved)
 

@@ -5,8 +5,7 @@ from contextlib import suppress
 from itertools import cycle
 from types import UnionType
 
-from spoons import DECK, Deal, Dealt, Reshuffled, SpoonTaken, State, StockExhausted
-from spoons_verify.conformance.leaks.codes import Code, CodeFinder, Sighting
+from spoons import DECK, Dealt, Reshuffled, SpoonTaken, State, StockExhausted
 from spoons_verify.conformance.leaks.outcome import RULE, LeakTest, while_viewing
 from spoons_verify.conformance.leaks.parts import value_of
 from spoons_verify.conformance.leaks.watcher import next_view
@@ -20,19 +19,18 @@ from spoons_verify.play.twins.scenes import keep_cards_moving, to_the_last_lette
 from spoons_verify.play.twins.schedule import Schedule
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange
-from spoons_verify.recognition.mentions import Mention, path_text
-from spoons_verify.recognition.secrets import Holdings, cards_in, leak_in_words
+from spoons_verify.recognition.disclosures import ONLY_HELD, Disclosure, MessageTest
+from spoons_verify.recognition.holdings import Holdings, SentMessage
+from spoons_verify.recognition.paths import path_text
 from spoons_verify.reports.failure import Failure
+from spoons_verify.reports.verdict import Caution
 from spoons_verify.text import counted, show
 
 WEAKER = (
     "The port shuffles for itself, so view.secrets had the weaker test, with no twin games: views "
-    "were searched for cards by name, and for a field whose value always goes with one secret "
-    "card. That misses a number that is shown only now and then, any other encoding, and who has "
-    "a spoon."
+    "were searched for cards that are written as the player's own are. That misses who has a "
+    "spoon, and in a second code a card or a number that is shown only now and then."
 )
-
-_ONLY_HELD = "no card that the player has not held in this round"
 
 _COST_OF_A_VIEW = 4
 """Searching a view takes about as long as this many steps of a game."""
@@ -72,26 +70,22 @@ def _has(steps: Sequence[Exchange], kind: type | UnionType) -> bool:
     return any(isinstance(event, kind) for step in steps for event in step.events or ())
 
 
-def _as_failure(code: Code) -> Failure:
-    viewer, game = code.sighting.viewer, code.sighting.game[: code.sighting.steps]
-    path = path_text(code.path, "view")
-    shown = leak_in_words([Mention(code.card, code.path, code.value)], viewer, code.sighting.state)
-    hints = [
-        "From deal to deal, each value of that field goes with one card or rank in that place.",
-        f"All that player {viewer} is shown: {show(code.sighting.view)}",
-    ]
-    message = f"{shown}, as {show(code.value, 60)} at {path}"
-    return while_viewing(
-        Failure(RULE, message, path, _ONLY_HELD, code.value, hints=hints), game, viewer
+def _as_failure(leak: Disclosure) -> Failure:
+    message, path = leak.message, path_text(leak.token.path, "view")
+    game, steps = message.source
+    hints = [f"All that player {message.reader} is shown: {show(message.sent)}"]
+    failure = Failure(
+        RULE, leak.in_words("view"), path, ONLY_HELD, leak.shown, cards=leak.cards, hints=hints
     )
+    return while_viewing(failure, game[:steps], message.reader)
 
 
-class NameTest:
+class OwnHandTest:
     def __init__(self, port: Port, schedule: Schedule, result: LeakTest) -> None:
         self._port, self._schedule, self._result = port, schedule, result
         self._live, self._held = LiveTable(port, schedule.capabilities), Holdings()
-        self._views = self._readable = self._steps_in_round = 0
-        self._codes, self._deal = CodeFinder(), 0
+        self._views: list[SentMessage] = []
+        self._steps_in_round = 0
 
     def run(self, requests: int) -> None:
         result = self._result
@@ -100,15 +94,27 @@ class NameTest:
                 if result.breakdown or (self._spent() >= requests and not always):
                     break
                 self._play(players, write)
-        if not result.failures and (code := self._codes.found()):
-            result.failures.append(_as_failure(code))
-        result.tested = bool(self._readable or result.failures) and not result.breakdown
         result.limits.append(WEAKER)
-        if self._readable:
-            result.notes.append(f"Views: {counted(self._views, 'value')} searched for cards.")
-        elif not result.failures:
-            unread = "No view named a card of the player's own, in any spelling that the kit reads"
-            result.limits.append(f"{unread}: view.secrets was not tested.")
+        if self._views:
+            self._report(MessageTest(self._views))
+
+    def _report(self, test: MessageTest) -> None:
+        result, found = self._result, test.disclosures()
+        firsts = {(each.field, each.sure): each for each in reversed(found)}.values()
+        leaks = [each for each in found if each.sure and each in firsts]
+        result.failures += map(_as_failure, leaks if result.every_field else leaks[:1])
+        result.tested = bool(test.readable or leaks) and not result.breakdown
+        for doubt in (each for each in firsts if not each.sure):
+            result.warnings.append(Caution(f"{RULE} may be broken: {doubt.in_words('view')}"))
+        if test.readable:
+            result.notes.append(
+                f"Views: {counted(len(test.readable), 'value')} searched for cards."
+            )
+        if unread := len(self._views) - len(test.readable):
+            why = "the player's own cards cannot be found in them"
+            result.warnings.append(
+                Caution(f"{RULE} was not tested in {counted(unread, 'view')}: {why}")
+            )
 
     def _games(self) -> Iterator[tuple[int, Callable[[Script], None], bool]]:
         """A short game at every table, and long ones. The last item says that it is a must."""
@@ -121,7 +127,7 @@ class NameTest:
                 yield tables[0], _late_in_a_game, False
 
     def _spent(self) -> int:
-        return self._result.steps + _COST_OF_A_VIEW * self._views
+        return self._result.steps + _COST_OF_A_VIEW * len(self._views)
 
     def _play(self, players: int, write: Callable[[Script], None]) -> None:
         schedule, self._result.games = self._schedule, self._result.games + 1
@@ -150,7 +156,6 @@ class NameTest:
         steps = self._live(exchange)
         for step in steps:
             self._held.follow(step)
-            self._deal = hash(step.request) if isinstance(step.request, Deal) else self._deal
         self._result.steps += 1
         state = state_after(steps[-1])
         self._steps_in_round = 0 if _has(steps, Dealt) else self._steps_in_round + 1
@@ -167,7 +172,7 @@ class NameTest:
             return everyone
         closely = self._steps_in_round < _WATCHED_CLOSELY
         wanted = closely or self._schedule.random.random() < 1 / _THEN_EVERY
-        return [self._schedule.pick(everyone)] * wanted
+        return [self._schedule.pick(everyone)] if wanted else []
 
     def _look(self, viewers: Sequence[int], state: State) -> None:
         self._port.post(map(wire.Look, viewers))
@@ -177,22 +182,6 @@ class NameTest:
             except Breakdown as breakdown:
                 self._result.broke_down(breakdown, self._live.played.game, viewer)
                 raise _Stop from None
-            named = cards_in(value, state.rules.word)
-            self._result.steps, self._views = self._result.steps + 1, self._views + 1
-            self._readable += bool(named)
+            self._result.steps += 1
             game = self._live.played.game
-            sighting = Sighting(value, viewer, game, len(game), state)
-            self._codes.add(sighting, self._deal, self._held)
-            if unseen := self._held.unseen(named, viewer):
-                path = path_text(unseen[0].path, "view")
-                failure = Failure(
-                    RULE,
-                    f"{leak_in_words(unseen, viewer, state)}, at {path}",
-                    path,
-                    _ONLY_HELD,
-                    unseen[0].typed,
-                    hints=[f"All that player {viewer} is shown: {show(value)}"],
-                    stderr=self._port.stderr(),
-                )
-                self._result.failures.append(while_viewing(failure, game, viewer))
-                raise _Stop
+            self._views.append(self._held.message(state, viewer, value, (game, len(game))))

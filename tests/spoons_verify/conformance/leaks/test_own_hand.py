@@ -7,7 +7,7 @@ import pytest
 import spoons
 from spoons import DECK
 from spoons_verify.protocol import wire
-from tests.support.viewing_port import StyledViewer, leaks_of
+from tests.support.viewing_port import StyledViewer, leaks_of, packed
 
 pytestmark = [pytest.mark.rule("view.secrets"), pytest.mark.slow]
 SUITS = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
@@ -82,10 +82,32 @@ def test_own_cards_and_counts_as_numbers_are_no_leak(seed):
     assert "a number that is shown only now and then" in found.limits[0]
 
 
-def test_cards_as_bare_numbers_leave_the_rule_untested():
+def test_cards_as_bare_numbers_are_learnt_from_the_player_s_own_hand():
     def numbers(state, player):
-        return [DECK.index(card) for card in spoons.view(state, player).hand]
+        return {"own": [*map(DECK.index, own_cards(state, player))], "left": len(state.stock)}
+
+    def rare_leak(state, player):
+        shown = own_cards(state, state.seats[0].player) if player in state.out else []
+        return numbers(state, player) | {"watching": [*map(DECK.index, shown)]}
 
     found = leaks_of(lambda: StyledViewer(numbers, deals="asked"), steps=0)
+    assert (found.failures, found.warnings, found.tested) == ([], [], True)
+    (failure,) = leaks_of(lambda: StyledViewer(rare_leak, deals="asked"), steps=0).failures
+    assert (failure.path, len(failure.cards)) == ("view.watching[0]", 4)
+
+
+def test_views_that_cannot_be_read_leave_the_rule_untested_with_a_warning():
+    def sealed(state, player):
+        return packed(own_cards(state, player))
+
+    found = leaks_of(lambda: StyledViewer(sealed, deals="asked"), steps=0)
     assert (found.failures, found.tested) == ([], False)
-    assert "not tested" in found.limits[1]
+    assert "view.secrets was not tested" in found.warnings[0].message
+
+
+def test_a_known_leak_hides_no_other():
+    def show(state, player):
+        return {"own": own_cards(state, player), "a": state.stock[:1], "b": state.discard[-1:]}
+
+    found = leaks_of(lambda: StyledViewer(show, deals="asked"), steps=0, every_field=True)
+    assert [failure.path for failure in found.failures] == ["view.a[0]", "view.b[0]"]

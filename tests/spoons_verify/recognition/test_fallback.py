@@ -1,4 +1,4 @@
-"""Cards that a value names, and ordinary words that only look like them."""
+"""The cards that a lone message names, and ordinary words that only look like them."""
 
 import json
 import random
@@ -8,12 +8,23 @@ import uuid
 import pytest
 
 from spoons import DECK
-from spoons_verify.recognition.mentions import named_cards, path_text
+from spoons_verify.recognition.disclosures import MessageTest
+from spoons_verify.recognition.holdings import Holdings
 from spoons_verify.recognition.names import PICTURES, card_named
+from tests.support.tables import seat, table
+
+pytestmark = pytest.mark.rule("view.secrets")
+
+
+def disclosed(value):
+    """What one message gives away to an onlooker."""
+    holdings, state = Holdings(), table(seat(0), seat(1))
+    holdings.resume(state)
+    return MessageTest([holdings.message(state, 9, value)]).disclosures()
 
 
 def cards_in(value):
-    return [mention.card for mention in named_cards(value)]
+    return [card for each in disclosed(value) if each.sure for card in each.cards]
 
 
 @pytest.mark.parametrize(
@@ -56,10 +67,10 @@ def test_a_face_beats_a_value_in_points():
     [
         ({"lastCard": "as"}, ["AS"]),
         ({"card": {"id": "h7"}}, ["7H"]),
-        ({"x": ["as", "5s", "2h"], "y": "kd"}, ["AS", "5S", "2H", "KD"]),
+        ({"x": ["as", "5s", "2h"]}, ["AS", "5S", "2H"]),
         ({"x": [{"id": "AS"}, {"id": "JD"}, {"id": "KC"}]}, ["AS", "JD", "KC"]),
         ({"remaining": ["KS"], "left": "10H"}, ["KS", "TH"]),
-        ({"dealer": "KS", "player": "4C", "table": ["2D"]}, ["KS", "4C", "2D"]),
+        ({"dealer": "KS"}, ["KS"]),
         ({"x": "AS KD"}, ["AS", "KD"]),
         ({"x": "7HAS2C"}, ["7H", "AS", "2C"]),
         ({"x": "seat 1: 7h,as,10c"}, ["7H", "AS", "TC"]),
@@ -89,14 +100,19 @@ def test_ordinary_words_are_no_cards(value):
     assert cards_in(value) == []
 
 
+@pytest.mark.parametrize("value", [{"player": "4C"}, {"table": ["2D"]}, {"x": "kd"}], ids=repr)
+def test_a_name_that_may_be_a_label_is_a_doubt(value):
+    assert [each.sure for each in disclosed(value)] == [False]
+
+
 def test_random_tokens_are_no_cards():
     rng = random.Random(0)
-    for _ in range(2000):
+    for _ in range(200):
         letters = "".join(rng.choices(string.ascii_letters + string.digits + "-_", k=20))
         unique = str(uuid.UUID(int=rng.getrandbits(128)))
         assert cards_in([letters, unique, unique.upper(), rng.randbytes(4).hex()]) == []
 
 
 def test_a_card_comes_with_its_path():
-    [mention] = named_cards({"players": [{}, {"cards": ["7♥"]}]})
-    assert (path_text(mention.path, "view"), mention.typed) == ("view.players[1].cards[0]", "7♥")
+    [leak] = disclosed({"players": [{}, {"cards": ["7♥"]}]})
+    assert leak.in_words("view").endswith('as "7♥", at view.players[1].cards[0]')

@@ -1,0 +1,215 @@
+"""The test of messages [view.secrets]: whether one shows a card that its reader has not held.
+
+A count may look like a card, and so may a player called JD. But only a leak shows cards that lie
+together, such as in one hand or on top of the stock, more often than chance allows.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
+from math import log10
+
+from msgspec import Struct
+
+from spoons.cards import HAND_SIZE, RANKS
+from spoons_verify.recognition.code import SURE, CardCode, follows
+from spoons_verify.recognition.fallback import NameSearch
+from spoons_verify.recognition.fields import MessageField, Showing, fields_of, in_general
+from spoons_verify.recognition.holdings import PACK, DealtRound, Place, SentMessage, secret_places
+from spoons_verify.recognition.paths import path_text
+from spoons_verify.recognition.tokens import Sign, Token
+from spoons_verify.referee.wrong_piles import places_of
+from spoons_verify.text import show
+
+ONLY_HELD = "no card that the player has not held in this round"
+
+_FEW = 2
+"""So few messages need not show a hand for their names to be taken at face value."""
+
+_NOTABLE, _SCATTERED = 0.8, -1.5
+"""The evidence in one card that lies in a hand, and in a few that have no place in common."""
+
+
+class Disclosure(Struct, frozen=True):
+    """A token that gives a secret away, with those `cards` of its field that are known."""
+
+    message: SentMessage
+    token: Token
+    cards: tuple[str, ...]
+    sure: bool = True
+
+    @property
+    def field(self) -> object:
+        return in_general(self.token.path), self.token.word, self.token.nth and self.token.kind
+
+    @property
+    def shown(self) -> str:
+        return self.token.sign if isinstance(self.token.sign, str) else self.cards[0]
+
+    def in_words(self, root: str) -> str:
+        """As in "player 1 is shown 7H, which is in player 2's hand, at view.next"."""
+        parts = [f"{show(self.shown, 60)}, which looks like a card"]
+        if self.cards:
+            card, *more = self.cards
+            parts = [f"{card}, which is {next(places_of(card, self.message.state), 'nowhere')}"]
+            if self.shown != card:
+                parts.append(f"as {show(self.shown, 60)}")
+            if more:
+                parts.append(f"and {len(more)} more that they have not held in this round")
+        parts.append(f"at {path_text(self.token.path, root)}")
+        if self.token.word:
+            parts.append(f"after {show(self.token.word.rstrip('+'), 40)}")
+        return f"player {self.message.reader} is shown {', '.join(parts)}"
+
+
+class MessageTest:
+    """Reads messages together. They are `readable` if the readers' own cards are found in them."""
+
+    def __init__(self, messages: Sequence[SentMessage]) -> None:
+        self._order = {message: number for number, message in enumerate(messages)}
+        self._places = list(secret_places(max(m.state.rules.players for m in messages)))
+        self.code = CardCode(fields_of(messages, pairs=False))
+        self.readable = _readable(messages, self.code)
+        if not self.readable:
+            code = CardCode(fields_of(messages, pairs=True))
+            if readable := _readable(messages, code):
+                self.code, self.readable = code, readable
+        self._names = NameSearch(self.code)
+
+    def disclosures(self) -> list[Disclosure]:
+        """The first of each field in each round, in the order of the messages."""
+        found = [each for field in self.code.fields for each in self._in_field(field)]
+        return sorted(found, key=lambda each: self._order[each.message])
+
+    def _in_field(self, field: MessageField) -> Iterator[Disclosure]:
+        code, guilty, unsure = self.code, [], []
+        for part in field.with_slots() if any(map(code.may_be_a_card, field.signs)) else ():
+            if (suspects := self._suspects(part)) and not part.counts:
+                needed = SURE - all(code.name(token.sign) for _, token in suspects)
+                guilty += self._lying_together(suspects, needed)
+                unsure += self._unexplained(part, suspects) if len(part.slots) <= 1 else []
+        if self.readable or len(self._order) <= _FEW:
+            guilty += [each for each in unsure if self._names.is_a_card(each, field)]
+        if sure := [each for each in guilty if code.name(each[1].sign) or not code.may_be_handles]:
+            yield from self._told(sure, sure=True)
+            return
+        yield from self._told(guilty or unsure, sure=False)
+        for slot in field.slots.values():
+            yield from self._in_a_second_code(slot)
+
+    def _told(self, showings: list[Showing], *, sure: bool) -> Iterator[Disclosure]:
+        firsts: dict[DealtRound, Showing] = {}
+        for message, token in sorted(showings, key=lambda showing: self._order[showing[0]]):
+            firsts.setdefault(message.round, (message, token))
+        for message, token in firsts.values():
+            meanings = dict.fromkeys(
+                self.code.cards(m, t.sign) for m, t in showings if m is message
+            )
+            yield Disclosure(message, token, tuple(c for m in meanings for c in sorted(m)), sure)
+
+    def _suspects(self, field: MessageField) -> list[Showing]:
+        """The first time in a round that a sign shows a secret card, or what may be one."""
+        code, firsts = self.code, dict[object, Showing]()
+        shown: defaultdict[SentMessage, set[str]] = defaultdict(set)
+        for message, token in field.showings:
+            cards = code.cards(message, token.sign)
+            if cards.isdisjoint(message.known) and code.may_be_a_card(token.sign):
+                firsts.setdefault((message.round, token.sign), (message, token))
+                shown[message] |= cards
+        return [
+            (m, t)
+            for m, t in firsts.values()
+            if code.cards(m, t.sign).isdisjoint(m.round.passed_on(m.reader, shown[m]))
+        ]
+
+    def _lying_together(self, suspects: list[Showing], needed: float) -> list[Showing]:
+        """The suspects that lie in their likeliest place, if there is that much evidence for it."""
+        weighed = (self._weigh(suspects, place) for place in self._places)
+        evidence, there = max(weighed, key=lambda each: each[0])
+        return there if evidence >= needed else []
+
+    def _weigh(self, suspects: list[Showing], place: Place) -> tuple[float, list[Showing]]:
+        """Each card counts once, so that a constant gains nothing by being shown again."""
+        evidence, there, counted = 0.0, [], set[str]()
+        for message, token in suspects:
+            cards, pile = self.code.cards(message, token.sign), place(message)
+            if cards.isdisjoint(pile):
+                evidence -= 1
+                if evidence < -2 * SURE:
+                    break
+                continue
+            there.append((message, token))
+            pool = PACK - message.known - counted
+            if fresh := pool.intersection(cards, pile):
+                tries = 1 if cards.issubset(pile) else len(cards)
+                evidence += max(0, log10(0.9 * len(pool) / len(pool.intersection(pile)) / tries))
+                counted.add(min(fresh))
+        return evidence, there
+
+    def _unexplained(self, slot: MessageField, suspects: list[Showing]) -> list[Showing]:
+        """The suspects that are no constant, no label and no matter of chance."""
+        code, signs = self.code, {token.sign for _, token in suspects}
+        known = [(m, t) for m, t in suspects if code.cards(m, t.sign)]
+        constants = {sign for sign in signs if self._is_constant(slot.signs[sign], sign)}
+        changing = [(m, t) for m, t in suspects if t.sign not in constants]
+        if slot in code.own_fields or (len(signs) > len(RANKS) and all(map(code.name, signs))):
+            return known or changing
+        if len(constants) > len(signs) / 2 and not any(map(code.name, signs)):
+            return []
+        if not known and len(signs) > len(RANKS) * len({m.round for m, _ in suspects}):
+            return []  # Such as an id for each message.
+        shows_own = any(code.cards(m, t.sign) & m.known for m, t in slot.showings)
+        if shows_own and not self._lying_together(known, _SCATTERED):
+            return []
+        return [each for each in changing if not self._names.is_harmless(each)]
+
+    def _is_constant(self, messages: list[SentMessage], sign: Sign) -> bool:
+        """Whether a sign outlasts a deal, or stays long while its card is in no place of note."""
+        first, last = messages[0], messages[-1]
+        if any(message.round.deck != first.round.deck for message in messages):
+            return True
+        if len(messages) <= 2 * HAND_SIZE or not self.code.cards(first, sign):
+            return False
+        return not all(
+            self._lying_together([(m, Token(sign, ()))], _NOTABLE) for m in (first, last)
+        )
+
+    def _in_a_second_code(self, slot: MessageField) -> Iterator[Disclosure]:
+        """A slot whose every sign goes with one card or rank in one place, deal after deal."""
+        lasting = {s: ms for s, ms in slot.signs.items() if ms[0].round.deck != ms[-1].round.deck}
+        if len(lasting) < 2 * HAND_SIZE or slot in self.code.own_fields or slot.counts:
+            return
+        for place, by_rank in product(self._places, (False, True)):
+            secret = partial(_secret_in, place, by_rank)
+            signs = ((sign, filter(secret, messages)) for sign, messages in lasting.items())
+            evidence, meanings = follows(signs, secret, by_reader=False)
+            for message, token in slot.showings if evidence >= 2 * SURE else ():
+                cards = meanings.get((None, token.sign), message.known) - message.known
+                if there := cards.intersection(place(message)):
+                    yield Disclosure(message, token, (min(there),))
+                    return
+
+
+def _secret_in(place: Place, by_rank: bool, message: SentMessage) -> list[str]:
+    """The secret cards of a small pile, or all four of the rank of a lone one."""
+    cards = [*PACK.intersection(place(message)) - message.known]
+    if by_rank:
+        return [card for card in PACK if card[0] == cards[0][0]] if len(cards) == 1 else []
+    return cards if len(cards) <= HAND_SIZE else []
+
+
+def _readable(messages: Sequence[SentMessage], code: CardCode) -> list[SentMessage]:
+    """Those of the rounds in which the readers are told most of the cards that they were dealt."""
+    found = list(code.own_cards())
+    if len(messages) == 1:
+        return list(messages) if found else []
+    told = {(m.round, m.reader, card) for m, cards in found for card in cards & m.in_hand}
+    surplus: Counter[DealtRound] = Counter()
+    for round, reader in {(message.round, message.reader) for message in messages}:
+        for card in (c for seat in round.start.seats if seat.player == reader for c in seat.hand):
+            surplus[round] += 1 if (round, reader, card) in told else -1
+    if surplus.total() < 0 or not told:
+        return [message for message in messages if surplus[message.round] > 0]
+    silent = surplus.keys() - {round for round, _, _ in told}
+    return [message for message in messages if message.round not in silent]
