@@ -72,6 +72,8 @@ class RecordedGame:
         self.displaced_at: int | None = None
         """The line of a `resume` that had nothing to do with this game."""
         self._rules: Rules | None = None
+        self._broken: set[str] = set()
+        """The rules that it has broken. A fault that recurs is only counted, and needs no hints."""
 
     @property
     def won(self) -> bool:
@@ -127,7 +129,8 @@ class RecordedGame:
         if position.adrift and not self._back_on_course(entry):
             return self._take_up(entry)
         ruling, judgement = self._judged(entry)
-        if ruling.findings:
+        if not self._broken.issuperset(judgement.broken):
+            self._broken.update(judgement.broken)
             ruling.hints = [*hints_for(entry, position.state, self.version, position.earlier)]
         self._moves += not isinstance(entry.request, (Proposal, Ask))
         self.checked = self.checked or not rules or len(ruling.steps) > 1
@@ -153,6 +156,9 @@ class RecordedGame:
         ruling = Ruling(self.number, entry.line, ())
         if entry.round is not None and state and rounds.is_other(entry, state):
             judgement, ruling.late = judged_as_late(state, entry, rounds), True
+            if judgement.findings and (right := self.position.right):
+                other = judged_as_late(right, entry, rounds)
+                judgement = judgement if other.findings else other
             ruling.unsure = not judgement.findings and rounds.cannot_tell(entry, state)
         else:
             judgement = judged(state, entry, self.version, self.position.right)

@@ -80,7 +80,9 @@ class FileReport:
         return True
 
     def _end(self, game: RecordedGame, *, must_be_finished: bool) -> None:
-        if must_be_finished and (game.won or game.unfinished):
+        # Where the end of a game is unknown, a known failure must not stand in for a winner.
+        excused = all(each.known for each in self._failures.get(game.number, {}).values())
+        if must_be_finished and (game.won or game.unfinished or (game.position.adrift and excused)):
             self._check_finished(game)
         self._ended.append(game)
         self._leaks(self._secrecy.flush() if len(self._ended) > _MOST_WAITING else [])
@@ -160,7 +162,8 @@ class FileReport:
         self._expected.untested.discard(FINISHED)
         if game.won:
             return
-        finding = Finding(FINISHED, f"it has no winner: it is {game.result()}", "", None, None)
+        why = f"it is {game.result()}" if game.unfinished else "no line shows how it ended"
+        finding = Finding(FINISHED, f"it has no winner: {why}", "", None, None)
         hints = self._replay.mixing.hint() if self._replay.mixing.key else []
         if game.displaced_at:
             hints.append(

@@ -148,6 +148,21 @@ def test_a_known_failure_does_not_hide_that_a_table_hangs(tmp_path):
     assert replayed(tmp_path, records, "--require-finished", *flags).returncode == 0
 
 
+def test_a_game_whose_end_is_unknown_has_no_winner(tmp_path):
+    records = [*Program().play(deal(1)).records, {"action": {"type": "draw", "player": 1}}]
+    assert replayed(tmp_path, records, "--require-finished").failures == [(3, "draw.queue")]
+    result = replayed(tmp_path, records, "--require-finished", *known(tmp_path, "draw.queue"))
+    assert result.failures == [(3, "game.finished")]
+
+
+def test_a_late_move_is_not_blamed_for_the_misprint_before_it(tmp_path):
+    program = Program().play(deal(1), Grab(1), deal(2))
+    late = {"action": {"type": "grab", "player": 2}, "round": 1, "error": "late"}
+    late["state"] = program.records[3]["state"]
+    program.records[3]["state"] = codec.as_json(wire.table_of(hands_swapped(program.state)))
+    assert replayed(tmp_path, [*program.records, late]).failures == [(4, "deal.order")]
+
+
 def test_a_list_with_no_such_rule_is_an_error(tmp_path):
     result = in_process("replay", saved(tmp_path, Program().records), *known(tmp_path, "deal"))
     assert (result.returncode, "is not the ID of a rule" in result.stderr) == (2, True)
