@@ -5,7 +5,7 @@ from hypothesis import Phase, settings
 from hypothesis.stateful import run_state_machine_as_test
 
 from spoons_verify.protocol import wire
-from spoons_verify.stateful import port_machine
+from spoons_verify.stateful import EngineMachine, port_machine
 from spoons_verify.stateful.machine import QUICK
 from tests.support.styled_port import RELEASED, StyledPort
 from tests.support.viewing_port import LEAKS, StyledViewer, ViewingPort
@@ -62,3 +62,17 @@ def test_a_handler_need_not_echo_the_id_and_its_exceptions_come_through():
 
     with pytest.raises(ZeroDivisionError):
         run(lambda: handle)
+
+
+def test_the_machines_follow_the_users_profile_and_have_their_own_settings_without_one():
+    cases = EngineMachine.TestCase, port_machine(StyledPort).TestCase
+    settings.register_profile("thorough", max_examples=100, stateful_step_count=7)
+    try:
+        settings.load_profile("thorough")
+        followed = {
+            (each.settings.max_examples, each.settings.stateful_step_count) for each in cases
+        }
+        settings.load_profile("default")
+        assert (followed, {each.settings.max_examples for each in cases}) == ({(100, 7)}, {200})
+    finally:
+        settings.load_profile("seeded")
