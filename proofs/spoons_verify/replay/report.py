@@ -73,6 +73,7 @@ class FileReport:
         except BadFile as error:
             self._verdict.error(str(error))
             for game in self._replay.end_games():
+                game.checked = game.checked and game.won  # The rest of it may be what is unread.
                 self._end(game, must_be_finished=False)
             return False
         finally:

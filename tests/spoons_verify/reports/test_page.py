@@ -189,6 +189,13 @@ def test_a_rule_that_was_at_stake_in_a_failing_step_is_not_green(visit):
     assert page.locator("#rules details:has(.in-doubt) code").all_inner_texts() == ["draw.stock"]
 
 
+def test_a_game_that_cannot_be_read_is_marked_as_not_checked(visit):
+    header, deal, *_ = sample()
+    page = visit([*sample(), header, deal, {"action": {"type": "juggle"}}])
+    assert page.locator("#list .badge").all_text_contents() == ["passed", "not checked"]
+    assert visit([header]).locator("#list .badge").all_text_contents() == ["not checked"]
+
+
 def test_a_failure_that_is_found_after_its_game_still_fails_it_at_its_line(visit):
     verdict = CheckVerdict("replay", keeps_moves=True)
     for line, exchange in enumerate(queued(), 1):
