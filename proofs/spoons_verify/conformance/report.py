@@ -15,6 +15,7 @@ from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange, answer_all
 from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.protocol.trace_format import trace_lines
+from spoons_verify.referee.stakes import rules_exercised
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.verdict import CheckVerdict
 from spoons_verify.text import counted, printable, shorten, show
@@ -134,6 +135,9 @@ def _failure(
 ) -> Failure:
     step = fault.mistake.whole if fault.mistake and not fault.breakdown else fault.step
     replayable = bool(fault.script) and fault.repeats != "not_tried"
+    wrong_steps = [each for mistake in fault.alike for each in mistake.steps]
+    if fault.step:
+        wrong_steps.append(fault.step)
     before = wire.table_of(step.before) if step and step.before else None
     return Failure.of(
         fault.finding,
@@ -144,7 +148,7 @@ def _failure(
         rerun=_rerun(fault.finding.rule, replayable, settings, folder),
         also=sorted(fault.also - {fault.finding.rule}),
         known=fault.known,
-        at_stake={rule for mistake in fault.alike for rule in mistake.at_stake},
+        at_stake={rule for each in wrong_steps for rule in rules_exercised(each)},
         fields={"repeats": fault.repeats, "minimal": fault.minimal, "before": before},
     )
 
