@@ -18,13 +18,18 @@ def longest_queue(script):
 @SCENARIOS.add(3, "NO")
 def cleared_table(script):
     """Rounds and games end with cards drawn, queued and discarded, and none of them comes back."""
-    for _ in range(2):
-        _litter(script)
-        script.scramble(1, 0)
+    for last_spoon in True, False:
         _litter(script)
         script.grab(0)
+        _litter(script)
+        if last_spoon:
+            script.scramble(1, 2)
+        else:
+            script.grab(2)
+        _litter(script)
+        script.restart()
     _litter(script)
-    script.restart()
+    script.scramble(1, 0)
     _litter(script)
 
 
