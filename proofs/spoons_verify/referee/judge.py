@@ -4,6 +4,7 @@ Given the state before, the request and the reply: which rules were at stake, an
 reply break? Nearly every reply is right, so it is first compared with the engine's.
 """
 
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
@@ -160,19 +161,27 @@ def _with_the_winning_pass_told(
     return replies[1]
 
 
-def _distance(candidate: Reconstruction, said: wire.Outcome, scope: Scope) -> tuple[int, ...]:
-    """How many cards and seats are wrong, and whether the events tell of other steps."""
-    whole = joined(candidate.steps)
-    if candidate.forbidden or not (whole.after and said.state) or whole.error:
-        return (-1,) if candidate.forbidden else (1000,)
-    ours, theirs = (_placed(table) for table in (whole.after, said.state))
-    told = [*map(type, said.events or ())] == [*map(type, whole.events or ())]
-    return (ours - theirs + (theirs - ours)).total(), scope.events and not told
+def _distance(candidate: Reconstruction, said: wire.Outcome, scope: Scope) -> tuple[int, bool]:
+    """How many cards and seats are left unexplained, and whether the events tell of other steps.
+
+    A forbidden step explains all that it could have changed, but one that is allowed is likelier.
+    """
+    whole, forbidden = joined(candidate.steps), candidate.forbidden
+    if forbidden and (whole.error or not isinstance(forbidden.request, Reshuffle)):
+        return 0, False
+    if whole.error or not (whole.after and said.state):
+        return sys.maxsize, False
+    ours, theirs = (_placed(table, piles=not forbidden) for table in (whole.after, said.state))
+    told = scope.events and said.events is not None
+    other_events = told and [*map(type, said.events or ())] != [*map(type, whole.events or ())]
+    return (ours - theirs + (theirs - ours)).total() + bool(forbidden), other_events
 
 
-def _placed(table: Table) -> Counter[object]:
-    places: list[object] = [("stock", card) for card in table.stock]
-    places += [("discard", card) for card in table.discard]
+def _placed(table: Table, *, piles: bool) -> Counter[object]:
+    places: list[object] = []
+    if piles:
+        places += [("stock", card) for card in table.stock]
+        places += [("discard", card) for card in table.discard]
     for seat in table.seats:
         places += [(seat.player, card) for card in (*seat.hand, *seat.waiting)]
         places += (seat.player, "drawn", seat.drawn), (seat.player, seat.letters, seat.spoon)

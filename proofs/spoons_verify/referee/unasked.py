@@ -107,9 +107,9 @@ class Reconstructor:
         if not (told or self._hopeful or self._looks_reshuffled(before, shown)):
             return
         first = self._taken(before, OwnReshuffle(), ())
-        if first.error:
+        if first.error and (prompted or not asked.error):
             yield Reconstruction((asked,), first)
-        elif not (then := answer(first.after, asked.request)).error:
+        elif not first.error and not (then := answer(first.after, asked.request)).error:
             yield from self._after((first, then), shown)
 
     def _after(self, opening: Steps, shown: Table) -> Iterator[Reconstruction]:

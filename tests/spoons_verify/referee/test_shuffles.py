@@ -236,6 +236,8 @@ def test_a_reshuffle_is_held_to_the_hands_of_its_own_moment(scope):
     late = reply_to(spent(*seats), making_four, "reshuffle")
     assert verdict(strict, making_four, early, scope) is None
     assert verdict(strict, making_four, late, scope).rule == "reshuffle.no_four"
+    seat_of(early["state"], 0)["letters"] = 1
+    assert verdict(strict, making_four, early, scope).rule == "letter.next"
     holding = seat(0), seat(1, FOUR)
     drawing = reply_to(spent(*holding), "reshuffle", Draw(0))
     finding = verdict(spent(*holding, reshuffle="when_no_four"), Draw(0), drawing, scope)
