@@ -16,6 +16,9 @@ ANY_INDEX: Any = Int("any.index")
 LONGEST_LOOP = 12
 """A loop over a pile is followed only where the pile cannot be longer than this."""
 
+LONGEST_WORD = 32
+"""The same, for a loop over a word or a search of it."""
+
 
 class Pile(Proxy):
     """A size, an item at each index, and a count of each value.
@@ -60,13 +63,28 @@ class Pile(Proxy):
         return both(self.size == twin.size, agree)
 
     def __iter__(self) -> Iterator[Any]:  # type: ignore[override]
-        if self.size > LONGEST_LOOP:
+        longest = LONGEST_WORD if self.values == LETTERS else LONGEST_LOOP
+        if self.size > longest:
             raise Unmodelled(
                 "loops over or unpacks a pile of unknown size",
                 "join piles with `+`, as in `pile + (card,)`, and search one with `in` or `.count`",
             )
-        items: tuple[Any, ...] = self[:LONGEST_LOOP]
-        return iter(items)
+        return iter(self._items(range(longest)))
+
+    def _items(self, indexes: range) -> tuple[Any, ...]:
+        return tuple(map(self.at, takewhile(lambda index: self.size > index, indexes)))
+
+    def startswith(self, text: object, /) -> Any:
+        return self._has_at(text, lambda length: 0)
+
+    def endswith(self, text: object, /) -> Any:
+        return self._has_at(text, lambda length: self.size - length)
+
+    def _has_at(self, text: object, start: Callable[[int], Number]) -> Any:
+        if self.values != LETTERS or type(text) is not str:
+            self._refuse()
+        letters = (self.at(start(len(text)) + index) == each for index, each in enumerate(text))
+        return both(self.size >= len(text), *letters)
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
@@ -89,21 +107,36 @@ class Pile(Proxy):
 
     def _slice(self, bounds: slice) -> Any:
         parts = bounds.start, bounds.stop, bounds.step
-        if self.values == LETTERS or not all(each is None or type(each) is int for each in parts):
+        if self.values == LETTERS:
+            return self._part_of_a_word(bounds)
+        if not all(each is None or type(each) is int for each in parts):
             raise Unmodelled(
-                "slices the word, or a pile at an unknown place",
+                "slices a pile at an unknown place",
                 "take single items, or slice a pile between constants, as in `pile[:-1]`",
             )
         if parts == (None, None, -1):
             return self._reversed()
         start, stop, step = bounds.start or 0, bounds.stop, bounds.step
         if start >= 0 and stop is not None and stop >= 0 and (step is None or step > 0):
-            inside = takewhile(lambda index: self.size > index, range(start, stop, step or 1))
-            return tuple(map(self.at, inside))
+            return self._items(range(start, stop, step or 1))
         if step is not None or start < 0:
             return tuple(iter(self))[bounds]
         rest = self._after(start)
         return rest if stop is None else rest._reversed()._after(-stop)._reversed()
+
+    def _part_of_a_word(self, bounds: slice) -> Pile:
+        def place(bound: Any, default: Number) -> Number:
+            if bound is None:
+                return default
+            if type(bound) not in (int, Int):
+                self._refuse()
+            counted = choose(bound < 0, bound + self.size, bound)
+            return choose(counted < 0, 0, choose(counted > self.size, self.size, counted))
+
+        if bounds.step is not None:
+            self._refuse()
+        start, stop = place(bounds.start, 0), place(bounds.stop, self.size)
+        return word_of(choose(stop > start, stop - start, 0), lambda index: self.at(index + start))
 
     def _after(self, skipped: int) -> Pile:
         def count(value: object, /) -> Number:
@@ -124,6 +157,16 @@ class Pile(Proxy):
             raise Unmodelled("mixes a pile with another kind of value", "keep piles as tuples")
         assert isinstance(other, tuple | str)
         return pile_of([_item(each, self.values) for each in other], self.values)
+
+
+def word_of(size: Number, at: Callable[[Number], Any]) -> Pile:
+    def count(letter: object, /) -> Number:
+        is_one = type(letter) is Symbol or (type(letter) is str and len(letter) == 1)
+        if not (is_one and letter) or size > LONGEST_WORD:
+            raise Unmodelled("searches the word", "search it for one letter, or take `word[i]`")
+        return total(both(size > index, at(index) == letter) for index in range(LONGEST_WORD))
+
+    return Pile(LETTERS, size, at, count)
 
 
 def _item(item: object, values: Values | None) -> Any:

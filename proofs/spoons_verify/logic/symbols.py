@@ -63,13 +63,21 @@ class Symbol(Term):
             return Proxy.__hash__(self)
         return hash(next((value for value in self.values[:-1] if self == value), self.values[-1]))
 
-    def _ordered(self, compare: Callable[[str, Any], Truth], other: object) -> Truth:
+    def _asked(self, question: Callable[[str, Any], Truth], other: object, /) -> Truth:
+        """The question is put to each value that the symbol may have."""
         if not self.values or not self:
             self._refuse()
-        return any_of(both(self == value, compare(value, other)) for value in self.values)
+        return any_of(both(self == value, question(value, other)) for value in self.values)
 
-    __lt__, __le__ = partialmethod(_ordered, operator.lt), partialmethod(_ordered, operator.le)
-    __gt__, __ge__ = partialmethod(_ordered, operator.gt), partialmethod(_ordered, operator.ge)
+    def __contains__(self, part: object) -> bool:  # type: ignore[override]
+        return bool(self._asked(operator.contains, part))
+
+    startswith, endswith = (
+        partialmethod(_asked, str.startswith),
+        partialmethod(_asked, str.endswith),
+    )
+    __lt__, __le__ = partialmethod(_asked, operator.lt), partialmethod(_asked, operator.le)
+    __gt__, __ge__ = partialmethod(_asked, operator.gt), partialmethod(_asked, operator.ge)
 
     def __getitem__(self, index: int | slice) -> Symbol:
         """A card's rank or suit."""
@@ -81,7 +89,7 @@ class Symbol(Term):
         return self.face(sides[0] if isinstance(sides, tuple) else sides)
 
     def face(self, side: int) -> Symbol:
-        """The proofs assume nothing about which card has which rank and suit."""
+        """Only the facts of the pack say which card has which rank and suit."""
         if not self._sides:
             ranks, suits = _faces(self.values) or self._refuse()
             rank, suit = f"(rank {self.text})", f"(suit {self.text})"

@@ -152,8 +152,20 @@ class Int(Numeric):
         return not self == 0  # noqa: SIM201 (asks what `== 0` asks, so the explorer knows it again)
 
 
+def _connective(symbol: str) -> Callable[..., Any]:
+    def operation(self: Bool, other: object) -> Any:
+        if type(other) not in (bool, Bool):
+            return NotImplemented
+        return Bool(f"({symbol} {self.text} {truth_text(other)})")
+
+    return operation
+
+
 class Bool(Numeric):
     __slots__ = ()
+    __and__ = __rand__ = _connective("and")
+    __or__ = __ror__ = _connective("or")
+    __xor__ = __rxor__ = _connective("xor")
 
     def python_type(self) -> type:
         return bool

@@ -2,7 +2,7 @@
 
 `is` asks no proxy, so it becomes a call. And in a user's claim, each item of `all`, `any` or `sum`
 is explored by itself, or a condition on each of twelve seats would make thousands of paths; and the
-size of a set is counted without making one.
+size of a set is counted without making one; and `in` makes one term.
 """
 
 import ast
@@ -14,6 +14,8 @@ from typing import Any
 from msgspec import Struct
 
 from spoons_verify.logic import any_of, both, choose, no, same, total, truth
+from spoons_verify.logic.piles import Pile
+from spoons_verify.logic.symbols import Symbol
 from spoons_verify.logic.terms import Bool, Proxy, Term, Unmodelled
 from spoons_verify.smt.explorer import both_ways, conjunction, explore, literals
 from spoons_verify.smt.sources import captured_by, nested, nodes_of, source_of
@@ -70,6 +72,19 @@ def _item(compute: Callable[[], Any], as_truth: bool) -> Any:
         return compute()
 
 
+def _in(item: Any, container: Any) -> Any:
+    """`item in container` as one term, even for text and sets, which would not ask a proxy."""
+    if type(container) is str and type(item) is Symbol and item:
+        return any_of(item == each for each in item.values or container if each in container)
+    if type(container) in (set, dict) and isinstance(item, Term):
+        return any_of(item == each for each in sorted(container, key=repr))
+    if type(container) in (tuple, list) and all(
+        type(x) in (str, Symbol) for x in (item, *container)
+    ):
+        return any_of(item == each for each in container)
+    return container.count(item) > 0 if type(container) is Pile else item in container
+
+
 def _distinct(items: Iterable[Any]) -> int:
     """`len(set(items))`, which cannot be had by hashing."""
     values = [*items]
@@ -80,6 +95,8 @@ def _distinct(items: Iterable[Any]) -> int:
 
 HELPERS: dict[str, Callable[..., Any]] = {
     "__is__": _is,
+    "__in__": _in,
+    "__no__": no,
     "__item__": _item,
     "__distinct__": _distinct,
 }
@@ -102,12 +119,16 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
+        match node:
+            case ast.Compare(item, [ast.In() | ast.NotIn() as search], [among]) if self._folds:
+                found = _call("__in__", item, among)
+                return found if isinstance(search, ast.In) else _call("__no__", found)
         if not _needs_asking(node):
             return node
         operands = [node.left, *node.comparators]
         links: list[ast.expr] = []
         for one, operator, other in zip(operands, node.ops, operands[1:], strict=False):
-            call = ast.Call(ast.Name("__is__", ast.Load()), [one, other], [])
+            call = _call("__is__", one, other)
             ways = {ast.Is: call, ast.IsNot: ast.UnaryOp(ast.Not(), call)}
             links.append(ways.get(type(operator), ast.Compare(one, [operator], [other])))
         return ast.copy_location(ast.BoolOp(ast.And(), links) if links[1:] else links[0], node)
@@ -132,6 +153,10 @@ class _Rewriter(ast.NodeTransformer):
                     item = _FOLDS[fold].format(test=test, item=ast.unparse(items.elt))
                     items.elt, source.ifs = _parsed(item, items.elt), []
         return node
+
+
+def _call(name: str, *arguments: ast.expr) -> ast.expr:
+    return ast.copy_location(ast.Call(ast.Name(name, ast.Load()), [*arguments], []), arguments[0])
 
 
 def _parsed(text: str, old: ast.AST) -> ast.expr:

@@ -120,7 +120,7 @@ def _len(value: Any, /) -> int:
 
 
 def _getattr(owner: object, name: str, /, *default: object) -> Any:
-    if type(name) is str and (not is_modelled_attribute(name) or name in VIEWS):
+    if isinstance(owner, Proxy) or name in VIEWS or not is_modelled_attribute(name):
         raise Unmodelled(f"asks for `{name}`, which the prover does not model", PLAINLY)
     return getattr(owner, name, *default)
 

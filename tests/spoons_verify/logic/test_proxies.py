@@ -84,6 +84,25 @@ def test_words(word, index):
     agree(lambda w: (w == "ab", w == word, w + "b"), word)
 
 
+@some
+@given(st.text("ab", min_size=1, max_size=4), st.text("ab", max_size=3), numbers, numbers)
+def test_parts_of_a_word(word, text, start, stop):
+    agree(lambda w: (w.startswith(text), w.endswith(text), "a" in w, w.count("b"), (*w,)), word)
+    agree(
+        lambda w, i, j: (w[i:j], w[:j], w[i:], w[start:] == text, w[i:].count(w[0])),
+        word,
+        start,
+        stop,
+    )
+
+
+@few
+@given(cards, st.sampled_from(["", "A", "S", "AS", "TD"]), st.booleans(), st.booleans())
+def test_parts_of_a_card_and_operators_on_truths(card, text, one, other):
+    agree(lambda c: (c.startswith(text), c.endswith((text, "H")), text in c, text in c[0]), card)
+    agree(lambda p, q: (p & q, p | other, one ^ q), one, other)
+
+
 @settings(max_examples=80)
 @given(piles, *[st.none() | numbers] * 2, st.sampled_from([None, None, None, -1, 2]), some_cards)
 def test_slicing_a_pile(pile, start, stop, step, card):

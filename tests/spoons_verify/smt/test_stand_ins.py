@@ -139,6 +139,17 @@ def test_the_items_of_all_any_and_sum(one, other, card, pile):
     stands_in_rightly(using, one, other, card, pile, folds=True)
 
 
+@few
+@given(cards, maybes, numbers, piles)
+def test_in(card, maybe, number, pile):
+    def using(c, m, n, p):
+        in_text = c[0] in "A3", c[1] not in "DH", c in "xADx", c in "A"
+        in_tables = m in {"AC", None}, n in {1: 2}, c in ACES, n not in range(2), m in (c, "2C")
+        return in_text, in_tables, c in p, m not in p, n in [0, 1]
+
+    stands_in_rightly(using, card, maybe, number, pile, folds=True)
+
+
 def test_the_items_of_a_fold_take_no_branch():
     def using(*numbers):
         return all(n > 0 or n < -1 for n in numbers if n)
