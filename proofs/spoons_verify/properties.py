@@ -7,7 +7,7 @@ from inspect import signature
 from types import FunctionType
 from typing import TypeVar
 
-from spoons_verify.claims.own import StateClaim, StepClaim, declare_invariant, declare_step_claim
+from spoons_verify.claims.own import DECLARED, StateClaim, StepClaim, as_invariant, as_step_claim
 
 __all__ = ["invariant", "step_claim"]
 
@@ -18,14 +18,14 @@ _OfStep = TypeVar("_OfStep", bound=StepClaim)
 def invariant(claim: _OfState) -> _OfState:
     """Claim that `claim(state)` is true of every state of every game."""
     _check(claim, "invariant", ("state",))
-    declare_invariant(claim)
+    DECLARED.append(as_invariant(claim))
     return claim
 
 
 def step_claim(claim: _OfStep) -> _OfStep:
     """Claim that `claim(before, action, after, events)` is true of every accepted action."""
     _check(claim, "step_claim", ("before", "action", "after", "events"))
-    declare_step_claim(claim)
+    DECLARED.append(as_step_claim(claim))
     return claim
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from types import FunctionType
+from typing import Any, NoReturn
 
 from spoons import Action, Event, Leave, State
 from spoons_verify.claims.experiments import Snapshot, Transition
@@ -19,7 +20,7 @@ DECLARED: list[Theorem] = []
 """These stay out of `THEOREMS`, since no built-in theorem may lean on them."""
 
 
-def declare_invariant(claim: StateClaim) -> None:
+def as_invariant(claim: StateClaim) -> Theorem:
     @wraps(claim)
     def holds(state: State, every: Every) -> Truth:
         return _truth(claim, claim(state))
@@ -29,20 +30,47 @@ def declare_invariant(claim: StateClaim) -> None:
         """The other way to prove it: from the built-in invariants, with no induction."""
         return holds(snapshot.state, snapshot.every)
 
-    _declare(claim, [*by_induction(holds, ""), Clause("", Snapshot, always, follows)], holds)
+    return _theorem(claim, [*by_induction(holds, ""), Clause("", Snapshot, always, follows)], holds)
 
 
-def declare_step_claim(claim: StepClaim) -> None:
+def as_step_claim(claim: StepClaim) -> Theorem:
     @wraps(claim)
     def holds(step: Transition[Any]) -> Truth:
         return _truth(claim, claim(step.before, step.action, step.after, step.events))
 
-    _declare(claim, [Clause("", Transition, always, holds, outcome="accepted")], None)
+    return _theorem(claim, [Clause("", Transition, always, holds, outcome="accepted")], None)
 
 
-def _declare(claim: Any, clauses: list[Clause], invariant: Any) -> None:
+def _theorem(claim: Any, clauses: list[Clause], invariant: Any) -> Theorem:
     statement = statement_of(claim) or "(no docstring)"
-    DECLARED.append(Theorem(claim.__name__, GROUP, statement, clauses, invariant=invariant))
+    return Theorem(claim.__name__, GROUP, statement, clauses, invariant=invariant)
+
+
+def claim_of(theorem: Theorem) -> FunctionType:
+    """The user's own function."""
+    claim: FunctionType = vars(theorem.clauses[-1].claim)["__wrapped__"]
+    return claim
+
+
+class _Reached(Exception):
+    pass
+
+
+def reach() -> NoReturn:
+    raise _Reached
+
+
+def never_reached(function: Callable[..., object]) -> Callable[..., bool]:
+    """The claim that the function does not come to a call of `reach`."""
+
+    def claim(*arguments: object) -> bool:
+        try:
+            function(*arguments)
+        except _Reached:
+            return False
+        return True
+
+    return claim
 
 
 class NoTruth(TypeError):

@@ -9,7 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from spoons_verify.claims.own import GROUP as OWN
+from spoons_verify.claims.own import claim_of
 from spoons_verify.play.witnesses import Witness
+from spoons_verify.smt.obstacles import Obstacle
 from spoons_verify.smt.report import explain
 from spoons_verify.smt.verdicts import Proof, Verdict
 from spoons_verify.text import counted, printable
@@ -37,6 +39,7 @@ def print_proof(
     _print_table(console, [row for row in ordered if row[0] == OWN or row[1] not in known])
     for verdict in proof.verdicts:
         _print_fault(console, verdict, save)
+        _print_unreached(console, verdict, proof)
     if failure := proof.real_games.failure:
         console.print(f"Failed: {_GAMES}", style="bold red")
         console.print(f"  {printable(failure)}\n", soft_wrap=True)
@@ -78,6 +81,18 @@ def _print_fault(console: Console, verdict: Verdict, save: str | None) -> None:
     console.print(heading, style=style)
     for line in (*lines, ""):
         console.print(line and f"  {printable(line)}", soft_wrap=True)
+
+
+def _print_unreached(console: Console, verdict: Verdict, proof: Proof) -> None:
+    if not verdict.unreached:
+        return
+    file = claim_of(verdict.theorem).__code__.co_filename
+    console.print(f"Warning: {verdict.theorem.name}", style="yellow")
+    console.print(f"  No game of {_players(proof)} players reaches this, so it claims nothing:")
+    for line in verdict.unreached:
+        where = Obstacle(file, line, "", "")
+        console.print(f"    {printable(f'{where.place}: {where.source}')}", soft_wrap=True)
+    console.print()
 
 
 def _print_summary(console: Console, proof: Proof, rows: list[Row], seconds: float) -> None:

@@ -58,11 +58,8 @@ def counterexamples(
             arguments = [arguments[0], *path.experiment.states, arguments[-1]]
         with solver.scope():
             solver.assume(formula)
-            for wish in wishes(arguments):
-                if solver.possible(wish):
-                    solver.assume(wish)
-            solver.check()
-            real = [*map(Realiser(solver, exploration.inputs.cards).real, arguments)]
+            solver.grant(wishes(arguments, exploration.inputs))
+            real = Realiser(solver, exploration.inputs).arguments(arguments)
         for candidate in _variants(real, case.trial is trials.making_of_cards):
             yield from _confirmed(case.trial, candidate, theorems)
 
@@ -102,6 +99,7 @@ def _variants(arguments: list[Any], of_a_list: bool) -> Iterator[list[Any]]:
             return [value]
         pile = DECK if isinstance(value, Deal) else arguments[0].discard
         field = value.__struct_fields__[0]
-        return [refilled(value, **{field: x}) for x in (pile, pile[::-1], *near_shuffles(pile))]
+        others = pile, pile[::-1], *near_shuffles(pile)
+        return [value, *(refilled(value, **{field: each}) for each in others)]
 
     yield from map(list, product(*map(variants, arguments)))

@@ -5,21 +5,27 @@ from functools import cache, partial
 from random import Random
 from typing import Any, get_type_hints
 
+from msgspec.structs import replace
+
+from spoons import Rules
 from spoons_verify.claims import Theorem
 from spoons_verify.claims.experiments import Start, Transition
 from spoons_verify.play.capabilities import EVERYTHING
 from spoons_verify.play.experiments import calls_at
 from spoons_verify.play.plan import Plan
 from spoons_verify.play.routes import routes_to
+from spoons_verify.play.script import Script
 from spoons_verify.play.shrinking.budget import Budget
-from spoons_verify.play.shrinking.order import Games
+from spoons_verify.play.shrinking.order import Games, Size, size
 from spoons_verify.play.shrinking.shrinker import Shrinker
+from spoons_verify.play.wander import wander
 from spoons_verify.protocol.exchange import Exchange, Game, games_in
 from spoons_verify.referee.stakes import EVERY, experiments_in
 from spoons_verify.smt.counterexample import Counterexample, false_clause
 from spoons_verify.smt.obstacles import Obstacle, guarded
 
 SHRINK_STEPS = 50_000
+STEPS_OF_A_GAME = 1000
 
 
 def steered_games(steps: int) -> list[Game]:
@@ -38,19 +44,44 @@ def games_towards(found: Counterexample) -> list[Game]:
     return games
 
 
+def games_under(rules: Rules) -> list[Game]:
+    """Unscripted games with that word and those options, at small tables and at that one."""
+    games: list[Game] = []
+    for seed, players in enumerate((2, 2, 2, 3, 3, 4, rules.players)):
+        script = Script(replace(rules, players=players), Random(seed))
+        guarded(wander, script, STEPS_OF_A_GAME)
+        games.append(script.exchanges)
+    return games
+
+
 def refutation(theorem: Theorem, games: Iterable[Game]) -> Counterexample | None:
     """The first of the games that breaks the theorem, cut down."""
-    for game in games:
-        if found := _first_breach(theorem, game):
-            shrinker = Shrinker(
-                (found.game or [],),
-                partial(_up_to_the_breach, theorem),
-                Plan(EVERYTHING),
-                Budget(SHRINK_STEPS),
-            )
-            guarded(shrinker.shrink)
-            return _first_breach(theorem, shrinker.games[0]) or found
-    return None
+    if not (found := next(_breaches(theorem, games), None)):
+        return None
+    found = _shrunk(theorem, found)
+    # The shrinker only takes moves away. The shortest way to the same end may have other ones.
+    if direct := min(_breaches(theorem, games_towards(found)), key=_size, default=None):
+        return min(found, _shrunk(theorem, direct), key=_size)
+    return found
+
+
+def _breaches(theorem: Theorem, games: Iterable[Game]) -> Iterator[Counterexample]:
+    return filter(None, (_first_breach(theorem, game) for game in games))
+
+
+def _size(found: Counterexample) -> Size:
+    return size((found.game or [],))
+
+
+def _shrunk(theorem: Theorem, found: Counterexample) -> Counterexample:
+    trial = partial(_up_to_the_breach, theorem)
+    shrinker = Shrinker((found.game or [],), trial, Plan(EVERYTHING), Budget(SHRINK_STEPS))
+    guarded(shrinker.shrink)
+    return _first_breach(theorem, shrinker.games[0]) or found
+
+
+def survives(theorem: Theorem, games: Iterable[Game]) -> bool:
+    return not any(_breaches(theorem, games))
 
 
 def error_in(theorem: Theorem, games: Iterable[Game]) -> Obstacle | None:

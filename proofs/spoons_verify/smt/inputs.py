@@ -13,7 +13,7 @@ from spoons_verify.claims.values import DECK, HAND_SIZE, PLAYER_COUNTS, WORD_LEN
 from spoons_verify.logic import Every, Truth, both, refilled
 from spoons_verify.logic.bags import ANY_CARD
 from spoons_verify.logic.kinds import Kind, fields_of
-from spoons_verify.logic.piles import ANY_INDEX, Pile
+from spoons_verify.logic.piles import ANY_INDEX, Pile, word_of
 from spoons_verify.logic.symbols import LETTERS, Symbol, Values, symbol_for
 from spoons_verify.logic.terms import Bool, Int, Unmodelled, number_text, truth_text
 
@@ -22,6 +22,7 @@ CARD, NUMBER, TRUTH = Kind("card"), Kind("int"), Kind("bool")
 _FUNCTIONS = """\
 (declare-fun answer (Int) Bool)
 (declare-fun differ (Int) Int)
+(declare-fun place (Int Int) Int)
 (declare-fun rank (Int) Int)
 (declare-fun suit (Int) Int)
 (define-fun larger ((x Int) (y Int)) Int (ite (< x y) y x))
@@ -40,7 +41,8 @@ class Inputs:
 
     def __init__(self) -> None:
         self._declarations = {ANY_INDEX.text: "() Int"}
-        self._counted: list[Pile] = []
+        self.piles: list[Pile] = []
+        self._read: dict[object, dict[str, Any]] = {}
         self._frames: dict[type[Struct], Struct] = {}
         self.ranges: list[Truth] = []
         self.card_ranges: list[Truth] = []
@@ -111,13 +113,10 @@ class Inputs:
                 )
         return self._frames[record]
 
-    def spell_out(self, named: Collection[object], *, held: bool) -> None:
-        """Have what is assumed of every card and player spelt out for these, and for those held."""
+    def spell_out(self, named: Collection[object]) -> None:
+        """Have what is assumed of every card and player spelt out for these."""
         self.cards += [symbol_for(each, DECK) for each in DECK if each in named]
         self.players += [each for each in range(PLAYER_COUNTS[-1]) if each in named]
-        for seat in (seat for state in self.states if held for seat in state.seats):
-            cards: Any = *seat.hand, seat.drawn
-            self.cards += [Symbol(card.text, DECK) for card in cards]
 
     def card(self, name: str) -> Any:
         """A card, for which whatever is assumed of every card is spelt out."""
@@ -149,8 +148,10 @@ class Inputs:
         for function in "at", "count":
             self._declare(f"{name}.{function}", "(Int) Int")
 
+        read: dict[str, Any] = {}
+
         def at(index: Any) -> Any:
-            text = f"({name}.at {number_text(index)})"
+            read[text := f"({name}.at {number_text(index)})"] = index
             return Int(text) if values is None else Symbol(text, values)
 
         def count(value: Any, /) -> Any:
@@ -160,20 +161,24 @@ class Inputs:
                 return count(symbol_for(value, values)) if value in values else 0
             if values and (value is None or (type(value) is Symbol and value.values == values)):
                 return Int(f"({name}.count {value.text})") if value else 0
-            raise Unmodelled(
-                "searches the word, or a pile for what is no card",
-                "take single items by their index",
-            )
+            raise Unmodelled("searches a pile for what is no card", "search it for a card")
 
-        pile = Pile(values, self.value(f"{name}.size", NUMBER), at, count)
+        size = self.value(f"{name}.size", NUMBER)
+        pile = word_of(size, at) if values == LETTERS else Pile(values, size, at, count)
+        self._read[pile.at] = read
         self.ranges.append(pile.size >= 0)
-        self._counted += [] if values == LETTERS else [pile]
+        self.piles += [] if values == LETTERS else [pile]
         return pile
+
+    def indexes_read(self, pile: Pile) -> list[Any]:
+        """Each index at which one of these piles has been asked for its item."""
+        read = self._read.get(pile.at, {})
+        return [index for text, index in read.items() if ANY_INDEX.text not in text]
 
     def counts_fit(self) -> list[Truth]:
         return [
             both(pile.count(value) >= 0, pile.count(value) <= pile.size)
-            for pile in self._counted
+            for pile in self.piles
             for value in (self.cards if pile.values else self.players)
         ]
 

@@ -27,9 +27,10 @@ from spoons_verify.smt.explorer import (
 )
 from spoons_verify.smt.inputs import Inputs, asserted
 from spoons_verify.smt.obstacles import ENDLESS, Obstacle, Unsettled, guarded
+from spoons_verify.smt.pack import open_the_pack
 from spoons_verify.smt.pruning import Pruner
 from spoons_verify.smt.setting import Setting
-from spoons_verify.smt.solver import LOGIC, Solver
+from spoons_verify.smt.solver import Solver, logic_of
 from spoons_verify.smt.stating import Stater
 
 TOTAL = step_is_total.name
@@ -37,13 +38,14 @@ MOST_PATHS_FOR_A_SEAT = 1500
 
 
 class SpeltOut(Flag):
-    """The cards of which the invariants are assumed one by one.
+    """What is assumed of single cards. The invariants always are, of those in a claim's text.
 
-    Those in the text of a user's claim always are. Those in a hand, and those in the constants
-    that it uses, are slow to add.
+    Ever slower to add are the facts of the `PACK`, the invariants of each card that is `HELD`, and
+    those of the cards `IN_REACH` of a claim's large constants.
     """
 
     NAMED = 0
+    PACK = auto()
     HELD = auto()
     IN_REACH = auto()
 
@@ -79,6 +81,7 @@ class Exploration:
         doubted: Collection[str] = (),
         *,
         spelt_out: SpeltOut = SpeltOut.NAMED,
+        apart: bool = False,
     ) -> None:
         self.case, self.inputs = case, Inputs()
         theorems = [setting.theorems[name] for name in names]
@@ -88,8 +91,11 @@ class Exploration:
             t for t in setting.theorems.values() if t.invariant and t.name not in doubted
         ]
         self.arguments = case.arguments(self.inputs)
-        named = setting.in_reach if SpeltOut.IN_REACH in spelt_out else setting.named
-        self.inputs.spell_out(named, held=SpeltOut.HELD in spelt_out)
+        named = [setting.named[name] for name in names]
+        if SpeltOut.IN_REACH in spelt_out:
+            named += [setting.in_reach[name] for name in names]
+        self.inputs.spell_out(set[object]().union(*named))
+        self._apart = apart or setting.has_own_claims
         if setting.has_own_claims:  # The built-in theorems hold of longer words too.
             self.inputs.ranges += [word.size <= WORD_LENGTHS[-1] for word in self.inputs.words]
         self.paths: list[Path] = []
@@ -111,12 +117,15 @@ class Exploration:
                         break
                 else:
                     self._state_claims(path, forks)
+            if SpeltOut.PACK in spelt_out:
+                facts = open_the_pack(self.inputs, self.arguments, SpeltOut.HELD in spelt_out)
+                self.premises = self._premises() + asserted("The facts of the pack", facts)
         self.tree = Tree((path.choices, path) for path in self.paths)
 
     @cached_property
     def solver(self) -> Solver:
         """Many a case holds on the face of it, and needs none."""
-        solver = Solver(self.inputs.declarations())
+        solver = Solver(self.inputs.declarations(), apart=self._apart)
         solver.run(self.premises)
         return solver
 
@@ -176,9 +185,10 @@ class Exploration:
 
     def script(self, title: str, formula: Formula) -> str:
         """What the solver is asked about the formula, as an SMT-LIB file that stands alone."""
+        logic = logic_of(self.premises + formula.definitions + formula.text)
         return (
             f"; {title}\n; Case {self.case.name}. It holds if this file is unsatisfiable.\n"
-            f"(set-info :smt-lib-version 2.6)\n{LOGIC}{self.inputs.declarations()}{self.premises}"
+            f"(set-info :smt-lib-version 2.6)\n{logic}{self.inputs.declarations()}{self.premises}"
             f"; The engine's branches, each leading to the way that the theorem could fail there.\n"
             f"{formula.definitions}(assert {formula.text})\n(check-sat)\n(exit)\n"
         )

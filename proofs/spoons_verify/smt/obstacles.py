@@ -77,8 +77,6 @@ def obstacle_for(error: BaseException) -> Obstacle:
     frames = [
         (f.f_globals.get("__name__", ""), f, line) for f, line in walk_tb(error.__traceback__)
     ]
-    if isinstance(error, SystemExit) and frames[-1][0].startswith("spoons_verify.cli"):
-        raise error  # A signal, and none of the code's doing.
     own = [
         (module.partition(".")[0], frame.f_code.co_filename, line)
         for module, frame, line in frames

@@ -1,25 +1,33 @@
-"""A user's properties: refuted by a real game, proved by induction, or not inductive.
+"""A user's properties: refuted by a real game, proved, or not inductive."""
 
-Each may lean on all the others. So those that fail are set aside and the rest are tried again,
-until what is left is proved from nothing but itself and the built-in invariants.
-"""
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
 
-from collections.abc import Callable, Sequence
-
-from msgspec import Struct
 from msgspec.structs import replace
 
+from spoons import State
 from spoons_verify.claims import THEOREMS, Theorem
-from spoons_verify.claims.experiments import Snapshot
-from spoons_verify.smt.batches import check_cases
-from spoons_verify.smt.cases import Case, cases
-from spoons_verify.smt.checking import SMALL_TABLE, CaseResult, Task
-from spoons_verify.smt.games import error_in, games_towards, refutation, steered_games
-from spoons_verify.smt.obligations import SpeltOut
+from spoons_verify.protocol.exchange import Game
+from spoons_verify.smt.checking import Task
+from spoons_verify.smt.counterexample import Counterexample, counterexamples
+from spoons_verify.smt.games import (
+    error_in,
+    games_towards,
+    games_under,
+    refutation,
+    steered_games,
+    survives,
+)
+from spoons_verify.smt.induction import Failure, Induction
+from spoons_verify.smt.obligations import Exploration
+from spoons_verify.smt.probes import probes_of
 from spoons_verify.smt.setting import Setting
-from spoons_verify.smt.verdicts import UNCONFIRMED, Verdict, settle
+from spoons_verify.smt.solver import Undecided
+from spoons_verify.smt.verdicts import CASES_TRIED, UNCONFIRMED, Verdict, settle
 
 STEPS_SEARCHED = 30_000
+MODELS_TRIED = 6
 
 NOT_INDUCTIVE = (
     "not inductive: a step breaks it, but only from a state that no game was found to reach; "
@@ -27,7 +35,7 @@ NOT_INDUCTIVE = (
 )
 NOT_FOUND = (
     "not inductive as far as z3 can tell, but no real step was found that breaks it; the proofs "
-    "know each pile only by its size, its items and its counts, and not how those are related"
+    "know only those cards of a pile that a property names or takes by their index"
 )
 
 
@@ -52,96 +60,69 @@ def prove_properties(
             verdict.obstruct(setting.blind_claims[name])
         elif max_players is None:
             verdict.doubt("rests on the built-in foundations")
-    if max_players:
-        _Prover(setting, task, verdicts, jobs, progress).prove(max_players)
+    if max_players is None:
+        return verdicts
+    hopeful = [name for name, verdict in verdicts.items() if verdict.status == "proved"]
+    induction = Induction(setting, task, max_players, jobs, progress)
+    for name, failure in induction.failures(hopeful):
+        _explain(verdicts[name], failure, setting)
+    for name in hopeful:
+        verdicts[name].obligations = induction.obligations[name]
+    _find_unreached(verdicts, games, induction)
     return verdicts
 
 
-class _Prover(Struct):
-    setting: Setting
-    task: Task
-    verdicts: dict[str, Verdict]
-    jobs: int | None
-    progress: Callable[[int, int], None]
-    done: set[str] = set()
-    """Those that are proved at every table, whatever becomes of the others."""
-
-    def prove(self, max_players: int) -> None:
-        tried = {name: v for name, v in self.verdicts.items() if v.status == "proved"}
-        self._attempt(max_players)
-        self.done.update(name for name, v in tried.items() if v.status == "proved")
-        left = {
-            n: v
-            for n, v in tried.items()
-            if v.status == "unknown" and n not in self.setting.given_up
-        }
-        # More cards cannot undo a real step, but may prove the helper that rules it out.
-        if self._has_more_in_reach() and not all(v.step for v in left.values()):
-            self.verdicts |= {name: Verdict(v.theorem) for name, v in left.items()}
-            self.task = replace(self.task, spelt_out=SpeltOut.IN_REACH)
-            self._attempt(max_players)
-            for name, earlier in left.items():
-                if earlier.step and self.verdicts[name].status == "unknown":
-                    self.verdicts[name] = earlier
-
-    def _has_more_in_reach(self) -> bool:
-        more = self.setting.in_reach - self.setting.named
-        return bool(more) and SpeltOut.IN_REACH not in self.task.spelt_out
-
-    def _attempt(self, max_players: int) -> None:
-        # Most failures show at a small table, where another attempt costs little.
-        for seats in dict.fromkeys((min(max_players, SMALL_TABLE), max_players)):
-            while self._some_fail(seats, max_players):
-                pass
-
-    def _some_fail(self, seats: int, max_players: int) -> bool:
-        doubted = tuple(name for name, v in self.verdicts.items() if v.status != "proved")
-        hopeful = {n: v for n, v in self.verdicts.items() if n not in (*doubted, *self.done)}
-        if not hopeful:
-            return False
-        task = replace(self.task, names=tuple(hopeful), doubted=doubted)
-        results, whole = self._check(
-            task, [c for c in cases(seats) if c.experiment is not Snapshot]
-        )
-        settle(hopeful, results, self.setting, doubted, spelt_out=task.spelt_out)
-        for name, verdict in hopeful.items():
-            verdict.obligations = sum(result.obligations.get(name, 0) for result in results)
-            if not (whole and verdict.obligations):
-                verdict.doubt("not every case was checked")
-            if (verdict.reason or "").startswith(UNCONFIRMED) and verdict.theorem.invariant:
-                self._try_as_a_consequence(verdict, max_players, SpeltOut.HELD)
-                if verdict.status != "proved" and self._has_more_in_reach():
-                    self._try_as_a_consequence(verdict, max_players, SpeltOut.IN_REACH)
-            _look_for_a_game(verdict)
-        return any(verdict.status != "proved" for verdict in hopeful.values())
-
-    def _try_as_a_consequence(self, verdict: Verdict, max_players: int, more: SpeltOut) -> None:
-        name, cards = verdict.theorem.name, self.task.spelt_out | more
-        task = replace(self.task, names=(name,), doubted=(*self.verdicts,), spelt_out=cards)
-        for seats in dict.fromkeys((min(max_players, SMALL_TABLE), max_players)):
-            results, whole = self._check(
-                task, [c for c in cases(seats) if c.experiment is Snapshot]
-            )
-            if not whole or any(result.failed or result.undecided for result in results):
-                return
-        verdict.status, verdict.reason = "proved", None
-        verdict.obligations = sum(result.obligations[name] for result in results)
-        self.done.add(name)
-
-    def _check(self, task: Task, work: list[Case]) -> tuple[list[CaseResult], bool]:
-        jobs = self.jobs if any(case.seats > SMALL_TABLE for case in work) else 1
-        return check_cases(
-            self.setting, task, work, jobs=jobs, fatal=lambda _: False, progress=self.progress
-        )
-
-
-def _look_for_a_game(verdict: Verdict) -> None:
+def _explain(verdict: Verdict, failure: Failure, setting: Setting) -> None:
     """The solver's state satisfies the invariants, which does not show that a game gets there."""
+    name = verdict.theorem.name
+    settle({name: verdict}, failure.results, setting, failure.doubted, spelt_out=failure.spelt_out)
+    verdict.doubt("not every case was checked")
     if step := verdict.counterexample:
-        if found := refutation(verdict.theorem, games_towards(step)):
+        verdict.status, verdict.reason = "unknown", NOT_INDUCTIVE
+        verdict.counterexample, verdict.step = None, step
+        others = islice(_steps_against(verdict.theorem, failure, setting), 1, MODELS_TRIED)
+        if found := refutation(verdict.theorem, _games_from(chain([step], others))):
             verdict.refute(found)
-        else:
-            verdict.status, verdict.reason = "unknown", NOT_INDUCTIVE
-            verdict.counterexample, verdict.step = None, step
     elif (verdict.reason or "").startswith(UNCONFIRMED):
         verdict.reason = NOT_FOUND
+
+
+def _steps_against(
+    theorem: Theorem, failure: Failure, setting: Setting
+) -> Iterator[Counterexample]:
+    names, doubted, spelt_out = [theorem.name], failure.doubted, failure.spelt_out
+    with suppress(Undecided):
+        for result in failure.results[:CASES_TRIED]:
+            exploration = Exploration(setting, result.case, names, doubted, spelt_out=spelt_out)
+            steps = counterexamples(exploration, theorem.name, [theorem])
+            yield from (step for _, step in islice(steps, 2))
+
+
+def _games_from(steps: Iterable[Counterexample]) -> Iterator[Game]:
+    """Where no game gets to a step's state, one by the same rules may get to another as bad."""
+    for step in steps:
+        yield from games_towards(step)
+        given = step.arguments[0]
+        yield from games_under(given.rules if isinstance(given, State) else given)
+
+
+def _find_unreached(verdicts: dict[str, Verdict], games: list[Game], induction: Induction) -> None:
+    """A line is unreached only if that is proved. Real games reach nearly all, and save asking."""
+    lines = {
+        probe.name: (verdict, line, probe)
+        for name, verdict in verdicts.items()
+        if not (verdict.obstacle or name in induction.setting.blind_claims)
+        for line, probe in probes_of(verdict.theorem)
+        if survives(probe, games)
+    }
+    if not lines:
+        return
+    proved = [name for name, verdict in verdicts.items() if verdict.status == "proved"]
+    probes = [probe for _, _, probe in lines.values()]
+    setting = Setting([*induction.setting.theorems.values(), *probes])
+    hopeful = [name for name in lines if name not in setting.blind_claims]
+    # Another process could not read the probes from the file.
+    again = replace(induction, setting=setting, task=replace(induction.task, smtlib=None), jobs=1)
+    reached = dict(again.failures(hopeful, given=proved))
+    for verdict, line, _ in (lines[name] for name in hopeful if name not in reached):
+        verdict.unreached.append(line)

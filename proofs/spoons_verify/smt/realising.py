@@ -1,25 +1,28 @@
 """From a solver's model to real cards on a real table."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
+from operator import eq
 from string import ascii_letters
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from spoons import Rules, State
+from spoons import Deal, Reshuffle, Rules, State
 from spoons_verify.claims.values import DECK, RANKS, SUITS, WORD_LENGTHS
-from spoons_verify.logic import no, refilled, same, size, truth
+from spoons_verify.logic import all_of, both, no, refilled, same, size, truth
 from spoons_verify.logic.piles import Pile
 from spoons_verify.logic.symbols import LETTERS, Symbol, true_face
-from spoons_verify.logic.terms import Bool, Term, number_text, truth_text
+from spoons_verify.logic.terms import Bool, Int, Term, number_text, truth_text
 from spoons_verify.smt.explorer import conjunction
+from spoons_verify.smt.inputs import Inputs
 from spoons_verify.smt.solver import Solver
 
 _SPELLING = ascii_letters.swapcase()
 
 
-def wishes(arguments: list[Any]) -> Iterator[str]:
+def wishes(arguments: list[Any], inputs: Inputs) -> Iterator[str]:
     """What makes a model real, and then what makes it easy to read and to reach."""
     states = [each for each in arguments if isinstance(each, State)]
     for state in states:
@@ -52,6 +55,11 @@ def wishes(arguments: list[Any]) -> Iterator[str]:
     for rules in (*(s.rules for s in states[:1]), *(x for x in arguments if isinstance(x, Rules))):
         options = (value for value in asdict(rules).values() if isinstance(value, Symbol))
         yield from (truth_text(option == option.values[0]) for option in options)
+    for word in inputs.words:
+        codes: list[Any] = [Int(word.at(index).text) for index in range(WORD_LENGTHS[-1])]
+        yield truth_text(all_of(map(eq, codes, map(ord, _SPELLING))))
+        for first, last in "AZ", "!~":
+            yield truth_text(all_of(both(c >= ord(first), c <= ord(last)) for c in codes))
 
 
 def _leaves(value: Any) -> Iterator[Any]:
@@ -76,8 +84,17 @@ def _text_or_spare(card: Any, spare: int) -> str:
 class Realiser:
     """Reads an argument off the model. Where the model repeats a card, an unused one steps in."""
 
-    def __init__(self, solver: Solver, named_cards: list[Symbol]) -> None:
-        self._solver, self._named = solver, named_cards
+    def __init__(self, solver: Solver, inputs: Inputs) -> None:
+        self._solver, self._inputs = solver, inputs
+
+    def arguments(self, unknown: list[Any]) -> list[Any]:
+        real = [*map(self.real, unknown)]
+        match unknown:
+            case [_, Deal(deck)]:
+                real[1] = refilled(real[1], deck=self._shuffle(deck, DECK))
+            case [_, Reshuffle(order)]:
+                real[1] = refilled(real[1], order=self._shuffle(order, real[0].discard))
+        return real
 
     def real(self, value: Any) -> Any:
         if isinstance(value, Struct):
@@ -89,7 +106,7 @@ class Realiser:
             return tuple(map(self.real, value))
         if isinstance(value, Pile):
             # A pile of cards is filled in later, with the whole table in sight.
-            return _SPELLING[: self.real(value.size)] if value.values == LETTERS else ()
+            return self._word(value) if value.values == LETTERS else ()
         if isinstance(value, Symbol):
             values = value.values or _SPELLING
             index = self._solver.value(value.text)
@@ -99,32 +116,49 @@ class Realiser:
             return bool(number) if isinstance(value, Bool) else number
         return value
 
+    def _word(self, word: Pile) -> str:
+        spelling = _SPELLING[: self.real(word.size)]
+        codes = [self._solver.value(word.at(index).text) for index in range(len(spelling))]
+        return "".join(
+            chr(code) if 0 < code < 0xD800 or 0xDFFF < code <= sys.maxunicode else plain
+            for code, plain in zip(codes, spelling, strict=True)
+        )
+
     def _with_piles(self, real: Any, state: State) -> State:
         held = {card for seat in real.seats for card in (*seat.hand, seat.drawn)}
         piles: list[Any] = [state.stock, state.discard, *(seat.waiting for seat in state.seats)]
-        stock, discard, *queues = self._fill(piles, [card for card in DECK if card not in held])
+        sizes = [min(self.real(pile.size), len(DECK)) for pile in piles]
+        stock, discard, *queues = self._fill(piles, [c for c in DECK if c not in held], sizes)
         seats = tuple(refilled(s, waiting=q) for s, q in zip(real.seats, queues, strict=True))
-        out = tuple(sorted({*range(real.rules.players)} - {seat.player for seat in seats}))
+        gone = sorted({*range(real.rules.players)} - {seat.player for seat in seats})
+        out = self._shuffle(state.out, gone)
         whole: State = refilled(real, out=out, seats=seats, stock=stock, discard=discard)
         return whole
 
-    def _fill(self, piles: list[Pile], unused: list[str]) -> list[tuple[str, ...]]:
-        def take(card: str | None) -> str | None:
-            return unused.pop(unused.index(card)) if card in unused else None
+    def _shuffle(self, pile: Any, items: Sequence[Any]) -> tuple[Any, ...]:
+        return self._fill([pile], [*items], [len(items)])[0]
 
-        sizes = [min(self.real(pile.size), len(DECK)) for pile in piles]
-        named = [
-            [take(self.real(card)) for card in self._named if self.real(pile.count(card))]
-            for pile in piles
-        ]
-        filled = []
-        for pile, length, cards in zip(piles, sizes, named, strict=True):
-            due = [card for card in cards if card]
-            first = self.real(pile.at(0))
-            if length > len(due) and take(first):
-                due.insert(0, first)
-            due.sort(key=lambda card: card != first)
-            filled.append(due[:length])
-        for due, length in zip(filled, sizes, strict=True):
-            due += [unused.pop(0) for _ in range(min(length - len(due), len(unused)))]
-        return [tuple(due) for due in filled]
+    def _fill(
+        self, piles: list[Pile], unused: list[Any], sizes: list[int]
+    ) -> list[tuple[Any, ...]]:
+        """First the items that the model places, then the cards that it counts, then any."""
+        filled: list[list[Any]] = [[None] * size for size in sizes]
+
+        def put(places: list[Any], index: int, item: object) -> None:
+            if item in unused and index in range(len(places)) and places[index] is None:
+                places[index] = unused.pop(unused.index(item))
+
+        named = [*map(self.real, self._inputs.cards)]
+        for pile, places in zip(piles, filled, strict=True):
+            for index in self._inputs.indexes_read(pile):
+                item = self.real(pile.at(index))
+                if item not in named or self.real(pile.count(item)):
+                    put(places, self.real(index), item)
+        for pile, places in zip(piles, filled, strict=True):
+            for card in named if pile.values else ():
+                if None in places and self.real(pile.count(card)):
+                    put(places, places.index(None), card)
+        for places in filled:
+            while unused and None in places:
+                put(places, places.index(None), unused[0])
+        return [tuple(item for item in places if item is not None) for places in filled]

@@ -23,6 +23,7 @@ from spoons_verify.claims.experiments import (
     Transition,
 )
 from spoons_verify.claims.foundations import departures
+from spoons_verify.claims.own import GROUP as OWN
 from spoons_verify.play.witnesses import Witness
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.options import as_written
@@ -65,6 +66,8 @@ def _theorem(verdict: Verdict, players: list[int]) -> codec.Json:
         "players": players,
         "obligations": verdict.obligations,
     }
+    if theorem.group == OWN:
+        entry["unreached"] = verdict.unreached
     if verdict.reason:
         entry["reason"] = verdict.reason
     for key, found in ("counterexample", verdict.counterexample), ("step", verdict.step):

@@ -1,6 +1,7 @@
 """What one proof is about: the theorems, and the code that they and the engine can reach."""
 
 import linecache
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from types import CodeType, FunctionType
@@ -19,8 +20,10 @@ from spoons_verify.smt.misspellings import misspelling_in
 from spoons_verify.smt.obstacles import Obstacle, guarded, is_ours
 from spoons_verify.smt.reach import Reach
 from spoons_verify.smt.rewriting import rewritten
-from spoons_verify.smt.sources import nested
+from spoons_verify.smt.sources import captured_by, nested
 from spoons_verify.smt.stand_ins import stand_ins
+
+_FEW = 16
 
 
 class Setting:
@@ -42,16 +45,30 @@ class Setting:
         self.given_up: dict[str, Obstacle] = {}
         """The theorems that took too long to follow once, and are not tried again."""
         self.misspelt: dict[str, Obstacle] = {}
-        self.named: set[object] = set()
-        """The constants in users' claims, among which may be cards and players."""
-        self.in_reach: set[object] = set()
-        """Those, and the items of what they use by name, which may be the whole deck."""
+        self.named: dict[str, set[object]] = defaultdict(set)
+        """The constants in the text of each user's claim, among which may be cards and players."""
+        self.in_reach: dict[str, set[object]] = defaultdict(set)
+        """The items of what it uses by name, which may be the whole deck."""
         for theorem in sorted(theorems, key=is_built_in, reverse=True):
             roots = [part for clause in theorem.clauses for part in (clause.guard, clause.claim)]
             if found := self._check(roots, folds=not is_built_in(theorem)):
                 self.blind_claims[theorem.name] = found
-            if theorem.group == OWN and (typo := misspelling_in(self._reach.functions_from(roots))):
-                self.misspelt[theorem.name] = typo
+            if not is_built_in(theorem):
+                self._read_constants(theorem, self._reach.functions_from(roots))
+
+    def _read_constants(self, theorem: Theorem, functions: list[FunctionType]) -> None:
+        if theorem.group == OWN and (typo := misspelling_in(functions)):
+            self.misspelt[theorem.name] = typo
+        named, in_reach = self.named[theorem.name], self.in_reach[theorem.name]
+        for function in functions:
+            if (function.__module__ or "").partition(".")[0] not in ("spoons", "spoons_verify"):
+                names = vars(spoons) | function.__globals__
+                in_reach.update(_items_of(captured_by(function)))
+                for each in nested(function.__code__):
+                    named.update(_items_of(each.co_consts))
+                    in_reach.update(_items_of(map(names.get, each.co_names)))
+        if len(in_reach) <= _FEW:
+            named |= in_reach
 
     def _check(self, roots: Sequence[object], *, folds: bool = False) -> Obstacle | None:
         known = len(self._reach.functions)
@@ -61,11 +78,6 @@ class Setting:
             file = function.__code__.co_filename
             if (found or may_not_end(function)) and not is_ours(file):
                 COUNTED_FILES.add(file)
-            if folds:
-                names = vars(spoons) | function.__globals__
-                for each in nested(function.__code__):
-                    self.named.update(_items_of(each.co_consts))
-                    self.in_reach.update(self.named, _items_of(map(names.get, each.co_names)))
             try:
                 if code := rewritten(function, folds=folds):
                     self._rewritten[function] = code

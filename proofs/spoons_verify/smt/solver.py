@@ -1,15 +1,14 @@
 """z3, spoken to in SMT-LIB text, so that what it checks is exactly what can be exported."""
 
+import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import z3
 
-LOGIC = "(set-logic QF_UFLIA)\n"
-
 SETTINGS = {
-    # z3's own steps for one question, so that no answer depends on the machine. About 90 s.
+    # z3's own steps for one question, so that no answer depends on the machine.
     "rlimit": 200_000_000,
     # Otherwise z3 takes Ctrl-C for itself, and only answers "unknown".
     "ctrl_c": False,
@@ -21,6 +20,12 @@ SETTINGS = {
 _THREAD = threading.local()
 
 
+def logic_of(formulas: str) -> str:
+    """SMT-LIB counts `div`, `mod` and a multiple of a sum as nonlinear, even with a constant."""
+    is_linear = not re.search(r"\((div |mod |\* \D)", formulas)
+    return f"(set-logic {'QF_UFLIA' if is_linear else 'QF_UFNIA'})\n"
+
+
 class Undecided(Exception):
     """No answer was reached, which never counts as a proof."""
 
@@ -28,17 +33,22 @@ class Undecided(Exception):
 class Solver:
     """All settings are this solver's own, so that a caller's use of z3 is left as it was."""
 
-    def __init__(self, preamble: str, *, once: bool = False) -> None:
-        """With `once` it first puts in the values that are given, and is good for one question."""
+    def __init__(self, preamble: str, *, once: bool = False, apart: bool = False) -> None:
+        """With `once` it first puts in the values that are given, and is good for one question.
+
+        With `apart`, no earlier question has a say in the model or in the work that it takes.
+        """
         if not hasattr(_THREAD, "context"):
             _THREAD.context = z3.Context()
+        context = z3.Context() if apart else _THREAD.context
         if once:
             steps = "propagate-values", "solve-eqs", "simplify", "smt"
-            self._solver = z3.Then(*steps, ctx=_THREAD.context).solver()
+            self._solver = z3.Then(*steps, ctx=context).solver()
         else:
-            self._solver = z3.SimpleSolver(ctx=_THREAD.context)
+            self._solver = z3.SimpleSolver(ctx=context)
         self._solver.set(**SETTINGS)
         self._preamble = preamble
+        self._model: z3.ModelRef | None = None
         self._parser: z3.ParserContext | None = None
         self.run(preamble)
 
@@ -62,6 +72,7 @@ class Solver:
 
     def check(self) -> bool:
         """Whether what has been assumed can be true."""
+        self._model = None
         answer = z3.Z3_solver_check(self._solver.ctx.ref(), self._solver.solver)
         if answer not in (z3.Z3_L_TRUE, z3.Z3_L_FALSE):
             raise Undecided(f"z3 gave up: {self._solver.reason_unknown()[:200]}")
@@ -73,11 +84,25 @@ class Solver:
             self.assume(formula)
             return self.check()
 
+    def grant(self, wishes: Iterable[str]) -> None:
+        """Find a model with each wish that is possible together with those before it."""
+        self.check()
+        self._model = self._solver.model()
+        for wish in wishes:
+            if not self.value(wish):
+                kept = self._model
+                with self.scope():
+                    self.assume(wish)
+                    self._model = self._solver.model() if self.check() else kept
+            if self.value(wish):
+                self.assume(wish)
+
     def value(self, term: str) -> int:
-        """A term's value in the model that `check` has just found; a truth is 0 or 1."""
+        """A term's value in the last model that was found; a truth is 0 or 1."""
         if self._parser is None:
             self._parser = z3.ParserContext(self._solver.ctx)
             self._parser.from_string(self._preamble)
+        model = self._solver.model() if self._model is None else self._model
         (equation,) = self._parser.from_string(f"(assert (= {term} {term}))")
-        value = self._solver.model().eval(equation.arg(0), model_completion=True)
+        value = model.eval(equation.arg(0), model_completion=True)
         return int(z3.is_true(value) if z3.is_bool(value) else value.as_long())

@@ -35,6 +35,8 @@ class Verdict(Struct):
     counterexample: Counterexample | None = None
     obstacle: Obstacle | None = None
     step: Counterexample | None = None
+    unreached: list[int] = []
+    """The lines of a user's property that, as is proved, no state reaches."""
 
     def doubt(self, reason: str, obstacle: Obstacle | None = None) -> None:
         if self.status == "proved":
@@ -98,7 +100,7 @@ def settle(
     @cache
     def explored(case: Case) -> Exploration:
         names = [name for name in verdicts if name in setting.theorems]
-        return Exploration(setting, case, names, doubted, spelt_out=spelt_out)
+        return Exploration(setting, case, names, doubted, spelt_out=spelt_out, apart=True)
 
     failed: dict[str, list[Case]] = {}
     for result in results:

@@ -4,6 +4,7 @@ from functools import cache
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
 from spoons import DECK, Deal, Leave, Reshuffle, Rules
 from spoons_verify.claims import THEOREMS, trials
@@ -14,8 +15,11 @@ from spoons_verify.play.script import Script
 from spoons_verify.play.wander import wander
 from spoons_verify.protocol.exchange import Ask, answer
 from spoons_verify.smt.cases import Case
+from spoons_verify.smt.inputs import Inputs, asserted
 from spoons_verify.smt.obligations import Exploration
+from spoons_verify.smt.pack import open_the_pack
 from spoons_verify.smt.setting import Setting
+from spoons_verify.smt.solver import Solver
 from tests.support.models import pin, value_of
 
 pytestmark = pytest.mark.slow
@@ -70,3 +74,36 @@ def test_a_real_step_falls_on_exactly_one_path_with_the_same_result(rules):
             symbolic = value_of(solver, (step.refusal, step.after, step.events))
             assert symbolic == value_of(solver, (real.error, real.after, real.events or ()))
             assert not solver.possible(f"(not {path.condition})")
+
+
+def meets_the_facts_of_the_pack(state, action):
+    inputs = Inputs()
+    case = Case(trials.transition, len(state.seats), state.phase, (type(action),))
+    arguments = case.arguments(inputs)
+    inputs.spell_out({"AS", "7D", *state.stock[:1], *state.discard[:1]})
+    for pile in inputs.piles:
+        for index in -1, 0, 1, pile.size - 1, pile.size:
+            pile.at(index)
+    solver = Solver(inputs.declarations())
+    solver.run(asserted("", open_the_pack(inputs, arguments, True)))
+    pin(solver, (arguments, inputs.every.cards), ((state, action), ("9C",)))
+    if isinstance(action, Deal | Reshuffle):
+        solver.assume(truth_text(is_a_shuffle(*arguments) == is_a_shuffle(state, action)))
+    return solver.check()
+
+
+def test_real_steps_meet_the_facts_of_the_pack_and_five_aces_do_not():
+    steps = one_step_of_each_kind(Rules(3, "X"))
+    kinds = {(type(s.request), not s.error): s for s in steps}
+    assert {(Deal, True), (Deal, False)} < kinds.keys()
+    assert any(each.before.out for each in kinds.values())
+    for real in kinds.values():
+        assert meets_the_facts_of_the_pack(real.before, real.request)
+    state = next(each.before for each in steps if each.before.phase == "play")
+    state = replace(state, stock=(), discard=state.stock + state.discard)
+    for order in state.discard[::-1], state.discard[1:] + state.discard[-1:]:
+        assert meets_the_facts_of_the_pack(state, Reshuffle(order))
+    cheat = replace(state.seats[0], hand=DECK[:4], drawn=DECK[0])
+    assert not meets_the_facts_of_the_pack(
+        replace(state, seats=(cheat, *state.seats[1:])), Leave(0)
+    )
