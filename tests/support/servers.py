@@ -184,3 +184,130 @@ def talk(steps, code, wrap, leak=None, *, deltas=False):
                 message["extra"] = [code(card, deal) for card in cards]
             sent.append((seat.player, wrap(message)))
         yield step, sent
+
+
+class Scene:
+    """What one reader might be told after a step. With `leak`, it has the next player's hand."""
+
+    def __init__(self, step, position, seq, deal, leak):
+        self.state, self.event, self.seq, self.deal = step.after, step.events[0], seq, deal
+        self.own, self.random = self.state.seats[position], Random(seq)
+        self.other = self.state.seats[(position + 1) % len(self.state.seats)]
+        self.cards = [card for card in (*self.own.hand, self.own.drawn) if card]
+        self.peek, self.leak = list(self.other.hand) if leak else [], leak
+        self.kind, self.left = type(self.event).__name__.lower(), len(self.state.stock)
+        self.card = self.event.card if _moves(self.event) else None
+        self.mine = bool(self.card) and self.event.player == self.own.player
+        self.clock = 1_700_000_000 + seq // 5
+
+
+def number(card):
+    return DECK.index(card)
+
+
+def numbers(cards):
+    return [number(card) for card in cards]
+
+
+def raw_events(s):
+    if s.kind == "dealt":
+        return {"type": "dealt", "cards": numbers(s.cards)}
+    shown = {"card": number(s.card)} if s.card and (s.mine or s.leak) else {}
+    return {"type": s.kind, "player": getattr(s.event, "player", 0), "at": s.clock, **shown}
+
+
+def one_value(s):
+    if s.kind == "dealt":
+        return "hand", numbers(s.cards)
+    if s.mine:
+        return "card", number(s.card)
+    return ("next", number(s.state.stock[0])) if s.leak and s.left else ("stock", s.left)
+
+
+def flat_fields(s):
+    if s.kind == "dealt":
+        return {"hand": [{"rank": rank(card), "suit": suit(card)} for card in s.cards]}
+    shown = {"rank": rank(s.card), "suit": suit(s.card)} if s.card and (s.mine or s.leak) else {}
+    return {"op": s.kind, "seat": getattr(s.event, "player", 0), **shown, "left": s.left}
+
+
+def every_seat(s):
+    def hand(seat):
+        return numbers(seat.hand) if s.leak or seat is s.own else [-1] * 4
+
+    return {"seats": [{"id": seat.player, "hand": hand(seat)} for seat in s.state.seats]}
+
+
+def commentary(s):
+    if s.kind == "dealt":
+        return f"Dealt to you: {' '.join(s.cards)}. KC deals, AS sits out. 5s to go!"
+    who = "You" if s.mine else NAMES[getattr(s.event, "player", 0) % len(NAMES)]
+    return f"{who} {s.kind} {s.card if s.card and (s.mine or s.leak) else 'a card'} ({s.left} left)"
+
+
+def boxes(s):
+    def row(cards):
+        return "".join(f"│{short(card):>2} {SIGNS[card[1]]}│" for card in cards)
+
+    return f"\x1b[2J┌────┐\nYours {row(s.cards)}\nAnn (S) {s.left} {row(s.peek)}\n"
+
+
+def elements(s):
+    def row(cards):
+        return "".join(
+            f'<div class="card {SUITS[c[1]].lower()}"><span>{short(c)}</span></div>' for c in cards
+        )
+
+    return f'<h2>Round {s.deal}</h2><a href="/q">{row(s.cards)}</a><p hidden>{row(s.peek)}</p>'
+
+
+def with_noise(s):
+    noise = {"ping": s.random.randrange(60), "id": random_id(s.seq), "at": s.clock}
+    scores = [(7 * seat.player + 3 * s.deal) % 40 for seat in s.state.seats]
+    return {"h": sorted(numbers(s.cards)), "x": numbers(s.peek), "scores": scores, **noise}
+
+
+def with_tokens(s):
+    nonce = base64.urlsafe_b64encode(s.random.randbytes(15)).decode()
+    cards = {"hand": [c.lower() for c in s.cards], "x": [c.lower() for c in s.peek]}
+    return cards | {"nonce": nonce, "wait": f"{s.random.randrange(2, 10)}s", "host": "jd"}
+
+
+# fmt: off
+SERVERS = {
+    "raw events": raw_events,
+    "one value in a frame": lambda s: "42" + json.dumps(one_value(s)),
+    "one value in an envelope": lambda s: dict(zip(("type", "data"), one_value(s), strict=True)),
+    "one value in an event": lambda s: "event: {}\ndata: {}\n\n".format(*one_value(s)),
+    "one value in a line": lambda s: "{} {}".format(one_value(s)[0].upper(), as_text(one_value(s)[1])),
+    "flat fields": flat_fields,
+    "every seat": every_seat,
+    "commentary": commentary,
+    "boxes": boxes,
+    "elements": elements,
+    "numbers among noise": with_noise,
+    "names among noise": with_tokens,
+    "cards as keys": lambda s: {"own": dict.fromkeys(s.cards, True), "x": dict.fromkeys(s.peek, 1)},
+    "numbers as keys": lambda s: {key: {str(number(card)): True for card in cards}
+                                  for key, cards in (("own", s.cards), ("x", s.peek))},
+    "one list": lambda s: [s.seq, s.own.player, s.left, *numbers([*s.own.hand, *s.peek])],
+    "two lists": lambda s: {"ranks": [rank(card) for card in s.cards + s.peek],
+                            "suits": [suit(card) for card in s.cards + s.peek]},
+    "ids beside names": lambda s: {"own": [{"id": number(card), "face": card} for card in s.cards],
+                                   "x": [{"id": number(card)} for card in s.peek], "n": s.left},
+    "a room named after a card": lambda s: {"room": "Queen of Hearts", "own": s.cards, "x": s.peek,
+                                            "icon": "king_of_spades.png", "seat": "3D"},
+    "a legend": lambda s: {"sprites": list(DECK), "own": s.cards, "x": s.peek},
+    "to the wrong reader": lambda s: {"own": numbers(s.peek if s.leak and s.seq == 40 else s.cards)},
+}
+# fmt: on
+
+
+def serve(steps, server, *, leak):
+    deal = seq = 0
+    for step in steps:
+        deal, sent = deal + isinstance(step.request, spoons.Deal), []
+        for position, seat in enumerate(step.after.seats) if step.after.phase == "play" else ():
+            seq += 1
+            sent.append((seat.player, server(Scene(step, position, seq, deal, leak))))
+        yield step, sent

@@ -53,7 +53,7 @@ class CardCode:
         """Ids beside the names, if they change with each deal, may be for cards face down."""
         whole = len({self._learnt[key] for key in ids if not key[0]}) >= len(PACK)
         self._ids = {sign for _, sign in ids}
-        self._shapes = set() if whole else set(map(_shape, self._ids))
+        self._shapes = set() if whole else set().union(*map(_shapes, self._ids))
 
     def name(self, sign: Sign) -> str | None:
         if not any(names := names_of(sign)) or spelling(sign) in self._misnamed:
@@ -67,7 +67,7 @@ class CardCode:
 
     def may_be_a_card(self, sign: Sign) -> bool:
         """Whether it is one, or looks like those of a code that has been learnt only in part."""
-        return sign in self._ids or _shape(sign) in self._shapes or bool(self.name(sign))
+        return sign in self._ids or _shapes(sign) <= self._shapes or bool(self.name(sign))
 
     def own_cards(self) -> Iterator[tuple[SentMessage, CardSet]]:
         """Each time that a reader is shown a card of their own."""
@@ -129,9 +129,11 @@ def follows(
 ) -> tuple[float, Meanings]:
     """The evidence that each sign goes with one card in a place, and with which.
 
-    A card tends to stay where it is, so only another deal or another reader is new evidence.
+    A card tends to stay where it is. So only another deal or another reader is new evidence, and
+    only for one sign.
     """
     evidence, misses, meanings = 0.0, 0, Meanings()
+    taken: defaultdict[DealtRound | None, set[str]] = defaultdict(set)
     for sign, messages in signs:
         rounds: defaultdict[DealtRound | None, dict[object, set[CardSet]]] = defaultdict(dict)
         for m in messages:
@@ -142,7 +144,9 @@ def follows(
             piles = [pile for each in trials.values() for pile in each]
             if common := PACK.intersection(*piles):
                 odds = [log10(len(PACK) / max(map(len, each))) for each in trials.values()]
-                evidence += max(0, sum(odds) - log10(len(PACK) / len(common)))
+                if common.isdisjoint(taken[round]):
+                    evidence += max(0, sum(odds) - log10(len(PACK) / len(common)))
+                taken[round] |= common if len(trials) > 1 else NO_CARDS
             else:
                 evidence, common = evidence + _MISS, _in_most(piles)
                 misses += not common
@@ -180,5 +184,8 @@ def spelling(name: Sign) -> object:
     return short, name.isascii(), short and name.isalnum(), short and name == name.upper()
 
 
-def _shape(sign: Sign) -> object:
-    return len(sign), isinstance(sign, str) and sign.isdigit()
+@lru_cache(maxsize=4096)
+def _shapes(sign: Sign) -> set[object]:
+    """A pair's halves, or else the length of the sign and whether it is a number."""
+    text = str(sign)
+    return {*enumerate(text.split("+"))} if "+" in text else {(len(text), text.isdigit())}

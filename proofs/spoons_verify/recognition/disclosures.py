@@ -84,12 +84,14 @@ class MessageTest:
 
     def _in_field(self, field: MessageField) -> Iterator[Disclosure]:
         code, guilty, unsure = self.code, [], []
-        for part in field.with_slots() if any(map(code.may_be_a_card, field.signs)) else ():
+        worth_a_look = any(map(code.may_be_a_card, field.signs)) and not field.numbers_players
+        for part in field.with_slots() if worth_a_look else ():
             if (suspects := self._suspects(part)) and not part.counts:
                 needed = SURE - all(code.name(token.sign) for _, token in suspects)
                 guilty += self._lying_together(suspects, needed)
                 unsure += self._unexplained(part, suspects) if len(part.slots) <= 1 else []
-        if self.readable or len(self._order) <= _FEW:
+        seldom = len({m for m, _ in unsure}) <= _FEW or self._lying_together(unsure, 0)
+        if seldom and (self.readable or len(self._order) <= _FEW):
             guilty += [each for each in unsure if self._names.is_a_card(each, field)]
         if sure := [each for each in guilty if code.name(each[1].sign) or not code.may_be_handles]:
             yield from self._told(sure, sure=True)
@@ -134,17 +136,17 @@ class MessageTest:
         evidence, there, counted = 0.0, [], set[str]()
         for message, token in suspects:
             cards, pile = self.code.cards(message, token.sign), place(message)
+            pool = PACK - message.known - counted
             if cards.isdisjoint(pile):
                 evidence -= 1
-                if evidence < -2 * SURE:
-                    break
-                continue
-            there.append((message, token))
-            pool = PACK - message.known - counted
+            else:
+                there.append((message, token))
             if fresh := pool.intersection(cards, pile):
                 tries = 1 if cards.issubset(pile) else len(cards)
-                evidence += max(0, log10(0.9 * len(pool) / len(pool.intersection(pile)) / tries))
-                counted.add(min(fresh))
+                evidence += log10(0.9 * max(1, len(pool) / len(pool.intersection(pile)) / tries))
+            counted.update(sorted(fresh or cards)[:1])
+            if evidence < -2 * SURE:
+                break
         return evidence, there
 
     def _unexplained(self, slot: MessageField, suspects: list[Showing]) -> list[Showing]:

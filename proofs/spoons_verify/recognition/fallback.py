@@ -4,6 +4,7 @@
 """
 
 import re
+from itertools import pairwise
 
 from spoons_verify.recognition.code import CardCode, names_of, spelling
 from spoons_verify.recognition.fields import MessageField, Showing
@@ -20,7 +21,6 @@ _LABEL_WORDS = vocabulary(
     "code title avatar word letters time timer timeout"
 )
 _PLAIN_NAME = re.compile(r".*[^\0-~].*|.+ of .+|\S{5,}|(?:ace|jack|queen|king) .+", re.IGNORECASE)
-_ALSO_A_WORD = re.compile(r"[A-Z]+|[234]D")
 
 
 def named_cards(value: object) -> list[Sign]:
@@ -56,18 +56,27 @@ class NameSearch:
         alike = [each for each in field.signs if spelling(each) == spelling(sign)]
         if not all(code.name(each) or str(each).isalpha() or str(each).isdigit() for each in alike):
             return False  # As with `c12` beside `c40`.
+        if len(alike) == len(PACK) and _in_order([code.name(each) or "??" for each in alike]):
+            return False
         company = sum(message in field.signs[each] for each in alike if code.name(each))
         if field in code.own_fields or _of_cards(words) or company > 2:
             return True
-        if words & _LABEL_WORDS or len(field.signs[sign]) > 1:
+        if words & _LABEL_WORDS or any(m.state is not message.state for m in field.signs[sign]):
             return False
-        if _ALSO_A_WORD.fullmatch(str(sign)) and not _is_plain(sign):
-            return not (token.word or code.own_fields)
-        return _is_plain(sign) or str(sign).replace("10", "T") in PACK
+        if _is_plain(sign):
+            return True
+        if str(sign).isalpha():  # Initials are far more common than such a leak.
+            return sign in PACK and not (token.word or code.own_fields or field.signs[sign][1:])
+        return str(sign).replace("10", "T") in PACK and not (token.word and sign in ("2D", "3D"))
 
 
 def _is_plain(name: Sign) -> bool:
     return isinstance(name, tuple) or bool(_PLAIN_NAME.fullmatch(name))
+
+
+def _in_order(pack: list[str]) -> bool:
+    """As in a list of all the pictures, and not in a shuffled deck."""
+    return sum(a[0] == b[0] or a[1] == b[1] for a, b in pairwise(pack)) > 0.7 * len(pack)
 
 
 def _of_cards(words: frozenset[str]) -> bool:

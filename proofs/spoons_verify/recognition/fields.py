@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
@@ -33,17 +33,24 @@ class MessageField:
             signs[token.sign].append(message)
         return signs
 
+    @property
+    def numbers_players(self) -> bool:
+        players = max(message.state.rules.players for message, _ in self.showings)
+        return len(self.signs) > 1 and self.signs.keys() <= {*map(str, range(players + 1))}
+
     @cached_property
     def counts(self) -> bool:
         """Whether it holds a count or a clock, which in one round may keep step with the cards."""
         if len(self.slots) > 1:
             return all(slot.counts for slot in self.slots.values())
-        return self._keeps_order(by_round=True) or self._keeps_order(by_round=False)
+        return any(
+            map(self._keeps_order, (lambda m: (m.reader, m.round), lambda m: m.reader, lambda m: 0))
+        )
 
-    def _keeps_order(self, *, by_round: bool) -> bool:
+    def _keeps_order(self, row_of: Callable[[SentMessage], object]) -> bool:
         rows = defaultdict(list)
         for message, token in self.showings:
-            rows[message.reader, by_round and message.round].append(_number_in(token.sign))
+            rows[row_of(message)].append(_number_in(token.sign))
         steps = {(a, b) for row in rows.values() for a, b in pairwise(row) if a != b}
         by_one = sum(abs(a - b) == 1 and min(a, b) >= 0 for a, b in steps)
         rising = sum(a < b for a, b in steps)

@@ -1,6 +1,6 @@
 """A message with what its reader may know, and the places from which a leak may take its cards."""
 
-import pickle
+import marshal
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
@@ -39,7 +39,7 @@ class DealtRound(Struct, eq=False):
 class SentMessage(Struct, eq=False):
     """The reader may be shown the cards that are `known` to them. `source` is the caller's own."""
 
-    pickled: bytes  # Thousands are kept at a time.
+    packed: bytes  # Thousands are kept at a time.
     source: Any
     reader: int
     state: State
@@ -51,7 +51,7 @@ class SentMessage(Struct, eq=False):
 
     @property
     def sent(self) -> Any:
-        return pickle.loads(self.pickled)
+        return marshal.loads(self.packed)
 
 
 class Holdings:
@@ -88,7 +88,7 @@ class Holdings:
         known = in_hand.union(self._held.get(reader, ()), self._refused.get(reader, ()))
         moves = self._moved.get(reader), self._moved.get(None)
         cards = _shared(known), _shared(in_hand)
-        return SentMessage(pickle.dumps(sent), source, reader, state, self._round, *cards, *moves)
+        return SentMessage(marshal.dumps(sent), source, reader, state, self._round, *cards, *moves)
 
 
 @lru_cache(maxsize=1024)

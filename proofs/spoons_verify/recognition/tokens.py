@@ -2,6 +2,7 @@
 
 import html
 import json
+import marshal
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -39,7 +40,7 @@ _WORD = re.compile(r"[A-Z_]+|[A-Z]?[a-z]+(?:[A-Z_-][a-z]+)*")
 _COLOUR = re.compile(r"(?:\x1b|\\x1b)\[[\d;]*m|[\ufe0e\ufe0f]")
 _ATOM = re.compile(
     r"""(?P<key> (?<=<)/?\w+(?=[ >/]) | (?<=id=["'])[a-z]+\b  # A tag, or its id.
-      | \b[^\W\d]\w*(?==[^=\s,<]) | \b[A-Z]?[a-z]+(?=["']?:) )
+      | \b[^\W\d]\w*(?==[^=\s,<]) | \b[A-Z]?[a-z]+(?=["']?:) | [.!?](?=\s) )
     | \#[\da-fA-F]{6}\b | [\da-fA-F]{8}(?:-[\da-fA-F]{4}){4}[\da-fA-F]{8}  # A colour, or a UUID.
     | (?=[\w+/-]{0,40}?[a-z][A-Z\d]+[a-z]+[A-Z\d])[\w+/-]{16,}  # Random letters.
     | (?<!\w)-\d+ | (?:[^\W_]|[♠-♧❤])+ | [^\0-\u2aff]""",
@@ -52,28 +53,37 @@ def tokens_in(value: Any, pairs: bool = False, path: Path = (), kind: str = "") 
     """With `pairs`, two neighbours are a token too, for a code with a rank and a suit."""
     if not isinstance(value, (dict, list)):
         return _in_scalar(value, pairs, path, kind)
+    is_object = isinstance(value, dict)
     tokens, parts = [], value if isinstance(value, dict) else dict(enumerate(value))
     words = [part for part in parts.values() if type(part) is str]
     if len(parts) <= _ENVELOPE:
         kind = next(filter(_is_word, words), kind)
-    elif parts is value:
+    elif is_object:
         kind = ""
     if any(map(suit_named, words)) and any(cards := _under_each_shift(parts)):
         tokens.append(Token(cards, path, kind))
         parts = {key: v for key, v in parts.items() if not (rank_named(v) or suit_named(v))}
-    elif pairs and (parts is value or words or len(parts) <= _ENVELOPE):
+    elif pairs and (is_object or words or len(parts) <= _ENVELOPE):
         keys = [key for key, part in parts.items() if type(part) in (int, str)]
         for a, b in [*pairwise(keys), *zip(keys, keys[2:], strict=False)]:
             tokens.append(Token(f"{parts[a]}+{parts[b]}", path, f"{a}+{b}"))
-    rows = {key: row for key, row in parts.items() if type(row) is list and row}
-    for key, part in [*parts.items(), *_zipped(rows, pairs)] if len(rows) > 1 else parts.items():
+    by_position = not is_object and len({*map(type, value)}) > 1
+    zipped = _zipped(parts, pairs) if is_object or by_position or len(parts) == 2 else ()
+    for key, part in [*parts.items(), *zipped]:
         if type(key) is str and is_an_id(key):
             tokens += _in_scalar(key, pairs, path, kind)
         if type(part) in (int, str):
             tokens += _in_scalar(part, pairs, (*path, key), "" if part == kind else kind)
         elif type(part) in (dict, list) and len(path) < MAX_DEPTH:
-            tokens += tokens_in(part, pairs, (*path, key), kind)
+            inner = f"{kind}{key}" if by_position else kind
+            tokens += _in_part(marshal.dumps(part, 2), pairs, (*path, key), inner)
     return tokens
+
+
+@lru_cache(maxsize=2048)
+def _in_part(packed: bytes, pairs: bool, path: Path, kind: str) -> list[Token]:
+    """Most parts of a message were in an earlier one. Version 2 packs equal values alike."""
+    return tokens_in(marshal.loads(packed), pairs, path, kind)
 
 
 @lru_cache(maxsize=4096)
@@ -83,10 +93,10 @@ def is_an_id(key: str) -> bool:
     return bool(named) or not key.isascii() or any(map(str.isdigit, key))
 
 
+@lru_cache(maxsize=4096)
 def _is_word(text: str) -> bool:
-    return bool(_WORD.fullmatch(text)) and not (
-        card_of(text) or rank_named(text) or suit_named(text)
-    )
+    named = card_of(text) or rank_named(text) or suit_named(text)
+    return bool(_WORD.fullmatch(text)) and not named
 
 
 def _under_each_shift(parts: dict[Any, Any]) -> tuple[str | None, ...]:
@@ -96,10 +106,11 @@ def _under_each_shift(parts: dict[Any, Any]) -> tuple[str | None, ...]:
     )
 
 
-def _zipped(rows: dict[Any, list[Any]], pairs: bool) -> Iterator[tuple[Any, list[Any]]]:
+def _zipped(parts: dict[Any, Any], pairs: bool) -> Iterator[tuple[Any, list[Any]]]:
     """Two lists of one length, such as the ranks and the suits, as one list of objects."""
-    for keys in combinations([key for key in rows if type(rows[key][0]) in (int, str)][:8], 2):
-        one, other = (rows[key] for key in keys)
+    rows = [key for key, row in parts.items() if type(row) is list and row]
+    for keys in combinations([key for key in rows if type(parts[key][0]) in (int, str)][:8], 2):
+        one, other = (parts[key] for key in keys)
         if len(one) == len(other) and (pairs or suit_named(one[0]) or suit_named(other[0])):
             names = [key.removesuffix("s") if isinstance(key, str) else key for key in keys]
             items = zip(one, other, strict=True)

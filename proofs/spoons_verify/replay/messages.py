@@ -12,7 +12,7 @@ from spoons_verify.text import counted
 
 SECRETS = "view.secrets"
 
-AT_A_TIME = 5000
+AT_A_TIME = 4000
 """So many messages are read together. It is enough to learn a code, and keeps memory level."""
 
 _MOST_DOUBTS = 5
@@ -45,7 +45,7 @@ class Secrecy:
             yield f"view.secrets was not checked in {counted(unread, 'message')}: {why}"
         for doubt in self._doubts.values():
             where = f"line {doubt.message.source[1]} may break view.secrets"
-            yield f"{where}, but the log has too little to tell: {doubt.in_words('sent')}"
+            yield f"{where}, but too seldom to be sure: {doubt.in_words('sent')}"
 
     def limits(self) -> Iterator[str]:
         if not self.checked:

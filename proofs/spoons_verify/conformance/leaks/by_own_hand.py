@@ -100,21 +100,19 @@ class OwnHandTest:
 
     def _report(self, test: MessageTest) -> None:
         result, found = self._result, test.disclosures()
-        firsts = {(each.field, each.sure): each for each in reversed(found)}.values()
-        leaks = [each for each in found if each.sure and each in firsts]
+        firsts: dict[object, Disclosure] = {}
+        for each in found:
+            firsts.setdefault((each.field, each.sure), each)
+        leaks = [each for each in firsts.values() if each.sure]
         result.failures += map(_as_failure, leaks if result.every_field else leaks[:1])
         result.tested = bool(test.readable or leaks) and not result.breakdown
-        for doubt in (each for each in firsts if not each.sure):
+        for doubt in (each for each in firsts.values() if not each.sure):
             result.warnings.append(Caution(f"{RULE} may be broken: {doubt.in_words('view')}"))
-        if test.readable:
-            result.notes.append(
-                f"Views: {counted(len(test.readable), 'value')} searched for cards."
-            )
-        if unread := len(self._views) - len(test.readable):
-            why = "the player's own cards cannot be found in them"
-            result.warnings.append(
-                Caution(f"{RULE} was not tested in {counted(unread, 'view')}: {why}")
-            )
+        if read := len(test.readable):
+            result.notes.append(f"Views: {counted(read, 'value')} searched for cards.")
+        if unread := len(self._views) - read:
+            views, why = counted(unread, "view"), "the player's own cards cannot be found in them"
+            result.warnings.append(Caution(f"{RULE} was not tested in {views}: {why}"))
 
     def _games(self) -> Iterator[tuple[int, Callable[[Script], None], bool]]:
         """A short game at every table, and long ones. The last item says that it is a must."""

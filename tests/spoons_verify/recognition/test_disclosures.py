@@ -1,0 +1,84 @@
+"""The test of messages on made-up servers: none fails without a leak, or is clean with one."""
+
+from random import Random
+
+import pytest
+
+from spoons_verify.recognition.disclosures import MessageTest
+from spoons_verify.recognition.holdings import Holdings
+from tests.support.servers import CODES, LEAKS, SERVERS, WRAPPINGS, game, serve, talk
+
+pytestmark = pytest.mark.rule("view.secrets")
+
+LONG, SHORT = game(0, rounds=3, turns=50), game(1, rounds=1, turns=20)
+
+
+def verdict(talking):
+    holdings, messages = Holdings(), []
+    for step, sent in talking:
+        holdings.follow(step)
+        messages += [holdings.message(step.after, *each) for each in sent]
+    test = MessageTest(messages)
+    found = test.disclosures()
+    if any(each.sure for each in found):
+        return "leak"
+    return "warning" if found or len(test.readable) < len(messages) else "clean"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("code", CODES)
+def test_a_long_log_gets_its_true_verdict_in_any_code(code):
+    wrap = WRAPPINGS[Random(code).choice(["JSON", "Socket.IO", "event stream"])]
+    assert verdict(talk(LONG, CODES[code], wrap)) == "clean"
+    assert verdict(talk(LONG, CODES[code], wrap, LEAKS["a hand"])) == "leak"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("wrapping", [each for each in WRAPPINGS if each != "base64"])
+def test_a_long_log_gets_its_true_verdict_in_any_wrapping(wrapping):
+    code = CODES["wire" if wrapping == "run together" else "0 to 51"]
+    assert verdict(talk(LONG, code, WRAPPINGS[wrapping], deltas=True)) == "clean"
+    assert verdict(talk(LONG, code, WRAPPINGS[wrapping], LEAKS["a hand"], deltas=True)) == "leak"
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_short_log_or_a_rare_leak_gets_no_false_verdict(seed):
+    random = Random(seed)
+    steps = game(seed, players=random.choice([2, 3, 4]), rounds=1, turns=22)
+    code, wrap, leak = (random.choice([*each.values()]) for each in (CODES, WRAPPINGS, LEAKS))
+    assert verdict(talk(steps, code, wrap, deltas=seed % 3)) != "leak"
+    assert verdict(talk(steps, code, wrap, leak, deltas=seed % 3)) != "clean"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("server", SERVERS)
+def test_harmless_oddities_fail_no_server_and_hide_no_leak(server):
+    for steps in (LONG, SHORT):
+        assert verdict(serve(steps, SERVERS[server], leak=False)) != "leak"
+        assert verdict(serve(steps, SERVERS[server], leak=True)) != "clean"
+
+
+@pytest.mark.parametrize("code", ["wire", "uuids", "0 to 51"])
+def test_a_leak_before_the_code_is_known_is_found(code):
+    leak = LEAKS["a hand, at the start"]
+    assert verdict(talk(LONG, CODES[code], WRAPPINGS["JSON"], leak)) == "leak"
+
+
+def test_one_number_that_is_once_the_next_card_is_only_a_doubt():
+    leak = LEAKS["a card, once"]
+    assert verdict(talk(LONG, CODES["0 to 51"], WRAPPINGS["JSON"], leak)) == "warning"
+    assert verdict(talk(LONG, CODES["wire"], WRAPPINGS["JSON"], leak)) == "leak"
+
+
+@pytest.mark.parametrize(("code", "wrapping"), [("wire", "base64"), ("0 to 51", "run together")])
+def test_messages_in_which_the_hand_cannot_be_found_get_no_clean_pass(code, wrapping):
+    assert verdict(talk(LONG, CODES[code], WRAPPINGS[wrapping])) == "warning"
+
+
+def test_ids_beside_names_that_change_with_each_deal_may_be_for_cards_face_down():
+    def server(scene):
+        ids = [CODES["uuids by round"](card, scene.deal) for card in (*scene.cards, *scene.peek)]
+        own = [{"id": id, "face": card} for id, card in zip(ids, scene.cards, strict=False)]
+        return {"own": own, "backs": ids[len(own) :]}
+
+    assert verdict(serve(LONG, server, leak=True)) == "warning"
