@@ -216,12 +216,17 @@ def raw_events(s):
     return {"type": s.kind, "player": getattr(s.event, "player", 0), "at": s.clock, **shown}
 
 
-def one_value(s):
-    if s.kind == "dealt":
-        return "hand", numbers(s.cards)
-    if s.mine:
-        return "card", number(s.card)
-    return ("next", number(s.state.stock[0])) if s.leak and s.left else ("stock", s.left)
+def one_value(wrap):
+    def server(s):
+        if s.kind == "dealt":
+            return wrap("hand", numbers(s.cards))
+        if s.mine:
+            return wrap("card", number(s.card))
+        if s.leak and s.left:
+            return wrap("next", number(s.state.stock[0]))
+        return wrap("stock", s.left)
+
+    return server
 
 
 def flat_fields(s):
@@ -276,10 +281,10 @@ def with_tokens(s):
 # fmt: off
 SERVERS = {
     "raw events": raw_events,
-    "one value in a frame": lambda s: "42" + json.dumps(one_value(s)),
-    "one value in an envelope": lambda s: dict(zip(("type", "data"), one_value(s), strict=True)),
-    "one value in an event": lambda s: "event: {}\ndata: {}\n\n".format(*one_value(s)),
-    "one value in a line": lambda s: "{} {}".format(one_value(s)[0].upper(), as_text(one_value(s)[1])),
+    "one value in a frame": one_value(lambda kind, data: "42" + json.dumps([kind, data])),
+    "one value in an envelope": one_value(lambda kind, data: {"type": kind, "data": data}),
+    "one value in an event": one_value(lambda kind, data: f"event: {kind}\ndata: {data}\n\n"),
+    "one value in a line": one_value(lambda kind, data: f"{kind.upper()} {as_text(data)}"),
     "flat fields": flat_fields,
     "every seat": every_seat,
     "commentary": commentary,
@@ -298,7 +303,7 @@ SERVERS = {
     "a room named after a card": lambda s: {"room": "Queen of Hearts", "own": s.cards, "x": s.peek,
                                             "icon": "king_of_spades.png", "seat": "3D"},
     "a legend": lambda s: {"sprites": list(DECK), "own": s.cards, "x": s.peek},
-    "to the wrong reader": lambda s: {"own": numbers(s.peek if s.leak and s.seq == 40 else s.cards)},
+    "to the wrong reader": lambda s: numbers(s.peek if s.leak and s.seq == 10 else s.cards),
 }
 # fmt: on
 
