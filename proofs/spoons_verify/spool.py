@@ -3,6 +3,7 @@
 import pickle
 import tempfile
 import weakref
+from array import array
 from collections.abc import Iterator
 from io import SEEK_END, FileIO
 from typing import Generic, TypeVar
@@ -15,14 +16,15 @@ _BATCH = 256
 
 
 class Spool(Generic[T]):
-    def __init__(self) -> None:
+    def __init__(self, batch: int = _BATCH) -> None:
+        self._batch = batch
         self._file: FileIO | None = None
-        self._sizes: list[int] = []
+        self._sizes = array("L")
         self._recent: list[T] = []
 
     def append(self, item: T) -> None:
         self._recent.append(item)
-        if len(self._recent) == _BATCH:
+        if len(self._recent) == self._batch:
             try:
                 self._store(pickle.dumps(self._recent))
             except OSError as error:

@@ -3,14 +3,14 @@
 import json
 
 from spoons_verify.audit.file import Audit
-from spoons_verify.audit.settings import Settings
+from spoons_verify.audit.options import AuditOptions
 from tests.support.commands import in_process
 from tests.support.logs import saved
 
 
 def audited(folder, content, **settings):
     """The faults, and the account of all else."""
-    audit = Audit(saved(folder, content), Settings(**settings))
+    audit = Audit(saved(folder, content), AuditOptions(**settings))
     return list(audit.faults()), audit.account
 
 

@@ -1,34 +1,38 @@
 """The audit of one file: decides which shape its states have, and has them checked."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
-from typing import Any
 
-from spoons_verify.audit.guessing.tape import Tape
-from spoons_verify.audit.ledger import Account, Fault, Ledger
+from spoons_verify.audit.corrections import corrected, flags_for, with_options
+from spoons_verify.audit.ledger import Account, Ledger, Violation
 from spoons_verify.audit.mixed_states import MixedStates
-from spoons_verify.audit.settings import Settings
+from spoons_verify.audit.options import AuditOptions
+from spoons_verify.audit.own import OwnAudit
+from spoons_verify.audit.reading import Reading
 from spoons_verify.audit.shapes import Shape, holds_a_table, shape_of, wire_states
 from spoons_verify.audit.strict import StrictAudit
 from spoons_verify.logs.records import BadFile, Record, Skipped, read_records
 from spoons_verify.logs.tables import table_of
+from spoons_verify.spool import Spool
 from spoons_verify.text import show
 
-EXAMPLE = '{"players":[{"hand":["7H","2C","KD","AS"]},…],"deck":["3C","9D",…],"discard":[]}'
+_IN_DOUBT = "the reading is in doubt"
+_BATCH = 8
+"""How many records wait in memory for the disk. Each may have a megabyte."""
 
 
 class Audit:
     """Its `account` is complete once `faults` has been run through, even if that raised."""
 
-    def __init__(self, name: str, settings: Settings) -> None:
-        self._name, self._settings = name, settings
+    def __init__(self, name: str, options: AuditOptions) -> None:
+        self._name, self._options = name, options
         self._skipped, self._ledger, self._mixing = Skipped(), Ledger(), MixedStates()
         self._broken: BadFile | None = None
         self._keyed = False
         self.account = Account()
 
-    def faults(self) -> Iterator[Fault]:
+    def faults(self) -> Iterator[Violation]:
         """A file that is broken further down still has the faults before that reported."""
         found = False
         try:
@@ -40,7 +44,7 @@ class Audit:
         for fault in self._ledger.close(whole=not self._broken):
             found = True
             yield fault
-        if (key := self._settings.game_key) and not self._keyed:
+        if (key := self._options.game_key) and not self._keyed:
             self.account.warnings.append(f"no line has the key {show(key, 40)} of --game-key")
         if found and self._mixing.hint:
             self.account.warnings.append(self._mixing.hint)
@@ -52,7 +56,7 @@ class Audit:
     def _records(self) -> Iterator[Record]:
         try:
             for line, record in read_records(self._name, self._skipped, is_state=holds_a_table):
-                if not (key := self._settings.game_key):
+                if not (key := self._options.game_key):
                     self._mixing.follow(record)
                 elif not self._keyed:
                     self._keyed = table_of(record, key) is not None
@@ -60,35 +64,69 @@ class Audit:
         except BadFile as error:
             self._broken = error
 
-    def _checked(self) -> Iterator[Fault]:
-        records, read = self._records(), Tape[Record]()
-        shapes = {Shape.OWN} if self._settings.any_shape else set()
+    def _checked(self) -> Iterator[Violation]:
+        options, records = self._options, self._records()
+        if options.reading:
+            yield from self._by_reading(records, self._corrected(options.reading))
+            return
+        read, shapes = Spool[Record](_BATCH), {Shape.OWN} if options.own_shape else set()
         for record in records:
             read.append(record)
             undecided = Shape.PERHAPS_OWN not in shapes or wire_states(record[1])
             if Shape.OWN not in shapes and undecided:
-                shapes.add(shape_of(record[1], self._settings.ignored))
+                shapes.add(shape_of(record[1], options.ignored))
             if Shape.WIRE in shapes:
                 break
         if Shape.WIRE in shapes or shapes - {Shape.OTHER} == {Shape.WIRE_WITHOUT_CARDS}:
-            strict = StrictAudit(self._name, self._settings, self.account, self._ledger)
+            strict = StrictAudit(self._name, options, self.account, self._ledger)
             yield from strict.faults(chain(read, records), self._skipped)
-        elif shapes:
-            yield from self._in_own_shape(read)
+        elif any(read):
+            yield from self._by_guess(read)
 
-    def _in_own_shape(self, read: Tape[Record]) -> Iterator[Fault]:
-        from spoons_verify.audit.own import OwnAudit
+    def _corrected(self, reading: Reading) -> Reading:
+        try:
+            return corrected(reading, self._options)
+        except ValueError as error:
+            raise BadFile(self._name, None, f"the flags do not fit the reading: {error}") from None
 
-        own = OwnAudit(read, self._settings, self.account, self._ledger)
-        if own.has_cards():
-            yield from own.faults(self._skipped)
-        elif first := next(iter(read), None):
-            raise BadFile(self._name, None, _no_cards(*first, own.elided))
+    def _by_reading(self, records: Iterable[Record], reading: Reading) -> Iterator[Violation]:
+        own = OwnAudit(reading, self._options, self.account)
+        yield from own.faults(records, self._ledger, self._skipped)
+        self._skipped.refuse_repeated(self._name, reading.reads)
+        if not self._broken and (cause := own.why_unread()):
+            raise BadFile(self._name, None, cause)
 
+    def _by_guess(self, records: Spool[Record]) -> Iterator[Violation]:
+        from spoons_verify.audit.guessing import NoGuess, guess_reading
 
-def _no_cards(line: int, record: dict[str, Any], elided: str) -> str:
-    found = elided or f"line {line} is {show(record, 100)}"
-    advice = "print what is in each object, as JSON" if elided else "print the whole game"
-    if not elided and "{}" in json.dumps(record):
-        advice += " ({} may be an object whose fields are private, or a Map)"
-    return f"nothing was checked: no cards were found; {found}; {advice}, as in {EXAMPLE}"
+        try:
+            guess = guess_reading(records, self._options)
+        except NoGuess as error:
+            raise BadFile(self._name, None, str(error)) from None
+        yield from self._by_reading(records, guess.reading)
+        self.account.limits += guess.limits
+        self.account.warnings += guess.warnings
+        fails = guess.ties and self._first_fault(records, guess.reading)
+        for tie in guess.ties:
+            with suppress(NoGuess):
+                other = guess_reading(records, with_options(self._options, tie.other)).reading
+                if bool(line := self._first_fault(records, other)) != bool(fails):
+                    self._warn_of_tie(
+                        tie.question, flags_for(tie.other), line, flags_for(tie.chosen)
+                    )
+
+    def _first_fault(self, records: Spool[Record], reading: Reading) -> int | None:
+        """Its line."""
+        own, ledger = OwnAudit(reading, self._options, Account()), Ledger()
+        faults = chain(own.faults(records, ledger, Skipped()), ledger.close(whole=True))
+        return next((fault.line for fault in faults), None)
+
+    def _warn_of_tie(self, question: str, other: str, line: int | None, chosen: str) -> None:
+        outcome = f"fails at line {line}" if line else "has no fault"
+        keep = f"add {chosen}" if chosen else "use --save-reading, and then --reading"
+        self.account.warnings.append(
+            f"{question}, and the verdict hangs on it: with {other} the log {outcome}; "
+            f"if the reading shown is the right one, {keep}"
+        )
+        if _IN_DOUBT not in self.account.caveats:
+            self.account.caveats.append(_IN_DOUBT)

@@ -1,109 +1,213 @@
-"""The audit of states in a program's own shape."""
+"""The exact check of states in a program's own shape. All that it allows is in the reading."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from spoons_verify.audit.absences import Absences
-from spoons_verify.audit.cards import CardCheck, Tally
-from spoons_verify.audit.guessing.layout import Role
-from spoons_verify.audit.guessing.sighting import Sighting
-from spoons_verify.audit.guessing.survey import Survey
-from spoons_verify.audit.guessing.tape import Tape
-from spoons_verify.audit.holes import Holes
-from spoons_verify.audit.ledger import Account, Fault, Ledger
-from spoons_verify.audit.lone_places import LonePlaces
-from spoons_verify.audit.moments import Moment, Moments
-from spoons_verify.audit.own_account import OwnAccount
-from spoons_verify.audit.pointers import Pointers
-from spoons_verify.audit.settings import Settings
+from spoons.cards import SUITS
+from spoons_verify.audit.cards import CardCheck, Untold
+from spoons_verify.audit.changes import some
+from spoons_verify.audit.columns import column_of, in_words, no_such_path, values_at
+from spoons_verify.audit.layouts import Layout, LayoutReader, tables_in
+from spoons_verify.audit.ledger import Account, Ledger, Violation
+from spoons_verify.audit.options import AuditOptions
+from spoons_verify.audit.reading import Reading
+from spoons_verify.audit.rounds import Rounds, Stage
 from spoons_verify.audit.shapes import is_line_of_a_trace
-from spoons_verify.audit.short_rounds import ShortRoundCheck
-from spoons_verify.audit.spoon_keys import SpoonSurvey
-from spoons_verify.audit.spoons import SpoonCheck
+from spoons_verify.audit.spoons import ShortRoundCheck, SpoonCheck, spoons_due
 from spoons_verify.logs.records import Record, Skipped
 from spoons_verify.logs.tables import PerTable
+from spoons_verify.text import counted, printable, show
 
-_Checks = tuple[CardCheck, SpoonCheck, ShortRoundCheck]
+_MOST_MISFITS = 20
+"""Each has a warning of its own, and one is enough to spoil a clean pass."""
+
+
+class _OwnTable:
+    def __init__(self, reading: Reading, ledger: Ledger, untold: Untold, name: str | None) -> None:
+        self.rounds = Rounds(reading)
+        self.cards = CardCheck(reading, ledger.track(name), untold)
+        self.spoons = SpoonCheck(reading, ledger.track(name))
+        self.short_rounds = ShortRoundCheck(reading, ledger.track(name))
+
+    def finish(self) -> None:
+        for check in self.cards, self.spoons, self.short_rounds:
+            check.finish()
 
 
 class OwnAudit:
-    """Goes through the states twice: to learn the program's habits, and then to check them."""
+    """Goes through the records once."""
 
-    def __init__(
-        self, records: Tape[Record], settings: Settings, account: Account, ledger: Ledger
-    ) -> None:
-        self._records, self._settings, self._account = records, settings, account
-        self._ledger = ledger
-        self._survey = Survey(records, settings.ignored, settings.game_key)
-        self.elided = self._survey.elided
+    def __init__(self, reading: Reading, options: AuditOptions, account: Account) -> None:
+        self._reading, self._key, self._account = reading, options.game_key, account
+        self._to_ignore = options.ignored
+        self._reader, self._count = LayoutReader(reading), reading.spoon_count
+        self._required = {*reading.piles} - {*reading.optional}
+        self._untold = Untold()
+        self._misfits: dict[str, tuple[int, str]] = {}
+        self._times: Counter[str] = Counter()
+        self._sizes = {reading.pack}
+        self._raced = False
+        self._dues: Counter[int] = Counter()
+        """How many states of play had no way to tell who is still in, one way, or several."""
+        self._unmet = {*self._required, *options.paths(), *filter(None, [reading.spoons])}
+        """The paths that no record has had."""
+        self._fullest: Any = {}
 
-    def has_cards(self) -> bool:
-        return self._survey.study(self._settings.all_piles)
-
-    def faults(self, skipped: Skipped) -> Iterator[Fault]:
-        own, account = self._learn_habits(), self._account
-        tables = PerTable(lambda: self._checks(own), _finish)
-        holes = Holes(self._survey.layout)
-        for now in self._moments(skipped):
-            holes.see(now.seen)
-            cards, spoons, short_rounds = tables[now.seen.table]
-            cards.see(now)
-            if own.spoons.count or own.spoons.holders:
-                spoons.see(now)
-                short_rounds.see(now)
-            shown = now.placing.placed.total()
-            account.states += bool(shown)
-            account.cards += shown
-            own.idle += not shown
-            own.sizes.add(now.pack.size)
-            yield from self._ledger.due()
+    def faults(
+        self, records: Iterable[Record], ledger: Ledger, skipped: Skipped
+    ) -> Iterator[Violation]:
+        reading, account, name = self._reading, self._account, None
+        tables = PerTable(lambda: _OwnTable(reading, ledger, self._untold, name), _OwnTable.finish)
+        for layout in self._states(records, skipped):
+            table = tables[name := layout.table]
+            now = table.rounds.see(layout)
+            table.cards.see(now)
+            if reading.spoons or reading.holders:
+                self._check_spoons(now, table)
+            if now.placed:
+                account.states += 1
+                account.cards += now.placed.total()
+            if now.dealt_anew and reading.shows_all:
+                self._sizes.add(now.pack.total())
+            if ledger.waiting:
+                yield from ledger.due()
         tables.close()
-        account.notes += own.notes(tables.count, self._settings.game_key)
-        account.limits += own.limits()
-        account.warnings += [*own.warnings(), *holes.warnings()]
-        if self._survey.hidden:
-            account.caveat = "some piles are not shown"
+        self._sum_up(tables.count)
 
-    def _checks(self, own: OwnAccount) -> _Checks:
-        track = self._ledger.track
-        return (
-            CardCheck(track(), own.tally),
-            SpoonCheck(own.spoons, track()),
-            ShortRoundCheck(own.spoons, track(), all_shown=not self._survey.hidden),
+    def _states(self, records: Iterable[Record], skipped: Skipped) -> Iterator[Layout]:
+        """A record is a state if it has every pile that is not optional."""
+        for line, whole in records:
+            for table, record in tables_in(whole, self._reading.tables, self._key):
+                layout = self._reader.read(line, record, table)
+                if self._unmet:
+                    self._look_for_paths(layout)
+                if layout.met and (not layout.piles or self._required <= layout.met):
+                    for path, words in layout.misfits.items():
+                        self._misfit(line, path, words)
+                    yield layout
+                elif layout.piles:
+                    lacking = in_words(sorted(self._required - layout.met))
+                    self._misfit(line, lacking, f"it has no {lacking}, so it was skipped")
+                elif not is_line_of_a_trace(whole):
+                    skipped.add(line, whole)
+
+    def _look_for_paths(self, layout: Layout) -> None:
+        unmet = self._unmet - layout.met
+        self._unmet = {path for path in unmet if not values_at(layout.record, column_of(path))}
+        self._fullest = max(self._fullest, layout.record, key=lambda record: len(repr(record)))
+
+    def why_unread(self) -> str:
+        """After the last record: a path that none has had, with those that there are."""
+        if not self._unmet:
+            return ""
+        return no_such_path(sorted(self._unmet), [self._fullest])
+
+    def _misfit(self, line: int, path: str, words: str) -> None:
+        if path in self._misfits or len(self._misfits) < _MOST_MISFITS:
+            self._misfits.setdefault(path, (line, words))
+            self._times[path] += 1
+
+    def _check_spoons(self, now: Stage, table: _OwnTable) -> None:
+        reading, layout, due = self._reading, now.layout, spoons_due(now)
+        count = layout.number(self._count) if self._count else None
+        helds = [layout.number(meter) for meter in reading.holders]
+        held = sum(filter(None, helds))
+        if now.in_play:
+            self._dues[min(len(due), 2)] += 1
+            self._raced = self._raced or bool(held or (due and count not in due))
+            if count is None and reading.spoons:
+                self._miss(now.line, reading.spoons)
+            if helds and helds.count(None) == len(helds):
+                self._miss(now.line, reading.holders[0].path)
+        table.spoons.see(now, count, held, due)
+        if not reading.holders:
+            table.short_rounds.see(now, count, due)
+
+    def _miss(self, line: int, path: str) -> None:
+        if path not in self._reading.optional:
+            self._misfit(line, path, f"it has no `{path}`, so its spoons were not checked")
+
+    def _sum_up(self, tables: int) -> None:
+        account, reading = self._account, self._reading
+        account.reading = reading
+        account.notes += [*reading.describe(), *self._notes(tables)]
+        account.limits += [*self._card_limits(), *self._spoon_limits()]
+        account.standing_limit = (
+            "the size of hands, letters, seating and the moves are not checked in this shape"
         )
+        if reading.hidden or reading.counts:
+            account.caveats.append("some piles are not shown")
+        if unused := self._reader.unused.intersection(self._to_ignore):
+            names = some((show(key, 40) for key in sorted(unused)), 4)
+            account.warnings.append(f"--ignore names no key of this file: {names}")
+        for path, (line, words) in self._misfits.items():
+            more = (
+                f" ({counted(self._times[path], 'line')} in all)" if self._times[path] > 1 else ""
+            )
+            account.warnings.append(
+                f"line {line} does not fit the reading: {printable(words)}{more}"
+            )
 
-    def _moments(self, skipped: Skipped | None = None) -> Iterator[Moment]:
-        survey = self._survey
-        tables = PerTable(lambda: Moments(survey.layout, survey.pack, survey.hidden))
-        for seen in survey.sightings:
-            if survey.is_state(seen):
-                yield tables[seen.table].see(seen)
-            elif skipped:
-                self._skip(seen, skipped)
+    def _notes(self, tables: int) -> Iterator[str]:
+        reading, untold = self._reading, self._untold
+        if others := sorted(self._sizes - {reading.pack}):
+            yield f"In other rounds the pack has {some(map(str, others), 4)} cards."
+        if self._key:
+            yield f"{counted(tables, 'table')}, by {show(self._key, 40)}."
+        if untold.repeats:
+            more = f"{untold.repeats:,} more {'time' if untold.repeats == 1 else 'times'}"
+            yield f"Faults of the same kind arise {more}, last at line {untold.last_repeat}."
+            if any(lost and not extra for lost, extra, _ in untold.kinds):
+                yield "If the program throws its discards away, keep them in a list and print it."
 
-    def _skip(self, seen: Sighting, skipped: Skipped) -> None:
-        if not is_line_of_a_trace(record := self._records.at(seen.source)[1]):
-            skipped.add(seen.line, record)
+    def _card_limits(self) -> Iterator[str]:
+        reading = self._reading
+        if reading.loose:
+            yield (
+                f"a card in {in_words(reading.loose)} may repeat another, so a double or a loss "
+                "of such a card is not seen while it is there"
+            )
+        if reading.ignored:
+            yield f"taken for copies or other things, and not checked: {in_words(reading.ignored)}"
+        if reading.shared:
+            yield f"a list that stands both in {in_words(reading.shared)} and elsewhere counts once"
+        if reading.cursor and reading.cursor.hides_discards:
+            yield "no discards are shown, so a card that has left the deck is never seen to be lost"
+        if reading.hidden or reading.counts:
+            lost = "not looked for" if reading.hidden else "only counted"
+            yield f"some piles are not shown, so lost cards are {lost}"
+        if reading.copies_of_each >= len(SUITS):
+            yield "the cards have no suits, so only the number of each rank is checked"
+        if reading.patience:
+            yield (
+                "cards often go out of sight and come back, so one counts as lost only after "
+                f"{reading.patience} states; print where they are, or add --all-piles"
+            )
+        if self._untold.excused:
+            states = counted(self._untold.excused, "state")
+            yield f"the pack was not whole in {states} outside play, as during a deal"
 
-    def _learn_habits(self) -> OwnAccount:
-        survey = self._survey
-        absences, pointers = Absences(), Pointers(counted=bool(survey.hidden))
-        spoons, places = SpoonSurvey(survey.layout), LonePlaces()
-        for now in self._moments():
-            absences.see(now)
-            pointers.see(now)
-            spoons.see(now)
-            if not survey.hidden:
-                places.see(now)
-        if not absences.patience:
-            survey.give_role({*pointers.columns(survey.layout.columns(Role.PLACE))}, Role.COPY)
-            survey.give_role(places.columns(), Role.PLACE)
-        tally = Tally(
-            patience=0 if self._settings.all_piles else absences.patience,
-            copies=survey.hidden.copies if survey.hidden else None,
-        )
-        return OwnAccount(survey, spoons, spoons.keys(), tally)
-
-
-def _finish(checks: _Checks) -> None:
-    for check in checks:
-        check.finish()
+    def _spoon_limits(self) -> Iterator[str]:
+        reading = self._reading
+        if not reading.spoons:
+            checked = "fully checked" if reading.holders else "checked"
+            yield f"the spoons were not {checked}: no count of them was read; --spoons names one"
+            return
+        if not reading.holders:
+            yield (
+                "the spoons were not fully checked: no key names who holds one, so a spoon that "
+                "vanishes in a race would pass"
+            )
+        elif not self._raced:
+            yield "the race was not checked: no state of play was read as showing a spoon taken"
+        if self._dues[0]:
+            yield (
+                f"in {counted(self._dues[0], 'state')} without several hands, the spoons were "
+                "not compared with the players, nor checked to be back for a new round"
+            )
+        if self._dues[2]:
+            yield (
+                f"in {counted(self._dues[2], 'state')} it is not clear how many players are "
+                "still in, so a spoon too many or too few may have passed"
+            )

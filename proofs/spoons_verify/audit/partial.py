@@ -22,25 +22,25 @@ PILES = ("hand", "drawn", "waiting", "stock", "discard")
 
 _MOST_PLAYERS = 100
 
-Pile = tuple[str, ...] | UnsetType
+_MaybePile = tuple[str, ...] | UnsetType
 
 
-class _Seat(Struct):
+class _PartialSeat(Struct):
     player: int | UnsetType = UNSET
     letters: int | UnsetType = UNSET
-    hand: Pile = UNSET
-    drawn: str | Pile | None = UNSET
-    waiting: Pile = UNSET
+    hand: _MaybePile = UNSET
+    drawn: str | _MaybePile | None = UNSET
+    waiting: _MaybePile = UNSET
     spoon: bool | UnsetType = UNSET
 
 
-class _State(Struct):
-    seats: tuple[_Seat, ...]
+class _PartialState(Struct):
+    seats: tuple[_PartialSeat, ...]
     phase: Phase | UnsetType = UNSET
     spoons: int | UnsetType = UNSET
     out: tuple[int, ...] | UnsetType = UNSET
-    stock: Pile = UNSET
-    discard: Pile = UNSET
+    stock: _MaybePile = UNSET
+    discard: _MaybePile = UNSET
 
 
 class Known(Struct, frozen=True):
@@ -51,10 +51,16 @@ class Known(Struct, frozen=True):
     all_piles: bool = False
     rules: Rules | None = None
 
+    def given_rules(self) -> dict[str, Any]:
+        if self.rules:
+            return asdict(self.rules)
+        given = {"players": self.players, "word": self.word}
+        return {field: value for field, value in given.items() if value}
+
 
 def complete(record: codec.Json, known: Known) -> tuple[State, frozenset[str]]:
     """The completed state, and the names of the fields that were made up."""
-    table = asdict(msgspec.convert(record, _State))
+    table = asdict(msgspec.convert(record, _PartialState))
     seats = [asdict(seat) for seat in table.pop("seats")]
     if len(seats) + len(table["out"] or ()) > _MOST_PLAYERS:
         raise ValueError(f"a state with more than {_MOST_PLAYERS} players cannot be audited")

@@ -1,16 +1,18 @@
 """Tells a verdict what the audit of one file finds."""
 
 from spoons_verify.audit.file import Audit
-from spoons_verify.audit.ledger import Fault
-from spoons_verify.audit.settings import Settings
+from spoons_verify.audit.ledger import Violation
+from spoons_verify.audit.options import AuditOptions
+from spoons_verify.audit.reading import Reading
 from spoons_verify.files import CannotRun
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.verdict import CheckVerdict
 from spoons_verify.text import counted, place
 
 
-def tell_audit(verdict: CheckVerdict, name: str, settings: Settings) -> None:
-    audit, faults, read = Audit(name, settings), 0, True
+def tell_audit(verdict: CheckVerdict, name: str, options: AuditOptions) -> Reading | None:
+    """Returns the reading, if the states were in the program's own shape."""
+    audit, faults, read = Audit(name, options), 0, True
     try:
         for fault in audit.faults():
             faults += 1
@@ -23,20 +25,28 @@ def tell_audit(verdict: CheckVerdict, name: str, settings: Settings) -> None:
         verdict.note(note)
     for limit in account.limits if read else ():
         verdict.limit(limit)
+    if read and account.standing_limit:
+        verdict.standing_limit(account.standing_limit)
+    for caveat in account.caveats:
+        verdict.caveat(caveat)
     for warning in account.warnings:
         verdict.warn(f"{place(name)}: {warning}")
     found = counted(faults, "fault") if faults else "no faults"
     summary = f"{found} in {counted(account.states, 'state')}"
-    summary += f"; {account.caveat}" * bool(account.caveat)
     counts = {"states": account.states, "cards": account.cards, "faults": faults}
-    verdict.conclude(place(name), summary, checked=account.states, counts=counts)
+    fields = {"reading": account.reading.as_json()} if account.reading else {}
+    verdict.conclude(place(name), summary, checked=account.states, counts=counts, fields=fields)
+    return account.reading
 
 
-def _failure(name: str, fault: Fault) -> Failure:
+def _failure(name: str, fault: Violation) -> Failure:
     return Failure(
         fault.rule,
         fault.message,
         state=fault.state,
+        given_rules=fault.given_rules,
+        cards=fault.cards,
+        table=fault.table,
         file=name,
         line=fault.line,
         hints=[fault.duration(), *fault.hints],

@@ -7,15 +7,19 @@ from typing import Any
 
 from spoons import Seat, State
 from spoons.cards import HAND_SIZE
-from spoons_verify.audit.guessing.keys import is_plainly_a_pile
+from spoons_verify.audit.columns import parts_of
 from spoons_verify.audit.partial import PILES, Known, complete
 from spoons_verify.protocol import codec
-from spoons_verify.recognition.mentions import named_cards
+from spoons_verify.recognition.names import card_of, vocabulary, words_of
 from spoons_verify.recognition.spelling import respell
 
 WIRE_FIELDS = {*State.__struct_fields__, *Seat.__struct_fields__}
 
 _SMALLEST_TABLE = 2 * HAND_SIZE
+_PILE_NAMES = vocabulary(
+    "deck stock draw discard discards trash waste hand hands cards pile piles queue inbox incoming"
+)
+"""Under such a key, even an empty list shows that the program has piles of its own."""
 
 
 class Shape(Enum):
@@ -83,10 +87,10 @@ def unread_piles(fields: codec.Json, *, even_empty: bool = False) -> Iterator[st
     for part in (fields, *fields["seats"]):
         for key in part.keys() - WIRE_FIELDS:
             value = part[key]
-            if is_plainly_a_pile((key,)) and isinstance(value, list | dict):
+            if _PILE_NAMES >= words_of(key) > frozenset() and isinstance(value, list | dict):
                 if value or even_empty:
                     yield key
-            elif isinstance(value, list | dict) and len(named_cards(value)) >= HAND_SIZE:
+            elif isinstance(value, list | dict) and len(_cards_in(value)) >= HAND_SIZE:
                 yield key
 
 
@@ -99,9 +103,15 @@ def holds_a_table(value: Any, known_as_state: bool = False) -> bool:
             if any(wire_states(each) or is_line_of_a_trace(each) for each in value):
                 return False
             if any(_values_in_lists(each) > 5 * _SMALLEST_TABLE for each in value):
-                cards = [mention.card for mention in named_cards(value)]
+                cards = _cards_in(value)
                 return len(value) > 1 and len(set(cards)) * 5 > len(cards) * 3
     return _values_in_lists(value) >= _SMALLEST_TABLE
+
+
+def _cards_in(value: Any) -> list[str]:
+    if card := card_of(value):
+        return [card]
+    return [card for _, each in parts_of(value) for card in _cards_in(each)]
 
 
 def _values_in_lists(value: Any) -> int:

@@ -1,17 +1,28 @@
-"""Checks the spoons of a program whose keys name a count of them, or who holds one."""
+"""Checks the spoons of a program that prints a count of them, or who holds one."""
 
-from spoons_verify.audit.guessing.keys import column_text
-from spoons_verify.audit.ledger import Fault, Track
-from spoons_verify.audit.moments import Moment
-from spoons_verify.audit.spoon_keys import SpoonKeys, spoons_due
+from collections import Counter
+
+from spoons.cards import HAND_SIZE
+from spoons_verify.audit.columns import in_words
+from spoons_verify.audit.ledger import Track, Violation
+from spoons_verify.audit.reading import Reading
+from spoons_verify.audit.rounds import Stage
+from spoons_verify.recognition.notation import rank_and_suit
 from spoons_verify.text import counted
+
+
+def spoons_due(now: Stage) -> set[int]:
+    """How many spoons the game may have, by each way of telling who is still in."""
+    if len(now.hands) <= 1:
+        return set()
+    return {len(now.hands) - 1, *[now.layout.listed - out - 1 for out in now.out]}
 
 
 class SpoonCheck:
     """For one table. When a round ends, programs put the spoons right in any order."""
 
-    def __init__(self, keys: SpoonKeys, track: Track) -> None:
-        self._keys, self._track = keys, track
+    def __init__(self, reading: Reading, track: Track) -> None:
+        self._reading, self._track = reading, track
         self._stake: int | None = None
         """How many spoons this round began with."""
         self._dealt = False
@@ -24,13 +35,13 @@ class SpoonCheck:
         """Whether a low count could be the end of a round whose holders were already cleared."""
         self._before: tuple[int, int | None, int] | None = None
         """The line, the count and the number of holders of the last state of play."""
-        self._suspect: Fault | None = None
+        self._now: tuple[int | None, int] = None, 0
+        self._suspect: Violation | None = None
         """What is amiss, until play goes on and makes it a fault."""
 
-    def see(self, now: Moment) -> None:
-        count, held = self._keys.read(now.seen.marks)
+    def see(self, now: Stage, count: int | None, held: int, due: set[int]) -> None:
         self._dealt = self._dealt or now.dealt_anew  # A deal may take several states.
-        if not now.in_play or (count is None and self._keys.count):
+        if not now.in_play or (count is None and self._reading.spoons):
             self._over, self._suspect = True, None
             return
         if self._dealt:
@@ -38,15 +49,15 @@ class SpoonCheck:
             self._stale = self._before is not None and 0 < held <= self._before[2]
         elif self._before and held != self._before[2]:
             self._stale = False
-        self._judge(now, count, held)
+        self._judge(now, count, held, due)
         self._before = now.line, count, held
 
-    def _judge(self, now: Moment, count: int | None, held: int) -> None:
-        keys, due = self._keys, spoons_due(now)
-        total = None if count is None else count + held * keys.on_table
+    def _judge(self, now: Stage, count: int | None, held: int, due: set[int]) -> None:
+        on_table, self._now = self._reading.spoons_on_table, (count, held)
+        total = count + held if count is not None and on_table else count
         if not held and total and (total in due or not (due or self._stake)):
             self._stake, self._over = total, False
-        stake = self._stake or max(due, default=total or now.listed)
+        stake = self._stake or max(due, default=total or now.layout.listed)
         if count is not None and count < 0:
             self._amiss(now, "spoons.count", f"there are {count} spoons", sure=True)
         elif self._stale and held >= stake:
@@ -60,21 +71,19 @@ class SpoonCheck:
         elif (
             total is None
             or total in ({stake} if held and self._stake else due or {stake})
-            or (not keys.holders and total <= stake)
+            or (not self._reading.holders and total <= stake)
         ):
             self._suspect = None
             self._track.update(now.line, ())
         else:
             again = bool(self._suspect and now.dealt_anew and not self._doubtful_end)
             sure = now.moved or again or bool(held and not self._stale)
-            self._doubtful_end = (
-                not now.dealt_anew and total < stake and not (count and keys.on_table)
-            )
+            self._doubtful_end = not now.dealt_anew and total < stake and not (count and on_table)
             self._amiss(now, "spoons.count", self._miscount(now, total, held, stake), sure=sure)
 
-    def _miscount(self, now: Moment, total: int, held: int, stake: int) -> str:
+    def _miscount(self, now: Stage, total: int, held: int, stake: int) -> str:
         one_has_left = total == stake  # The count was right when the round began.
-        if one_has_left or not self._keys.on_table or (not held and now.dealt_anew):
+        if one_has_left or not self._reading.spoons_on_table or (not held and now.dealt_anew):
             players = len(now.hands) if one_has_left else stake + 1
             return f"{counted(total, 'spoon')} for {counted(players, 'player')} still in"
         sums = f"{total - held} on the table and {held} held make {total}, not {stake}"
@@ -87,7 +96,7 @@ class SpoonCheck:
                 return f"a player has taken a spoon, and none has left the table: {sums}"
         return f"the spoons do not add up: {sums}"
 
-    def _amiss(self, now: Moment, rule: str, message: str, *, sure: bool) -> None:
+    def _amiss(self, now: Stage, rule: str, message: str, *, sure: bool) -> None:
         if sure or self._track.lasting:
             self._track.update(now.line, {"spoons"})
         if self._track.lasting:
@@ -95,20 +104,20 @@ class SpoonCheck:
         if self._suspect:
             self._suspect.states, self._suspect.last_line = self._suspect.states + 1, now.line
         else:
-            self._suspect = Fault(now.line, rule, message, self._changes(now))
+            self._suspect = Violation(now.line, rule, message, self._changes(now))
         if sure:
             self._track.start(self._suspect, ["spoons"])
             self._suspect = None
 
-    def _changes(self, now: Moment) -> list[str]:
+    def _changes(self, now: Stage) -> list[str]:
         if not self._before:
             return []
-        (line, *before), keys = self._before, self._keys
-        names = (f"`{column_text(keys.count or ())}`", "the number of holders")
+        (line, *before), reading = self._before, self._reading
+        names = (in_words([reading.spoons or ""]), "the number of holders")
         changes = [
             f"{name} " + (f"stayed at {old}" if old == new else f"went from {old} to {new}")
             for name, old, new, known in zip(
-                names, before, keys.read(now.seen.marks), (keys.count, keys.holders), strict=True
+                names, before, self._now, (reading.spoons, reading.holders), strict=True
             )
             if known
         ]
@@ -117,3 +126,67 @@ class SpoonCheck:
     def finish(self) -> None:
         if self._suspect and not (self._doubtful_end or self._stale):
             self._track.start(self._suspect, ["spoons"])
+
+
+class ShortRoundCheck:
+    """For one table where nothing says who holds a spoon.
+
+    A low count may be a race, but each round must show the full one at times.
+    """
+
+    def __init__(self, reading: Reading, track: Track) -> None:
+        self._track = track
+        self._cards_tell = reading.shows_all
+        """Whether to go by the cards alone, as long as no pause between rounds has been printed."""
+        self._suspect: Violation | None = None
+        self._excused, self._dealt = True, False
+        self._last: int | None = None
+        """The count in the state before, if that was one of play."""
+        self._opening = self._moves = 0
+        """The round's first count, and how often cards have moved while it stood."""
+
+    def see(self, now: Stage, count: int | None, due: set[int]) -> None:
+        self._dealt = self._dealt or now.dealt_anew
+        if count is None or not (now.in_play and due):
+            self._cards_tell = self._cards_tell and (now.in_play or self._last is None)
+            self._last = None
+            return
+        # New hands may also mean that the log has skipped ahead, into the race.
+        restarted = self._cards_tell or self._last is None or count > self._last
+        if self._dealt and restarted and _is_near_the_deal(now):
+            self.finish()
+        self._dealt, self._last = False, count
+        if not self._excused:
+            self._judge(now, count, min(due))
+
+    def _judge(self, now: Stage, count: int, due: int) -> None:
+        if not 0 <= count < due or (not self._suspect and _may_be_racing(now)):
+            self._excused, self._suspect = True, None
+            self._track.update(now.line, ())
+            return
+        if not self._suspect:
+            message = f"{counted(count, 'spoon')} for {counted(due + 1, 'player')} still in"
+            hint = f"The count does not reach {due} in any state of this round."
+            self._suspect = Violation(now.line, "spoons.count", message, [hint], states=0)
+            self._opening = count
+        self._suspect.states, self._suspect.last_line = self._suspect.states + 1, now.line
+        self._moves += now.moved and count == self._opening
+        self._track.update(now.line, {"short"})
+
+    def finish(self) -> None:
+        """Ends the round. The spoons may be laid out after the deal, with the first move."""
+        if self._suspect and self._moves > 1 and not self._track.lasting:
+            self._track.start(self._suspect, ["short"])
+        self._suspect, self._excused, self._moves = None, False, 0
+
+
+def _is_near_the_deal(now: Stage) -> bool:
+    """Whether at most a card for each player lies outside the hands and the deck."""
+    others = [len(pile.cards) for pile in now.layout.piles if pile.cards not in now.hands]
+    return sum(others) - max(others, default=0) <= len(now.hands)
+
+
+def _may_be_racing(now: Stage) -> bool:
+    """A round may first be printed when somebody has four of a kind, and spoons have gone."""
+    ranks = (Counter(rank_and_suit(card)[0] for card in hand) for hand in now.hands)
+    return any(max(each.values()) >= HAND_SIZE for each in ranks)

@@ -8,14 +8,15 @@ from msgspec.structs import astuple, replace
 from spoons import DECK, BadRules, Rules, State
 from spoons.state import Table
 from spoons_verify.audit.gaps import Gaps
-from spoons_verify.audit.ledger import Account, Fault, Ledger, Track
+from spoons_verify.audit.ledger import Account, Ledger, Track, Violation
+from spoons_verify.audit.options import AuditOptions
 from spoons_verify.audit.partial import PILES, Known, complete
 from spoons_verify.audit.quick_check import QuickCheck
-from spoons_verify.audit.settings import Settings
 from spoons_verify.audit.shapes import is_line_of_a_trace, wire_states, without
 from spoons_verify.audit.strict_faults import (
     CARDS_RULE,
-    Reading,
+    Completed,
+    cards_among,
     changes,
     displaced,
     looks_like_a_convention,
@@ -36,29 +37,31 @@ _NOTHING = frozenset[str]()
 _CONVENTION = "If this is the program's own convention, add --any-shape."
 
 
-class _Game:
+class _StrictTable:
     def __init__(self, known: Known, track: Track) -> None:
         self.known, self.track = known, track
-        self.before: Reading | None = None
+        self.before: Completed | None = None
 
 
 class StrictAudit:
-    def __init__(self, name: str, settings: Settings, account: Account, ledger: Ledger) -> None:
-        self._name, self._settings, self._account, self._ledger = name, settings, account, ledger
-        known = Known(settings.players, settings.word, settings.all_piles)
-        self._games = PerTable(lambda: _Game(known, ledger.track()))
+    def __init__(self, name: str, options: AuditOptions, account: Account, ledger: Ledger) -> None:
+        self._name, self._options, self._account, self._ledger = name, options, account, ledger
+        known = Known(options.players, options.word, options.all_piles)
+        self._table: str | None = None
+        self._games = PerTable(lambda: _StrictTable(known, ledger.track(self._table)))
         self._gaps, self._quick, self._found = Gaps(), QuickCheck(), False
 
-    def faults(self, records: Iterable[Record], skipped: Skipped) -> Iterator[Fault]:
-        key, ledger = self._settings.game_key, self._ledger
-        game = None if key else self._games[None]
+    def faults(self, records: Iterable[Record], skipped: Skipped) -> Iterator[Violation]:
+        key, ledger = self._options.game_key, self._ledger
+        game = self._games[None]
         try:
             for line, record in records:
                 states = wire_states(record)
                 if states or is_line_of_a_trace(record):
-                    self._take(
-                        line, record, states, game or self._games[table_of(record, key or "")]
-                    )
+                    if key:
+                        self._table = table_of(record, key)
+                        game = self._games[self._table]
+                    self._take(line, record, states, game)
                     yield from ledger.due() if ledger.waiting else ()
                 else:
                     self._skip(line, record, skipped)
@@ -73,23 +76,25 @@ class StrictAudit:
             raise BadFile(self._name, line, cause)
         skipped.add(line, record)
 
-    def _take(self, line: int, record: codec.Json, states: list[codec.Json], game: _Game) -> None:
+    def _take(
+        self, line: int, record: codec.Json, states: list[codec.Json], game: _StrictTable
+    ) -> None:
         try:
             if "rules" in record or "format" in record:
                 self._learn(record, game)
             if not states and isinstance(record.get("state"), dict):
                 raise ValueError('"state" has no "seats"')
             for fields in states:
-                self._check(line, without(fields, self._settings.ignored), game)
+                self._check(line, without(fields, self._options.ignored), game)
         except ValueError as error:
             advice = (
                 f"; a state in the wire's shape, as the first one is, looks like {_EXAMPLE}, and "
                 "--any-shape reads a program's own"
             )
-            cause = explained(error) + advice * bool(states and self._account.states)
+            cause = explained(error) + (advice if states and self._account.states else "")
             raise BadFile(self._name, line, cause) from None
 
-    def _learn(self, record: codec.Json, game: _Game) -> None:
+    def _learn(self, record: codec.Json, game: _StrictTable) -> None:
         if "seats" in record and "rules" in record:
             header = read_header({"format": record.get("format", 2), "rules": record["rules"]})
         elif "seats" not in record and is_header(record) and is_line_of_a_trace(record):
@@ -100,7 +105,7 @@ class StrictAudit:
             rules = Rules(*astuple(header.rules))
             game.known = replace(game.known, players=rules.players, word=rules.word, rules=rules)
 
-    def _check(self, line: int, fields: codec.Json, game: _Game) -> None:
+    def _check(self, line: int, fields: codec.Json, game: _StrictTable) -> None:
         state, made_up = _whole(fields, game.known), _NOTHING
         if state is None or not self._quick.all_hold(state):
             respell(fields)
@@ -112,17 +117,17 @@ class StrictAudit:
                 self._judge((line, state, made_up), game)
             shown = sum(map(len, piles_of(state, made_up).values()))
             self._account.cards += shown
-            if shown and not self._settings.all_piles:
+            if shown and not self._options.all_piles:
                 self._gaps.follow_cards(line, shown)
         else:
             game.track.update(line, ())
-            self._account.cards += len(DECK) * (state.phase == "play")
+            self._account.cards += len(DECK) if state.phase == "play" else 0
         self._gaps.count(made_up, state.rules)
         self._account.states += 1
         game.before = line, state, made_up
 
-    def _judge(self, reading: Reading, game: _Game) -> None:
-        line, state, made_up = reading
+    def _judge(self, completed: Completed, game: _StrictTable) -> None:
+        line, state, made_up = completed
         causes: dict[str, str] = {}
         for invariant in broken_invariants(state):
             causes.setdefault(invariant.rule, invariant.explain(state))
@@ -130,12 +135,16 @@ class StrictAudit:
         game.track.update(line, set().union(*symptoms.values()))
         for rule, words in causes.items():
             if new := symptoms[rule] - game.track.lasting.keys():
-                hints = [changes(game.before, reading)] if game.before else []
-                hints += [_CONVENTION] * looks_like_a_convention(rule, state, causes)
+                hints = [changes(game.before, completed)] if game.before else []
+                if looks_like_a_convention(rule, state, causes):
+                    hints.append(_CONVENTION)
                 message = words if new == symptoms[rule] else only_new(new, words, state)
-                message += displaced(game.before, reading) * (rule == CARDS_RULE)
+                if rule == CARDS_RULE:
+                    message += displaced(game.before, completed)
                 shown = None if made_up & {*PILES} else state
-                game.track.start(Fault(line, rule, message, hints, shown), new)
+                fault = Violation(line, rule, message, hints, shown, game.known.given_rules())
+                fault.cards = cards_among(new)
+                game.track.start(fault, new)
                 self._found = True
 
     def _sum_up(self) -> None:
@@ -143,15 +152,15 @@ class StrictAudit:
         if account.states:
             account.notes.append("Read strictly, as states in the wire's shape.")
         account.limits += [*unchecked, *self._gaps.hints()]
-        account.limits.append("each state is checked alone; `spoons replay` checks the moves")
+        account.standing_limit = "each state is checked alone; `spoons replay` checks the moves"
         account.warnings += self._gaps.warnings(self._found)
         if unchecked:
-            account.caveat = f"{counted(len(unchecked), 'invariant')} not fully checked"
+            account.caveats.append(f"{counted(len(unchecked), 'invariant')} not fully checked")
 
     def _why_nothing_was_checked(self) -> str:
         if not self._account.states:
             return f"no line has a state, such as {_EXAMPLE}"
-        if self._settings.all_piles and not self._account.cards:
+        if self._options.all_piles and not self._account.cards:
             return f"no state shows a card; one that does is {_EXAMPLE}"
         if self._gaps.leave_nothing():
             reasons = ["every invariant needs a field that is left out", *self._gaps.hints()]

@@ -13,7 +13,7 @@ from spoons_verify.text import show
 
 CARDS_RULE = "cards.conserved"
 
-Reading = tuple[int, State, frozenset[str]]
+Completed = tuple[int, State, frozenset[str]]
 """A line, its completed state, and the fields that were made up for it."""
 
 
@@ -37,30 +37,35 @@ def symptoms_of(rule: str, words: str, state: State) -> set[Hashable]:
     return {(rule, player) for player in players} or {rule}
 
 
+def cards_among(symptoms: set[Hashable]) -> list[str]:
+    named = {each[0] for each in symptoms if isinstance(each, tuple)}
+    return [card for card in DECK if card in named]
+
+
 def only_new(symptoms: set[Hashable], words: str, state: State) -> str:
     """The cause of a new fault of the cards, without those that were reported before."""
-    cards = {each[0] for each in symptoms if isinstance(each, tuple)} & {*DECK}
-    parts = []
-    for card in sorted(cards, key=DECK.index):
-        places = [
-            f"`{at}`" for at, pile in piles_of(state).items() for _ in range(pile.count(card))
-        ]
-        both = "both " * (len(places) == 2)
-        parts.append(f"{card} is {both}in {' and in '.join(places[:4])}" if places else "")
-    lost = [
-        card for card, part in zip(sorted(cards, key=DECK.index), parts, strict=True) if not part
-    ]
-    nowhere = [f"{', '.join(lost)} {'is' if len(lost) == 1 else 'are'} nowhere"] * bool(lost)
-    return "; ".join([*filter(None, parts)][:3] + nowhere) or words
+    parts, lost = [], []
+    for card in cards_among(symptoms):
+        places = [f"`{at}`" for at, pile in piles_of(state).items() for x in pile if x == card]
+        if places:
+            both = "both " if len(places) == 2 else ""
+            parts.append(f"{card} is {both}in {' and in '.join(places[:4])}")
+        else:
+            lost.append(card)
+    return "; ".join(parts[:3] + ([_nowhere(lost)] if lost else [])) or words
 
 
-def displaced(before: Reading | None, now: Reading) -> str:
+def _nowhere(cards: list[str]) -> str:
+    return f"{', '.join(cards)} {'are' if cards[1:] else 'is'} nowhere"
+
+
+def displaced(before: Completed | None, now: Completed) -> str:
     """Names the card that a double has replaced, which is unlikely to be in a pile left out."""
     if not before or now[2].isdisjoint(PILES):
         return ""
-    old, new = ({*chain(*piles_of(*reading[1:]).values())} for reading in (before, now))
+    old, new = ({*chain(*piles_of(*completed[1:]).values())} for completed in (before, now))
     gone = sorted(old - new, key=DECK.index) if len(old) == len(DECK) else []
-    return f"; {', '.join(gone)} {'are' if gone[1:] else 'is'} nowhere to be seen" * bool(gone)
+    return f"; {_nowhere(gone)} to be seen" if gone else ""
 
 
 def looks_like_a_convention(rule: str, state: State, causes: dict[str, str]) -> bool:
@@ -69,7 +74,7 @@ def looks_like_a_convention(rule: str, state: State, causes: dict[str, str]) -> 
     return undealt or CARDS_RULE not in causes
 
 
-def changes(before: Reading, after: Reading) -> str:
+def changes(before: Completed, after: Completed) -> str:
     old, new = (_values(state, made_up) for _, state, made_up in (before, after))
     others = [
         f"`{key}` went from {show(old[key], 40)} to {show(new[key], 40)}"

@@ -8,21 +8,53 @@ from spoons import BadRules, Rules
 from spoons.rules import PLAYER_COUNTS
 from spoons_verify.cli.logs import files_argument, game_key_option
 from spoons_verify.cli.reporting import Reports, report_options
+from spoons_verify.cli.terminal import FILE
+from spoons_verify.files import CannotRun
+
+
+def _paths(_: click.Context, __: click.Parameter, given: Any) -> Any:
+    from spoons_verify.audit.columns import column_of
+
+    try:
+        for path in [given] if isinstance(given, str) else given or ():
+            column_of(path)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+    return given
 
 
 @click.command()
 @files_argument
 @click.option(
-    "--any-shape",
-    is_flag=True,
-    help="Read the states as the program's own, even if they look like the wire's.",
+    "--pile",
+    "piles",
+    multiple=True,
+    metavar="PATH",
+    callback=_paths,
+    help="The cards at this path, such as players[].cards, are in a place. May be repeated.",
 )
 @click.option(
     "--ignore",
     "ignored",
     multiple=True,
     metavar="KEY",
+    callback=_paths,
     help="Cards under this key are not a place, as in a history. May be repeated.",
+)
+@click.option(
+    "--spoons", metavar="PATH", callback=_paths, help="Where the count of spoons is, or none."
+)
+@click.option("--rank", metavar="KEY", help="The field of a card that has its rank.")
+@click.option("--suit", metavar="KEY", help="The field of a card that has its suit, or none.")
+@click.option(
+    "--pack", type=click.IntRange(1, 5200), metavar="N", help="How many cards the game has."
+)
+@click.option("--save-reading", type=FILE, help="Write how the log was read, as JSON to edit.")
+@click.option("--reading", "reading_file", type=FILE, help="Read the log so, and guess nothing.")
+@click.option(
+    "--any-shape",
+    is_flag=True,
+    help="Read the states as the program's own, even if they look like the wire's.",
 )
 @game_key_option
 @click.option(
@@ -45,18 +77,36 @@ from spoons_verify.cli.reporting import Reports, report_options
 )
 @report_options
 def audit(
-    files: tuple[str, ...], word: str | None, most: int, reports: Reports, **options: Any
+    files: tuple[str, ...],
+    word: str | None,
+    most: int,
+    save_reading: str | None,
+    reading_file: str | None,
+    reports: Reports,
+    **flags: Any,
 ) -> int:
     """Check the states that a program prints, in its own shape or the wire's."""
+    from spoons_verify.audit import reading as readings
+    from spoons_verify.audit.options import AuditOptions
     from spoons_verify.audit.report import tell_audit
-    from spoons_verify.audit.settings import Settings
     from spoons_verify.recognition.spelling import typed_word
+    from spoons_verify.reports.verdict import NOT_CHECKED
 
     try:
         word = word if word is None else Rules(PLAYER_COUNTS[0], typed_word(word)).word
     except BadRules as error:
         raise click.UsageError(str(error)) from None
-    with reports.verdict("audit", files, most_failures=most) as verdict:
+    if save_reading and len(files) > 1:
+        raise click.UsageError("--save-reading takes the reading of one file")
+    if both := {*flags["piles"]}.intersection(flags["ignored"]):
+        raise click.UsageError(f"{min(both)} is given to both --pile and --ignore")
+    inputs = (*files, reading_file)
+    with reports.verdict("audit", inputs, [save_reading], most_failures=most) as verdict:
+        given = readings.load_reading(reading_file) if reading_file else None
         for name in files:
-            tell_audit(verdict, name, Settings(word=word, **options))
+            reading = tell_audit(verdict, name, AuditOptions(word=word, reading=given, **flags))
+        if save_reading and reading:
+            readings.save_reading(save_reading, reading)
+        elif save_reading and verdict.status != NOT_CHECKED:
+            raise CannotRun("states in the wire's shape have no reading to save; add --any-shape")
     return verdict.status

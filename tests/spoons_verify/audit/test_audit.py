@@ -50,7 +50,7 @@ def without(state, *fields):
 def test_each_invariant_has_its_cause_in_words(spoil, said, tmp_path):
     state = good()
     found, account = audited(tmp_path, [state], players=4, word="NO")
-    assert (found, account.caveat) == ([], "")
+    assert (found, account.caveats) == ([], [])
     spoil(state)
     assert said in "\n".join(faults(tmp_path, [good(), state], players=4, word="NO"))
 
@@ -116,7 +116,7 @@ def test_a_program_without_queues_can_say_so_and_is_then_held_to_52_cards(tmp_pa
     assert faults(tmp_path, [state], all_piles=True) == ["1 cards.conserved: AH, AS are nowhere"]
     state["stock"] += ["AH", "AS"]
     found, account = audited(tmp_path, [state], players=4, word="NO")
-    assert (found, account.caveat) == ([], "")
+    assert (found, account.caveats) == ([], [])
 
 
 def test_a_card_that_never_comes_back_from_a_pile_left_out_is_a_warning(tmp_path):

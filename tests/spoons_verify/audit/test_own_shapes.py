@@ -17,23 +17,7 @@ from spoons_verify.logs.records import BadFile
 from tests.support.audits import audited, faults, reported
 from tests.support.commands import in_process
 from tests.support.logs import as_lines, saved
-
-
-def turns(many=12, *, pack=DECK, players=3, seed=0):
-    """A turn-based game, printed after each player's swap. The passed card waits in `passing`."""
-    rng = Random(seed)
-    deck, trash, passing = rng.sample(pack, len(pack)), [], []
-    hands = [[deck.pop() for _ in range(4)] for _ in range(players)]
-    states = []
-    for turn in range(many):
-        states.append({"hands": hands, "passing": passing, "deck": deck, "trash": trash})
-        states[-1] = json.loads(json.dumps(states[-1]))
-        hand = hands[turn % players]
-        if not passing and not deck:
-            deck, trash = rng.sample(trash, len(trash)), []
-        hand.append((passing or deck).pop())
-        (trash if hand is hands[-1] else passing).append(hand.pop(rng.randrange(5)))
-    return states
+from tests.support.own_games import race, turns
 
 
 def lines(folder, states, **settings):
@@ -120,7 +104,8 @@ def test_a_zero_in_an_array_of_fixed_size_is_an_empty_slot(pack, zero, tmp_path)
 def test_a_stray_item_that_is_no_card_is_a_warning(item, tmp_path):
     states = turns()
     states[5]["hands"][1].append(item)
-    assert f"`hands[1][4]` on line 6 is {json.dumps(item)}, which" in told(tmp_path, states)
+    said = f"line 6 does not fit the reading: `hands[1][4]` is {json.dumps(item)}, which is no card"
+    assert said in told(tmp_path, states)
 
 
 def test_a_slot_that_is_regularly_empty_is_no_warning(tmp_path):
@@ -683,14 +668,6 @@ def test_a_server_may_print_all_its_tables_at_once(tmp_path):
     card = rooms[4]["rooms"]["b"]["deck"].pop(0)
     rooms[4]["rooms"]["a"]["deck"].append(card)
     assert lines(tmp_path, rooms) == [5, 5]
-
-
-def race(*steps, count="spoonsLeft", players=4, seed=0):
-    """States of play, each with a count of spoons and how many players hold one."""
-    return [
-        state | {count: number, "hasSpoon": [seat < held for seat in range(players)]}
-        for state, (number, held) in zip(turns(99, players=players, seed=seed), steps, strict=False)
-    ]
 
 
 ROUND = [(3, 0), (3, 0), (2, 1), (1, 2), (0, 3)]

@@ -8,7 +8,7 @@ import os
 import pytest
 
 from spoons_verify.audit.file import Audit
-from spoons_verify.audit.settings import Settings
+from spoons_verify.audit.options import AuditOptions
 from tests.support.logs import saved
 from tests.support.shapes import FAULTS, Program
 
@@ -22,7 +22,7 @@ def trial(seed, folder):
     faults = [fault for fault in FAULTS if program.can_show(fault)]
     fault = program.rng.choice(faults) if seed // 40 % 2 == seed % 2 else None
     text, line = program.log(fault)
-    audit = Audit(saved(folder, text), Settings())
+    audit = Audit(saved(folder, text), AuditOptions())
     found = list(audit.faults())
     expected = [(line, "spoons.count" if fault == "spoon" else "cards.conserved")] * bool(fault)
     if [(each.line, each.rule) for each in found] != expected or not audit.account.cards:

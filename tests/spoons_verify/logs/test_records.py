@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spoons_verify.audit.file import Audit
-from spoons_verify.audit.settings import Settings
+from spoons_verify.audit.options import AuditOptions
 from spoons_verify.logs.records import BadFile, Skipped, read_records
 from spoons_verify.replay.trace import replay
 from tests.support.logs import as_lines, sample, saved
@@ -88,7 +88,7 @@ def test_a_variant_reads_as_the_clean_file(variant, tmp_path):
     assert [(r.exchange, r.findings) for r in replay(odd)] == [
         (r.exchange, ()) for r in replay(clean)
     ]
-    audit = Audit(odd, Settings())
+    audit = Audit(odd, AuditOptions())
     assert (list(audit.faults()), audit.account.states) == ([], len(RECORDS) - 1)
 
 

@@ -1,60 +1,64 @@
-"""Finds the index that moves along a deck which keeps the cards that it has dealt."""
+"""Finds what says which cards are still in a deck that keeps those which it has dealt."""
 
-from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import product
+from typing import Literal
 
 from msgspec.structs import replace
 
-from spoons.cards import HAND_SIZE
-from spoons_verify.audit.guessing import keys
-from spoons_verify.audit.guessing.keys import Column, name_of
-from spoons_verify.audit.guessing.layout import FROM_THE_END, Cursor, Layout, Role
-from spoons_verify.audit.guessing.packs import NEAR
-from spoons_verify.audit.guessing.sighting import Sighting
+from spoons_verify.audit.columns import column_of, values_at
+from spoons_verify.audit.guessing.candidates import Candidate
+from spoons_verify.audit.guessing.guess import EARLY
+from spoons_verify.audit.layouts import Layout, LayoutReader
+from spoons_verify.audit.reading import SLACK, Cards, Cursor, DealtMark, Meter, Plain, Reading
 
-_MOST_NUMBERS = 30
-_STATES_TRIED = 6
+_RARELY = 4
+"""The right cut leaves one double in this many at most, and a wrong one hardly ever does."""
 
 
-def likeliest_cursor(states: list[Sighting], layout: Layout) -> Cursor | None:
-    """One that at least halves what is wrong with the states."""
-    if (array := _array(states, layout)) is None:
+def undealt_part(
+    array: Candidate,
+    states: list[Layout],
+    reading: Reading,
+    numbers: list[str],
+    surplus: Callable[[int, Cards], int],
+) -> Candidate | None:
+    """The part of the array that repeats no other pile, if a number or a flag marks one out."""
+    start = next((at for at, cards in enumerate(array.cards) if surplus(at, cards)), 0)
+    early = range(start, min(start + EARLY, len(states)))
+    doubles = sum(surplus(at, array.cards[at]) for at in early)
+    best, most = None, 0
+    for habit in _habits(array, states[start], numbers):
+        reader = LayoutReader(replace(reading, piles=(array.path,), **habit))
+        part = Candidate(array.path, [reader.read(0, states[at].record).piles for at in early])
+        wrong = sum(map(surplus, early, part.cards))
+        left = array.cards[start].total() - surplus(start, array.cards[start])
+        if wrong * _RARELY <= doubles and part.cards[0].total() > max(left // 2, SLACK):
+            worth = sum(cards.total() for cards in part.cards) - _RARELY * wrong
+            best, most = ((reader, habit), worth) if worth > most else (best, most)
+    if best is None or not doubles:
         return None
-    tried = [s for s in states if len(s.piles) > 1 and any(p.column == array for p in s.piles)]
-    tried = tried[:: max(len(tried) // _STATES_TRIED, 1)]
-
-    def misfit(cursor: Cursor | None) -> float:
-        """Without the worst third, which may lie between rounds."""
-        each = sorted(replace(layout, cursor=cursor).placing(state).misfit() for state in tried)
-        return sum(each[: len(each) - len(each) // 3])
-
-    numbers = [c for c in states[-1].numbers if keys.EACH not in c][:_MOST_NUMBERS]
-    moving = [c for c in numbers if len({state.numbers.get(c) for state in states}) > 1]
-    unlikely = keys.HAND | keys.PLAYERS | keys.NO_CARDS
-    cursors = [
-        Cursor(array, number, offset, keeps_end)
-        for number in moving or [c for c in numbers if not name_of(c) & unlikely]
-        for offset in (0, 1, FROM_THE_END)
-        for keeps_end in (True, False)
-    ]
-    cursors = [cursor for cursor in cursors if _leaves_a_deck(cursor, states)]
-    best = min(cursors, key=misfit, default=None)
-    return best if tried and misfit(best) + 1 <= misfit(None) / 2 else None
+    piles = [best[0].read(0, state.record).piles for state in states]
+    return Candidate(array.path, piles, **best[1])
 
 
-def _leaves_a_deck(cursor: Cursor, states: list[Sighting]) -> bool:
-    """Any small number can cut a list of all the cards down to nothing, which explains nothing."""
-    arrays = ((pile, s) for s in states for pile in s.piles if pile.column == cursor.pile)
-    return any(len(cursor.cut(pile, state).cards) > NEAR for pile, state in arrays)
+def _habits(
+    array: Candidate, state: Layout, numbers: list[str]
+) -> Iterator[dict[str, Cursor | DealtMark]]:
+    [items, *_] = values_at(state.record, column_of(array.path)) or [[]]
+    objects = [item for item in items if type(item) is dict] if type(items) is list else []
+    for key in sorted({key for item in objects for key in item}):
+        values = [item.get(key) or None for item in objects]
+        kinds = {value for value in values if isinstance(value, Plain)}
+        if len(kinds) > 1:  # Most of the array is still there.
+            yield {"dealt_mark": DealtMark(array.path, key, max(kinds, key=values.count))}
+            if len(kinds) == 2:
+                yield {"dealt_mark": DealtMark(array.path, key, min(kinds, key=values.count))}
+    for number in numbers:
+        if 0 <= (state.number(Meter(number)) or 0) <= array.longest:
+            for (offset, from_the_end), keeps in product(_STARTS, _SIDES):
+                yield {"cursor": Cursor(array.path, number, offset, from_the_end, keeps)}
 
 
-def _array(states: list[Sighting], layout: Layout) -> Column | None:
-    """The largest pile, if it is never small and often of one length."""
-    lengths: dict[Column, list[int]] = defaultdict(list)
-    for pile in (pile for state in states for pile in state.piles):
-        if layout.roles.get(pile.column) is Role.PLACE and keys.EACH not in pile.column:
-            lengths[pile.column].append(len(pile.cards))
-    large = [c for c, each in lengths.items() if len(each) > 1 and min(each) > 2 * HAND_SIZE]
-    array = max(large, key=lambda column: sum(lengths[column]), default=None)
-    if array is None or max(Counter(lengths[array]).values()) * 3 < len(lengths[array]):
-        return None
-    return array
+_STARTS = (0, False), (1, False), (0, True)
+_SIDES: tuple[Literal["after", "before"], ...] = "after", "before"

@@ -1,67 +1,80 @@
 """Logs whose states do not show every pile: some give a count in its place, and some nothing."""
 
-from collections.abc import Iterator
-from itertools import combinations
-from statistics import median
+from collections import Counter
+from itertools import combinations, pairwise
 
 from msgspec import Struct
 
 from spoons import DECK
-from spoons.cards import RANKS, SUITS
-from spoons_verify.audit.guessing import keys
-from spoons_verify.audit.guessing.keys import Column, name_of
-from spoons_verify.audit.guessing.layout import Placing
-from spoons_verify.audit.guessing.packs import NEAR
-from spoons_verify.audit.guessing.sighting import Sighting
+from spoons_verify.audit.guessing import words
+from spoons_verify.audit.guessing.guess import EARLY, LARGEST_HAND
+from spoons_verify.audit.guessing.packs import JOKERS
+from spoons_verify.audit.layouts import Layout, cards_in
+from spoons_verify.audit.reading import SLACK, Cards, Meter, Reading
 
-_USUAL_SIZES = (len(DECK), len(DECK) + 2, 2 * len(DECK), 2 * len(DECK) + 4)
-
-States = list[tuple[Sighting, Placing]]
-
-
-class Hidden(Struct, frozen=True):
-    """No card is shown more than `copies` times. With the `counts` they make `size`, if known."""
-
-    copies: int
-    size: int | None = None
-    counts: tuple[Column, ...] = ()
-
-    def counted(self, state: Sighting) -> int:
-        return state.face_down + sum(state.numbers.get(column, 0) for column in self.counts)
+_USUAL_SIZES = [packs * size for packs in (1, 2) for size in (len(DECK), len(DECK) + JOKERS)]
+_MOST_COUNTS = 3
+"""A stock, the discards and the other players' cards."""
+_MOST_NUMBERS = 16
+"""Every three of them are tried."""
 
 
-def hidden_piles(states: States, *, lacking: bool) -> Hidden | None:
-    """For states that are mostly far from a whole pack. None if their piles should make one.
-
-    `lacking` says that there are other signs of a pile that is not shown.
-    """
-    cards = {card for _, placing in states for card in placing.placed}
-    ranks_only = len(cards) <= len(RANKS) + 1 and not any(suit for _, suit in cards)
-    copies = len(SUITS) if ranks_only else 1
-    best, exact = None, 0
-    for counts in _choices(states):
-        unseen = [Hidden(copies, None, counts).counted(state) for state, _ in states]
-        totals = [
-            (x.placed.total() + n, x.loose.total())
-            for (_, x), n in zip(states, unseen, strict=True)
-        ]
-        for size in _USUAL_SIZES if median(unseen) > NEAR else ():
-            off = [max(least - size, size - least - loose, 0) for least, loose in totals]
-            # A total that drifts, as when the discards are not counted, passes 52 on its way.
-            steady = off[0] == 0 or off.count(0) * 4 >= len(off)
-            if steady and median(off) <= NEAR and off.count(0) > exact:
-                best, exact = Hidden(copies * (size // len(DECK)), size, counts), off.count(0)
-    if best:
-        return best
-    one_pile = all(len(placing.piles) == 1 for _, placing in states)
-    return Hidden(copies) if one_pile or lacking else None
+class Counts(Struct):
+    paths: tuple[str, ...]
+    pack: int
+    exact: int
+    """In how many states they add up."""
 
 
-def _choices(states: States) -> Iterator[tuple[Column, ...]]:
-    numbers = [c for c in {c: 0 for state, _ in states for c in state.numbers} if _counts_cards(c)]
-    return (choice for many in range(4) for choice in combinations(numbers[:8], many))
+def counts_of(states: list[Layout], numbers: list[str], size: int | None) -> Counts | None:
+    """The numbers that make the cards shown up to a pack from the start, and that pack's size."""
+    series = {path: [state.number(Meter(path)) or 0 for state in states] for path in numbers}
+    named = {path for path in numbers if words.name_of(path) & (words.PILE | {"remaining", "left"})}
+    # A setting may make up the pack by chance, but does not move with the cards.
+    paths = [p for p in numbers if min(series[p]) >= 0 and (len({*series[p]}) > 1 or p in named)]
+    paths = sorted(paths, key=lambda path: path not in named)[:_MOST_NUMBERS]
+    shown = [(_total(state), cards_in(state.loose_piles).total()) for state in states]
+    found = []
+    for choice in (each for n in range(_MOST_COUNTS + 1) for each in combinations(paths, n)):
+        unseen = [sum(row) for row in zip([0] * len(states), *map(series.get, choice), strict=True)]
+        if unseen[0] + states[0].counted <= SLACK:
+            continue
+        for pack in [size] if size else _USUAL_SIZES:
+            exact = [
+                0 <= pack - n - x <= loose for n, (x, loose) in zip(unseen, shown, strict=True)
+            ]
+            if sum(exact[:EARLY]) * 2 >= len(exact[:EARLY]) or exact[0]:
+                found.append(Counts(choice, pack, sum(exact)))
+    return max(found, key=lambda each: each.exact, default=None)
 
 
-def _counts_cards(column: Column) -> bool:
-    words = name_of(column) | name_of(column[:-1])
-    return bool(words & (keys.PILE | {"remaining"})) and not words & {"per", "spoons", "max"}
+def _total(state: Layout) -> int:
+    return sum(len(pile.cards) for pile in state.piles) + state.counted
+
+
+def shortfalls(states: list[Layout], reading: Reading) -> list[int]:
+    """How many cards each state lacks."""
+    return [reading.pack - _total(state) - cards_in(state.loose_piles).total() for state in states]
+
+
+def drops_its_discards(states: list[Layout], reading: Reading) -> bool:
+    """Whether there is no pile for discards, and the first card to leave the players is gone."""
+    piles = [p for p in reading.piles if not reading.is_plural(p) and p not in reading.hand_piles]
+    sizes = [[sum(len(x.cards) for x in s.piles if x.column == p) for s in states] for p in piles]
+    sizes += ([state.number(Meter(path)) or 0 for state in states] for path in reading.counts)
+    if any(map(_heaps_up, sizes)):
+        return False
+    held, short = [_held(state) for state in states], shortfalls(states, reading)
+    first = next((at for at in range(1, len(states)) if held[at - 1] - held[at]), None)
+    return first is not None and short[first] > 0
+
+
+def _heaps_up(sizes: list[int]) -> bool:
+    """Discards do, whereas a stock shrinks, and a card that is being passed comes and goes."""
+    changes = [new > old for old, new in pairwise(sizes) if new != old]
+    return bool(changes) and all(changes[:2])
+
+
+def _held(state: Layout) -> Cards:
+    piles = (*state.piles, *state.loose_piles)
+    return Counter(card for pile in piles if len(pile.cards) <= LARGEST_HAND for card in pile.cards)

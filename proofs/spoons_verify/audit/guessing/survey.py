@@ -1,176 +1,139 @@
-"""Goes through a log to learn its notation, which of its records are states, and their layout."""
+"""All the columns of some records, and which of them hold cards in a given notation."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
-from statistics import median
+from collections import defaultdict
+from typing import Any
 
-from msgspec.structs import replace
-
-from spoons import DECK
 from spoons.cards import HAND_SIZE, RANKS
-from spoons_verify.audit.guessing import keys
-from spoons_verify.audit.guessing.hidden import Hidden, hidden_piles
-from spoons_verify.audit.guessing.keys import Column, name_of
-from spoons_verify.audit.guessing.layout import Layout, Placing, Role
-from spoons_verify.audit.guessing.learning import learn_notation
-from spoons_verify.audit.guessing.packs import NEAR, Pack, closest_pack
-from spoons_verify.audit.guessing.roles import learn_layout
-from spoons_verify.audit.guessing.rooms import rooms_in
-from spoons_verify.audit.guessing.sighting import Finder, Sighting
-from spoons_verify.audit.guessing.tape import Spread, Tape
-from spoons_verify.logs.records import Record
-from spoons_verify.logs.tables import table_of
+from spoons_verify.audit.columns import (
+    EACH,
+    Column,
+    column_text,
+    naming,
+    numbered,
+    opened,
+    parts_of,
+)
+from spoons_verify.audit.guessing.guess import EARLY, LARGEST_HAND
+from spoons_verify.audit.piles import Contents, PileReader, Stranger
+from spoons_verify.recognition.names import rank_named
+from spoons_verify.recognition.notation import Card, Notation, is_blank
 
-_MOST_COLUMNS = 300
-_FIRST_CONTENTS = 4
-_MOST_CARDS_STUDIED = 200_000
+HAND_SIZES = range(HAND_SIZE - 1, HAND_SIZE + 2)
+"""A player may have drawn and not passed, or passed and not drawn."""
+
+_MOST_COLUMNS = 500
+"""A log with a new key on each line must not take quadratic time."""
 
 
 class Survey:
-    """It has the notation from the start, and the layout and the pack after `study`."""
+    def __init__(self, records: list[Any], notation: Notation, ignored: tuple[str, ...] = ()):
+        self._reader, self._notation, self._ignored = PileReader(notation), notation, ignored
+        self._names: set[str] = set()
+        """The keys of the maps of players or tables."""
+        self._start(records)
+        if self._names:  # Other maps with the same keys are now known for what they are.
+            self._start(records)
 
-    def __init__(self, records: Tape[Record], ignored: Collection[str], key: str | None) -> None:
-        self.notation = learn_notation(_longest_and_spread(records))
-        self.finder = Finder(self.notation, ignored)
-        self.sightings: Tape[Sighting] = Tape()
-        self.elided = ""
-        reach: dict[Column, int] = {}
-        weight: Counter[Column] = Counter()
-        for seen in self._sighted(records, key):
-            self.sightings.append(seen)
-            self.elided = self.elided or seen.elided
-            size = self._extent(seen)
-            for pile in seen.piles:
-                room = pile.column in reach or len(reach) < _MOST_COLUMNS
-                if room and not pile.alone and pile.strangers < len(pile.cards):
-                    reach[pile.column] = max(reach.get(pile.column, 0), size)
-                    weight[pile.column] += len(pile.cards)
-        self._full = 0.75 * max(reach.values(), default=0)
+    def _start(self, records: list[Any]) -> None:
+        self.values: dict[Column, list[Any]] = {}
+        self.lists: dict[str, list[tuple[Card, ...]]] = {}
+        """The columns that may be piles, with the cards of each value."""
+        self.lone: list[str] = []
+        """The columns that hold one card at most."""
+        self.by_rank: list[str] = []
+        self._explore(records, ())
 
-        self._main = {column for column, size in reach.items() if size >= self._full}
-        self._anchor = max(self._main, key=lambda c: (not _is_aside(c), weight[c], c), default=())
-        self._prefixes = {c[:depth] for c in self._main for depth in range(1, len(c) + 1)}
-        self.layout, self.pack = Layout({}), Pack(Counter())
-        self.hidden: Hidden | None = None
-        self.lacks_hands = self.lacks_deck = False
+    def _explore(self, values: list[Any], column: Column) -> None:
+        if len(self.values) >= _MOST_COLUMNS or naming(column, self._ignored):
+            return
+        values = self.values[column] = [*map(opened, values)]
+        if column and self._holds_cards(values, column):
+            return
+        inner: dict[str | int, list[Any]] = defaultdict(list)
+        is_map = bool(column) and self._is_map([each for each in values if type(each) is dict])
+        for value in values:
+            for key, each in parts_of(value):
+                inner[EACH if is_map or type(value) is list else numbered(key)].append(each)
+        for step, found in inner.items():
+            self._explore(found, (*column, step))
 
-    def _sighted(self, records: Tape[Record], key: str | None) -> Iterator[Sighting]:
-        for position, (line, whole) in records.items():
-            for room, record in rooms_in(whole) or [(None, whole)]:
-                seen = self.finder.sight(line, record)
-                seen.source, seen.table = position, room or (key and table_of(record, key))
-                yield seen
+    def _holds_cards(self, values: list[Any], column: Column) -> bool:
+        path, card = column_text(column), self._notation.card
+        values = [value for value in values if card(value) or not is_blank(value)]
+        by_rank = self._is_by_rank(values)
+        contents = [self._reader.read(value, by_rank=by_rank) for value in values]
+        piles = [each.cards for each in contents if each]
+        strangers = sum(isinstance(item, Stranger) for pile in piles for item in pile)
+        if sum(map(len, piles)) <= 2 * strangers + contents.count(None):
+            return False
+        pairs = ((value, each.cards) for value, each in zip(values, contents, strict=True) if each)
+        if by_rank or any(self._is_pile(value, cards) for value, cards in pairs):
+            if any(type(value) is dict for value in values) and None in contents:
+                return False
+            self.lists[path] = piles
+            if by_rank:
+                self.by_rank.append(path)
+        elif sum(bool(card(value)) for value in values) * 2 <= len(values):
+            return False
+        elif "#" in str(column[-1]):
+            self.lists[path] = piles
+        else:
+            self.lone.append(path)
+        return True
 
-    @staticmethod
-    def _extent(seen: Sighting) -> int:
-        """A record with several piles is more of a state than any with one, such as a shuffle."""
-        several = sum(not pile.alone and pile.strangers == 0 for pile in seen.piles) > 1
-        return min(seen.size, len(DECK)) * (100 if several else 1)
-
-    def is_state(self, seen: Sighting) -> bool:
-        if seen.size and self._extent(seen) >= self._full:
+    def _is_pile(self, value: Any, cards: tuple[Card, ...]) -> bool:
+        """A sentence or an object may name a card or two in passing."""
+        if type(value) is list:
+            return not self._notation.card(value)
+        if type(value) is str:
+            return len(cards) >= HAND_SIZES[0] or len(cards) == len(value.split()) > 1
+        if type(value) is not dict or self._notation.card(value):
+            return False
+        if "next" in value or {*map(numbered, value)} == {"#"}:
             return True
-        present = self._prefixes.intersection(seen.lists)
-        anchor = {c for c in present if c == self._anchor[: len(c)]}
-        if not seen.size:
-            return bool(present)
-        several = seen.lists.get(self._anchor, 0) > 1 or len(self._main) == 1
-        return self._anchor in present and bool(present - anchor or several)
+        return len(cards) >= HAND_SIZES[0] and not self._notation.is_doubtful
 
-    def study(self, all_piles: bool) -> bool:
-        """Whether there are cards to check."""
-        if not (states := self._sample()):
+    def _is_by_rank(self, values: list[Any]) -> bool:
+        """Seats and slots have numbers too, but those run from 0 or 1 and are not all thirteen."""
+        if not values or not all(type(value) is dict for value in values):
             return False
-        self.layout = learn_layout(states, self.notation)
-        placings = [(state, self.layout.placing(state)) for state in states]
-        if not (placings := [(state, each) for state, each in placings if each.placed]):
+        if not all(rank_named(key) or key == "0" for value in values for key in value):
             return False
-        packs = [closest_pack(each.placed, each.loose) for _, each in placings]
-        off = [
-            pack.distance(x.placed, x.loose) for pack, (_, x) in zip(packs, placings, strict=True)
-        ]
-        near = [pack for pack, n in zip(packs, off, strict=True) if n <= max(NEAR, min(off))]
-        self.pack = near[0]
-        for pack in near:  # A first state that lacks a whole rank is no short pack.
-            if pack.ranks == len(RANKS) == self.pack.ranks + 1 or self.pack.unnamed > pack.unnamed:
-                self.pack = pack
-        self.lacks_hands = self.shows_no_hands() and all(
-            n > NEAR or pack.ranks < len(RANKS) for pack, n in zip(packs, off, strict=True)
-        )
-        if self.lacks_hands or median(off) > NEAR:
-            # Without its deck, a state is whole whenever the deck has run out.
-            self.lacks_deck = off[0] > NEAR and not any(_has_deck(each) for _, each in placings)
-            partial = min(off) > NEAR and _seems_partial(*placings[0])
-            lacking = self.lacks_hands or self.lacks_deck or partial
-            self.hidden = hidden_piles(placings, lacking=lacking)
-        if self.hidden and all_piles and not self.hidden.size:
-            self.hidden = None
-        places = self.layout.columns(Role.PLACE, Role.MIRROR)
-        named = any(name_of(column) & keys.PILE for column in places)
-        suited = not self.notation.is_doubtful and any(suit for _, suit in placings[0][1].placed)
-        several = any(len(each.piles) > 1 for _, each in placings)
-        fits = self.hidden.size if self.hidden else min(off) <= len(DECK) // 3
-        return named or suited or bool(several and fits)
+        keys = {*values[0]}
+        runs = [{*map(str, range(start, start + len(keys)))} for start in (0, 1)]
+        ranked = len(keys) >= len(RANKS) or keys not in runs or not self._notation.bare
+        return ranked and self._reader.read(values[0], by_rank=True) is not None
 
-    def shows_no_hands(self) -> bool:
-        """A deck and discards alone must not pass for a short pack."""
-        places = self.layout.columns(Role.PLACE, Role.MIRROR)
-        return all(name_of(column) & (keys.STOCK | keys.DISCARD) for column in places) and not any(
-            keys.EACH in column for column in places
-        )
+    def _is_map(self, objects: list[dict[str, Any]]) -> bool:
+        """Whether the keys are names of players or tables, rather than of fields."""
+        keys = {key for each in objects for key in each}
+        if keys and keys <= self._names:
+            return True
+        entries = [entry for each in objects for entry in each.values() if entry is not None]
+        if len(keys) < 2 or len({*map(type, entries)}) > 1:
+            return False
+        alike = all(type(x) is dict and x and x.keys() == entries[0].keys() for x in entries)
+        come_and_go = alike and len({frozenset(each) for each in objects if each}) > 1
+        if found := come_and_go or self._of_hands(objects):
+            self._names |= keys
+        return found
 
-    def _sample(self) -> list[Sighting]:
-        """States from all over the log, with the first few contents of every column."""
-        spread, rare = Spread(12, 40), set()
-        contents: dict[Column, set[int]] = defaultdict(set)
-        for position, seen in self.sightings.items():
-            if seen.size and self.is_state(seen):
-                spread.add(position)
-                for pile in seen.piles:
-                    room = pile.column in contents or len(contents) < _MOST_COLUMNS
-                    if room and len(known := contents[pile.column]) < _FIRST_CONTENTS:
-                        rare.update([position] * (hash(pile.cards) not in known))
-                        known.add(hash(pile.cards))
-        states, cards = [], 0
-        for position in sorted({*spread, *rare}):
-            states.append(state := self.sightings.at(position))
-            if (cards := cards + state.size + len(state.piles)) > _MOST_CARDS_STUDIED:
-                break
-        return states
+    def _of_hands(self, objects: list[dict[str, Any]]) -> bool:
+        """Whether most have several entries with a hand in each, and none that is a stock."""
+        several, objects = 0, objects[:: len(objects) // EARLY + 1]
+        for each in (objects := [each for each in objects if self._hand_in(each)]):
+            piles = map(self._read, each.values())
+            if any(pile and len(pile.cards) > LARGEST_HAND for pile in piles):
+                return False
+            several += len({*map(self._hand_in, each.values())} - {()}) > 1
+        return several * 2 > len(objects)
 
-    def copies(self) -> list[Column]:
-        """The keys that were passed over although they hold cards, or lists that could be."""
-        columns = self.layout.columns(Role.COPY)
-        return [c for c in columns if c not in self.layout.alone or not self.notation.is_doubtful]
+    def _read(self, value: Any) -> Contents | None:
+        return self._reader.read(value, by_rank=self._is_by_rank([value]))
 
-    def give_role(self, columns: Collection[Column], role: Role) -> None:
-        """To those of the columns that are still in doubt."""
-        doubtful = (column for column in self.layout.columns(Role.LOOSE) if column in columns)
-        roles = self.layout.roles | dict.fromkeys(doubtful, role)
-        self.layout = replace(self.layout, roles=roles)
-
-
-def _has_deck(placing: Placing) -> bool:
-    large = (pile for pile in placing.piles if len(pile.cards) > 2 * HAND_SIZE)
-    return any(not name_of(pile.column) & keys.DISCARD for pile in large)
-
-
-def _seems_partial(state: Sighting, placing: Placing) -> bool:
-    """Whether it has no stock, or an object that was printed without its contents."""
-    return bool(state.elided) or all(len(pile.cards) <= 2 * HAND_SIZE for pile in placing.piles)
-
-
-def _is_aside(column: Column) -> bool:
-    return bool(name_of(column) & (keys.COPY | keys.NO_CARDS))
-
-
-def _longest_and_spread(records: Tape[Record]) -> Iterator[object]:
-    """States may be few among other records, but are then among the longest."""
-    spread, start = Spread(4, 8), 0
-    longest: list[tuple[int, int]] = []
-    for position, _ in records.items():
-        spread.add(position)
-        longest = sorted([*longest, (position - start, start)])[-4:]
-        start = position
-    for position in sorted({*spread, *(each for _, each in longest), start}):
-        yield records.at(position)[1]
+    def _hand_in(self, value: Any) -> tuple[Card, ...]:
+        pile = self._read(value)
+        cards = [card for card in pile.cards if not isinstance(card, Stranger)] if pile else []
+        if len(cards) > 1:
+            return tuple(sorted(cards)) if len(cards) in HAND_SIZES else ()
+        return next(filter(None, (self._hand_in(each) for _, each in parts_of(value))), ())

@@ -1,0 +1,157 @@
+"""Guesses from a sample all that a reading says of the cards: their notation, piles and pack."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from spoons import DECK
+from spoons.cards import SUITS
+from spoons_verify.audit.columns import (
+    column_of,
+    column_text,
+    in_words,
+    no_such_path,
+    paths_in,
+    values_at,
+)
+from spoons_verify.audit.guessing import words
+from spoons_verify.audit.guessing.attempt import Attempt
+from spoons_verify.audit.guessing.candidates import read_again
+from spoons_verify.audit.guessing.guess import Guess, NoGuess, pile_or_copy
+from spoons_verify.audit.guessing.hidden import Counts, counts_of, drops_its_discards
+from spoons_verify.audit.guessing.refusals import elision, no_cards
+from spoons_verify.audit.guessing.spelling import guess_notation
+from spoons_verify.audit.guessing.survey import Survey
+from spoons_verify.audit.layouts import tables_in
+from spoons_verify.audit.options import AuditOptions
+from spoons_verify.audit.reading import SLACK, Reading
+from spoons_verify.logs.records import Record
+from spoons_verify.recognition.notation import Notation, is_face_down, rank_and_suit
+
+_ZEROS = ("0", "0 of suit 0")
+_MOST_PACKS = 3
+"""For more, there is --pack."""
+
+
+def guess_cards(sample: list[Record], options: AuditOptions) -> tuple[Guess, Attempt]:
+    """With the attempt that it rests on."""
+    records = [record for _, whole in sample for _, record in tables_in(whole, None, None)]
+    for path in options.paths():
+        if not any(values_at(record, column_of(path)) for record in records):
+            raise NoGuess(no_such_path([path], records))
+    if not (notation := guess_notation(records, options)):
+        keys = in_words(filter(None, (options.rank, options.suit)))
+        raise NoGuess(f"no cards were found with {keys}; the paths are {paths_in(records)}")
+    survey = Survey(records, notation, options.ignored)
+    attempts = _attempts([record for _, record in sample], survey, notation, options)
+    best = min(attempts, key=lambda x: (min(x.off, SLACK + 1), x.reading.pack), default=None)
+    if not (best and _is_credible(best)):
+        raise NoGuess(no_cards(*sample[0], survey))
+    guess = Guess(best.reading, best.cover.ties)
+    if best.off > SLACK:
+        guess.reading = _with_unseen_piles(best, guess)
+    guess.warnings += _warnings(best, guess.reading)
+    return guess, best
+
+
+def _attempts(
+    records: list[Any], survey: Survey, notation: Notation, options: AuditOptions
+) -> Iterator[Attempt]:
+    """One ordinary pack comes first. Others are tried only while the states are not whole."""
+    given = [max(round(options.pack / len(DECK)), 1)] if options.pack else []
+    for packs in given or range(1, _MOST_PACKS + 1):
+        if not (plain := Attempt(records, survey, notation, options, packs)).cover.places:
+            return
+        yield plain
+        zero = next((card for card in _ZEROS if card in plain.cover.placed[0]), None)
+        if zero and (plain.off or zero in plain.reading.jokers):
+            blanked = Attempt(records, survey, replace(notation, blank=zero), options, packs)
+            if blanked.cover.places and blanked.off < max(plain.off, 1):
+                yield blanked
+        if plain.off <= SLACK or not plain.has_more_packs():
+            return
+
+
+def _is_credible(attempt: Attempt) -> bool:
+    """Any list of numbers could be cards, but one that is far from a pack and no hand is none."""
+    reading = attempt.reading
+    suited = any(rank_and_suit(card)[1] for card in attempt.cover.placed[0])
+    if attempt.given or (suited and not reading.cards.is_doubtful):
+        return True
+    if any(len(state.piles) > 1 for state in attempt.states) and reading.hands:
+        return True
+    return attempt.off <= SLACK or any(words.name_of(path) <= words.PILE for path in reading.piles)
+
+
+def _with_unseen_piles(attempt: Attempt, guess: Guess) -> Reading:
+    """For states that are far from whole. If nothing explains that, it is their fault."""
+    options, reading = attempt.options, _without_histories(attempt)
+    unnamed = replace(reading, faces=(), jokers=(), copies=attempt.copies)
+    if counts := _counts(attempt, reading):
+        counted = replace(unnamed, counts=counts.paths, pack=counts.pack)
+        states = read_again(attempt.states, counted)
+        if options.all_piles or not drops_its_discards(states, counted):
+            return counted
+    elif _takes_a_full_list(attempt, guess) or options.all_piles:
+        return attempt.reading
+    elif reading.hands and attempt.has_a_stock() and not elision(attempt.survey):
+        return reading
+    for path in reading.piles:  # Nothing shows that such a list fills a gap.
+        if words.name_of(path) & words.COPY and path not in attempt.given:
+            guess.ties.append(pile_or_copy(path, is_pile=True))
+    return replace(unnamed, hidden=True)
+
+
+def _counts(attempt: Attempt, reading: Reading) -> Counts | None:
+    """A list of cards that lie face down is a count too."""
+    backs = [
+        path
+        for column, values in attempt.survey.values.items()
+        if (path := column_text(column)) and path not in reading.piles
+        if any(type(value) is list and any(map(is_face_down, value)) for value in values)
+    ]
+    states = read_again(attempt.states, reading)
+    return counts_of(states, attempt.numbers + backs, attempt.options.pack)
+
+
+def _without_histories(attempt: Attempt) -> Reading:
+    """A history of discards can stand in for their count, but not for long."""
+    reading = attempt.reading
+    for each in attempt.cover.places:
+        if not each.first or reading.is_plural(each.path) or each.path in attempt.given:
+            continue
+        piles = tuple(path for path in reading.piles if path != each.path)
+        without = replace(reading, piles=piles, ignored=(*reading.ignored, each.path))
+        old, new = _counts(attempt, reading), _counts(attempt, without)
+        if old and new and (new.exact - old.exact) * 2 > sum(map(bool, each.cards)):
+            reading = without
+    return reading
+
+
+def _takes_a_full_list(attempt: Attempt, guess: Guess) -> bool:
+    """Beside no other stock, a list of all the cards may be a deck that nothing leaves."""
+    if not attempt.cover.full_lists:
+        return False
+    full = attempt.cover.full_lists[0]
+    is_pile = words.is_plainly(words.STOCK, full.path)
+    guess.ties.append(pile_or_copy(full.path, is_pile=is_pile))
+    if is_pile:
+        attempt.cover.full_lists.remove(full)
+        attempt.cover.take(full)
+        attempt.settle()
+    return is_pile
+
+
+def _warnings(attempt: Attempt, reading: Reading) -> Iterator[str]:
+    if (reading.hidden or reading.counts) and (elided := elision(attempt.survey)):
+        yield f"{elided}, so its cards were not read; print what is in each object"
+    elif not reading.hands:
+        yield "no hands were found; print what is in each player, and any Map as an object"
+    elif reading.hidden:
+        yield (
+            "no deck was found that makes up the pack; print the deck and the discards, or add "
+            "--all-piles if there are no other piles"
+        )
+    if reading.pack - len(reading.jokers) == len(DECK) - len(SUITS) and not attempt.options.pack:
+        yield f"the pack lacks just one rank; if that is meant, add --pack {reading.pack}"

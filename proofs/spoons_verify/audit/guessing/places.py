@@ -1,0 +1,295 @@
+"""Chooses the piles: those columns which together hold each card once.
+
+A column is judged by the first cards that it takes, so no later fault can turn it into a copy. One
+that is never needed is a copy, unless the data leave that open: then there is a tie.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from spoons import DECK
+from spoons.cards import SUITS
+from spoons_verify.audit.columns import Column, column_of
+from spoons_verify.audit.guessing import words
+from spoons_verify.audit.guessing.candidates import Candidate
+from spoons_verify.audit.guessing.cursors import undealt_part
+from spoons_verify.audit.guessing.guess import ENOUGH, LARGEST_HAND, Tie, pile_or_copy
+from spoons_verify.audit.guessing.packs import JOKERS
+from spoons_verify.audit.layouts import Layout, is_among
+from spoons_verify.audit.piles import ShownPile
+from spoons_verify.audit.reading import SLACK, Cards, Reading
+from spoons_verify.recognition.names import JOKER
+
+
+class Cover:
+    """The columns that have been taken so far, and the cards that they hold in each state."""
+
+    def __init__(
+        self, states: list[Layout], reading: Reading, copies: int, given: list[str]
+    ) -> None:
+        self.states, self.copies, self._reading = states, copies, reading
+        self.placed: list[Cards] = [Counter() for _ in states]
+        self.places: list[Candidate] = []
+        self.loose: list[Candidate] = []
+        self.copied: list[Candidate] = []
+        self.full_lists: list[Candidate] = []
+        """Those that hold the whole pack, and more of it than the places do."""
+        self.ties: list[Tie] = []
+        self._hands: Candidate | None = None
+        self._given = given
+        self._known: set[str] = set()
+        self._mirrors: list[Candidate] = []
+
+    def _extra(self, at: int, cards: Cards) -> Cards:
+        """Those that the places of a state have no room for."""
+        placed, copies = self.placed[at], self.copies
+        over = {card: n + placed[card] - copies for card, n in cards.items()}
+        if JOKER in over:
+            over[JOKER] -= (JOKERS - 1) * copies
+        return Counter({card: min(n, cards[card]) for card, n in over.items() if n > 0})
+
+    def _surplus(self, at: int, cards: Cards) -> int:
+        return self._extra(at, cards).total()
+
+    def _arrivals(self, each: Candidate) -> Iterator[bool]:
+        """For each time that it takes cards: whether half are nowhere else, and then stay so."""
+        following = [at for at, _, _ in each.changes[1:]]
+        for (at, gained, _), then in zip(each.changes, [*following, None], strict=False):
+            if gained:
+                extra = self._extra(at, each.cards[at])
+                if then and gained <= each.cards[then]:
+                    extra |= self._extra(then, each.cards[then])
+                yield (extra & gained).total() * 2 <= gained.total()
+
+    def take(self, each: Candidate) -> None:
+        self.places.append(each)
+        self.placed = [
+            placed + cards for placed, cards in zip(self.placed, each.cards, strict=True)
+        ]
+
+    def choose(self, lists: list[Candidate], main: str | None, numbers: list[str]) -> None:
+        """The user's piles go first, then hands and large ones, and last arrays that keep cards."""
+        hands = self._hands = next((each for each in lists if each.path == main), None)
+        given = self._given
+        self._known = {card for each in lists for _, gained, _ in each.changes for card in gained}
+        if hands:
+            self._set_aside_second_sights([each for each in lists if each.path not in given], hands)
+        lists = [each for each in lists if each not in self._mirrors]
+        arrays = [each for each in lists if hands and self._is_array(each, hands)]
+        waiting = [each for each in lists if each not in arrays]
+        while waiting:
+            waiting.remove(best := max(waiting, key=lambda x: (x.path in given, self._promise(x))))
+            judge = self.take if best.path in given else self._judge
+            judge(self._without_shared(best))
+        for array in arrays:
+            part = undealt_part(array, self.states, self._reading, numbers, self._surplus)
+            if array.path in given:
+                self.take(part or array)
+            elif part or not _is_full_list(array, self._surplus(0, array.cards[0])):
+                self._judge(part or array)
+            else:
+                (self.full_lists if next(self._arrivals(array)) else self.copied).append(array)
+
+    def _set_aside_second_sights(self, lists: list[Candidate], hands: Candidate) -> None:
+        """A player who is printed again, as the current one may be, repeats all their lists."""
+        others = [each for each in lists if not self._reading.is_plural(each.path)]
+        again = [
+            _owner(each, hands) for each in others if each is not hands and _mirrors(each, hands)
+        ]
+        for each in others:
+            outside = (other for other in lists if _owner(other, hands) not in again)
+            if _owner(each, hands) in again and any(_mirrors(each, other) for other in outside):
+                self._mirrors.append(each)
+
+    def _is_array(self, each: Candidate, hands: Candidate) -> bool:
+        """Whether it still has its first cards while a hand holds one of them."""
+        if each.longest <= LARGEST_HAND or each is hands or self._reading.is_plural(each.path):
+            return False
+        pairs = zip(each.cards, hands.cards, strict=True)
+        unchanged = (cards + held for cards, held in pairs if cards and cards == each.cards[0])
+        return any(n > self.copies for both in unchanged for c, n in both.items() if c != JOKER)
+
+    def _promise(self, each: Candidate) -> tuple[object, ...]:
+        """Of two that hold the same cards, the better is the pile and the other its copy."""
+        if not next(self._arrivals(each), False):
+            return (False, -self._surplus(each.first, each.cards[each.first]))
+        doubles = sum(bool(self._surplus(at, each.cards[at])) for at, _, _ in each.changes)
+        size, moves = each.cards[each.first].total(), len(each.changes) > 1
+        several = max(each.hands) > 1 and (moves or not self._reading.cards.is_doubtful)
+        plain = words.is_plainly(words.PILE, each.path)
+        depth = len(column_of(each.path))
+        return (
+            True,
+            several,
+            -each.first,
+            size,
+            not each.is_restless,
+            moves,
+            -doubles,
+            plain,
+            -depth,
+        )
+
+    def _without_shared(self, each: Candidate) -> Candidate:
+        """Two objects may share a list, such as a deck. Hands that are one list are a fault."""
+        if any(each.hands) or not self._reading.is_plural(each.path):
+            return each
+        own: list[list[ShownPile]] = []
+        for at, piles in enumerate(each.piles):
+            own.append([])
+            known = [pile for place in self.places for pile in place.piles[at]]
+            own[-1] += (pile for pile in piles if not is_among(pile, known + own[-1]))
+        if own[each.first] == each.piles[each.first] or not any(own):
+            return each
+        return Candidate(each.path, own, shared=True)
+
+    def _judge(self, each: Candidate) -> None:
+        arrivals = list(self._arrivals(each))
+        needed, repeats = arrivals.count(True), arrivals.count(False)
+        if (
+            each is self._hands and not any(any(place.hands) for place in self.places)
+        ) or self._completes_the_pack(each):
+            self.take(each)
+        elif not needed or not self._may_be_cards(each):
+            self.copied.append(each)
+        elif each.longest < SLACK and repeats >= max(ENOUGH, needed // ENOUGH):
+            self.loose.append(each)
+            self.ties.append(Tie(f"`{each.path}` may be a pile", {"piles": (each.path,)}))
+        elif arrivals[0] or needed > repeats:
+            self.take(each)
+        else:
+            self.copied.append(each)
+
+    def _completes_the_pack(self, each: Candidate) -> bool:
+        """Whether it is at some time the one pile that a whole pack lacks, and a large one."""
+        large = (at for at, cards in enumerate(each.cards) if cards.total() > LARGEST_HAND)
+        clean = (at for at in large if not self._surplus(at, each.cards[at]))
+        return any((self.placed[at] + each.cards[at]).total() % len(DECK) == 0 for at in clean)
+
+    def _may_be_cards(self, each: Candidate) -> bool:
+        """Scores look like numbered cards, but do not trade with the piles or make up the pack."""
+        if not self._reading.cards.is_doubtful or each.longest > LARGEST_HAND:
+            return True
+        trades = [
+            bool(gained & (self.placed[at - 1] - self.placed[at]))
+            or bool(lost & (self.placed[at] - self.placed[at - 1]))
+            for at, gained, lost in each.changes
+            if at
+        ]
+        totals = [
+            (p + cards).total() for p, cards in zip(self.placed, each.cards, strict=True) if cards
+        ]
+        whole = sum(total % len(DECK) == 0 for total in totals)
+        return sum(trades) * ENOUGH >= len(trades) > 0 or whole * 2 > len(totals)
+
+    def add_lone(self, fields: list[Candidate]) -> None:
+        """A card that stands alone may lie there, or only be named there."""
+        for each in fields:
+            filled = [at for at, cards in enumerate(each.cards) if cards]
+            needed = [at for at in filled if not self._surplus(at, each.cards[at])]
+            if self._reading.cards.is_doubtful:
+                needed = [at for at in needed if self._known.issuperset(each.cards[at])]
+                often = len({str(each.cards[at]) for at in needed}) >= ENOUGH
+                if (often or len(needed) * 2 > len(filled)) and self._may_be_cards(each):
+                    self.loose.append(each)
+            elif len(each.changes) > 1 or each.first or 0 in needed:  # A player may be called JD.
+                self.loose.append(each)
+
+    def weigh_copies(self) -> None:
+        for each in list(self.copied):
+            if twin := next((place for place in self.places if _are_twins(each, place)), None):
+                if twin.path not in self._given:
+                    self._weigh_twins(twin, each)
+            elif each.first and self._may_be_a_pile(each):
+                self._weigh(each)
+
+    def _weigh_twins(self, place: Candidate, copy: Candidate) -> None:
+        """A fault in one of them alone shows only if that one is the pile."""
+        if words.is_plainly(words.PILE, copy.path) > words.is_plainly(words.PILE, place.path):
+            self.places[self.places.index(place)] = self.copied[self.copied.index(copy)]
+            self.copied[self.copied.index(copy)] = place
+            place, copy = copy, place
+        sides = (
+            {"piles": (a.path,), "ignored": (b.path,)} for a, b in ((copy, place), (place, copy))
+        )
+        self.ties.append(Tie(f"either of `{place.path}` and `{copy.path}` may be the copy", *sides))
+
+    def _may_be_a_pile(self, each: Candidate) -> bool:
+        plain = words.is_plainly(words.PILE, each.path)
+        return plain or not self._reading.cards.is_doubtful or self._takes_discards(each)
+
+    def _weigh(self, each: Candidate) -> None:
+        """For a list that starts empty, and then only repeats cards."""
+        slip = each.cards[each.first].total() < ENOUGH
+        once = slip and sum(bool(gained) for _, gained, _ in each.changes) == 1
+        plain = words.is_plainly(words.PILE, each.path)
+        out_of_nowhere = each.path not in self.states[0].met
+        if self._takes_discards(each):
+            is_pile = plain
+        elif once or (slip and (plain or out_of_nowhere)):
+            is_pile = once and (plain or out_of_nowhere)
+        else:
+            return
+        self.ties.append(pile_or_copy(each.path, is_pile=is_pile))
+        if is_pile:
+            self.copied.remove(each)
+            self.take(each)
+
+    def _takes_discards(self, each: Candidate) -> bool:
+        """Whether its first cards have just left the hands, for no pile but the stock."""
+        at, gained, _ = each.changes[0]
+        left, held, elsewhere = Counter[str](), Counter[str](), Counter[str]()
+        for place in self.places:
+            if any(place.hands):
+                left += place.cards[at - 1] - place.cards[at]
+                held += place.cards[at]
+            elif place.cards[0].total() <= LARGEST_HAND or place.first:
+                elsewhere += place.cards[at] - place.cards[at - 1]
+        if self._reading.cards.is_doubtful or self.copies >= len(SUITS):
+            return gained == left and not gained & elsewhere
+        return not gained & (held + elsewhere) and (left <= gained)
+
+    def reading(self, order: list[str]) -> Reading:
+        places = sorted(self.places, key=lambda each: order.index(each.path))
+        shares = {each.path: each.hands[0] and sum(map(bool, each.hands)) for each in places}
+        habits = {key: value for each in places for key, value in each.habit.items()}
+        return replace(
+            self._reading,
+            piles=tuple(shares),
+            hands=tuple(path for path, n in shares.items() if n * 2 > len(self.states)),
+            loose=tuple(each.path for each in self.loose),
+            ignored=(
+                *self._reading.ignored,
+                *(each.path for each in self._mirrors + self.copied + self.full_lists),
+            ),
+            **habits | {"shared": tuple(each.path for each in places if "shared" in each.habit)},
+        )
+
+
+def _owner(each: Candidate, hands: Candidate) -> Column:
+    """Its path, as far as the first step that the hands' path does not share."""
+    steps, shared = column_of(each.path), column_of(hands.path)
+    depth = next((n for n in range(1, len(steps)) if steps[:n] != shared[:n]), len(steps))
+    return steps[:depth]
+
+
+def _mirrors(each: Candidate, other: Candidate) -> bool:
+    pairs = zip(each.piles, other.piles, strict=True)
+    alike = [is_among(pile, others) for piles, others in pairs for pile in piles]
+    return alike[0] and sum(alike) * 2 > len(alike)
+
+
+def _is_full_list(each: Candidate, doubles: int) -> bool:
+    unchanged = sum(cards == each.cards[0] for cards in each.cards)
+    return doubles > SLACK and unchanged * 2 > len(each.cards)
+
+
+def _are_twins(one: Candidate, other: Candidate) -> bool:
+    """Whether they start alike, and never differ by more than a slip."""
+    pairs = list(zip(one.cards, other.cards, strict=True))
+    early = [at for at, _, _ in other.changes[:2]]
+    if not early or one.first != other.first or any(pairs[at][0] != pairs[at][1] for at in early):
+        return False
+    return all((a - b).total() <= SLACK >= (b - a).total() for a, b in pairs)
