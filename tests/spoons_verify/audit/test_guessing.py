@@ -1,0 +1,188 @@
+"""The guess goes by the data. Where they leave the verdict open, it says so."""
+
+import json
+import re
+import shlex
+from random import Random
+
+import pytest
+
+from spoons import DECK
+from tests.support.audits import audited, reported
+from tests.support.own_games import race, turns
+
+
+def outcome(folder, states, **options):
+    faults, account = audited(folder, states, **options)
+    return "failed" if faults else "warned" if account.warnings else "clean"
+
+
+def reading_of(folder, states):
+    faults, account = audited(folder, states)
+    assert (faults, account.warnings) == ([], [])
+    return account.reading
+
+
+def discards_twice(key):
+    """Each discard goes under the deck, and also to a list."""
+    states = turns(36)[::3]
+    return [{"hands": s["hands"], "deck": s["trash"] + s["deck"], key: s["trash"]} for s in states]
+
+
+@pytest.mark.parametrize(("key", "status"), [("discard", 1), ("used", 0), ("history", 0)])
+def test_a_tie_names_the_flags_that_settle_it(key, status, tmp_path):
+    states = discards_twice(key)
+    found, report = reported(tmp_path, states)
+    flags = re.findall(r"--\w+ \w+", *report["warnings"])
+    settled = {flag: reported(tmp_path, states, *shlex.split(flag))[1] for flag in flags}
+    assert (found, report["checked"][0]["caveats"]) == (status, ["the reading is in doubt"])
+    assert {flag: (each["status"], each["warnings"]) for flag, each in settled.items()} == {
+        f"--pile {key}": (1, []),
+        f"--ignore {key}": (0, []),
+    }
+
+
+RECORDS = {
+    "discards": lambda states, n: states[n]["trash"],
+    "passes": lambda states, n: [card for state in states[: n + 1] for card in state["passing"]],
+    "draws": lambda states, n: states[0]["deck"][len(states[n]["deck"]) :],
+    "the last discards": lambda states, n: states[n]["trash"][-2:],
+    "all the cards": lambda states, n: Random(n // 20).sample(DECK, 52),
+    "the first deck": lambda states, n: states[0]["deck"],
+}
+
+
+@pytest.mark.parametrize("record", RECORDS)
+def test_a_record_of_cards_is_no_tie_whatever_its_name(record, tmp_path):
+    states = turns(30)
+    states = [state | {"x": RECORDS[record](states, n)} for n, state in enumerate(states)]
+    assert reading_of(tmp_path, states).ignored == ("x",)
+
+
+def test_lists_of_all_the_cards_are_no_further_packs_even_after_a_lobby(tmp_path):
+    lobby = [{"hands": [[]] * n, "deck": [], "trash": [], "passing": []} for n in (1, 2, 3)]
+    states = [state | {"a": DECK, "b": DECK[::-1]} for state in lobby + turns()]
+    reading = reading_of(tmp_path, states)
+    assert (reading.pack, reading.ignored) == (52, ("a", "b"))
+
+
+def test_a_deck_that_nothing_leaves_is_a_tie_under_any_name(tmp_path):
+    def named(key):
+        return [{"hands": state["hands"], key: DECK} for state in turns()]
+
+    assert (outcome(tmp_path, named("deck")), outcome(tmp_path, named("x"))) == ("failed", "warned")
+
+
+def test_a_number_that_never_moves_is_no_hidden_pile(tmp_path):
+    states = [{"hands": state["hands"], "limit": 40} for state in turns()]
+    assert audited(tmp_path, states)[0] == []
+
+
+def with_an_index(states):
+    array = states[0]["deck"] + [card for hand in states[0]["hands"] for card in hand]
+    return [
+        {"a": array, "i": len(s["deck"]), "made": 52, "hands": s["hands"], "on": s["passing"]}
+        for s in states
+    ]
+
+
+def test_discards_may_stay_behind_the_index(tmp_path):
+    states = with_an_index(turns(20))
+    assert reading_of(tmp_path, states).cursor.hides_discards
+    states[9]["hands"][0][0] = states[9]["a"][0]
+    assert [fault.line for fault in audited(tmp_path, states)[0]] == [10]
+
+
+def test_a_rank_may_be_under_any_key(tmp_path):
+    states = turns(pack=[{"x": rank} for rank in range(13)] * 4)
+    assert reading_of(tmp_path, states).cards.rank == "x"
+
+
+def test_ranks_may_be_numbers_and_letters_at_once(tmp_path):
+    states = turns(pack=[*range(2, 11), *"JQKA"] * 4)
+    assert len(reading_of(tmp_path, states).faces) == 13
+
+
+def test_every_key_may_speak_of_spoons(tmp_path):
+    def written(state, n):
+        state |= {"turn": n % 3, "round": 1, "left": 2, "size": len(state["deck"])}
+        return {f"spoon_game_{key}": value for key, value in state.items()}
+
+    states = [written(state, n) for n, state in enumerate(turns())]
+    assert reading_of(tmp_path, states).spoons == "spoon_game_left"
+
+
+def test_a_pile_that_is_first_used_late_is_still_found(tmp_path):
+    states = [state | {"aside": []} for state in turns(110)]
+    for state in states[105:]:
+        state["aside"].append(state["trash"].pop(0))
+    assert "aside" in reading_of(tmp_path, states).piles
+
+
+def lose(states, at, rng):
+    card = states[at]["deck"][0]
+    for state in states[at : rng.choice([at + 1, None])]:
+        state["deck"].remove(card)
+
+
+def lose_often(states, at, rng):
+    for state in states[at::4]:
+        state["deck"].pop(0)
+
+
+def double(states, at, rng):
+    key = rng.choice(["deck", "trash", "passing"])
+    for state in states[at : rng.choice([at + 1, None])]:
+        state[key].append(states[0]["deck"][0])
+
+
+def put_discards_back_too(states, at, rng):
+    start = len(states[rng.choice([0, at])]["trash"])
+    for state in states:
+        state["deck"][:0] = state["trash"][start:]
+
+
+def keep_dealt_cards(states, at, rng):
+    for state in states:
+        state["deck"] = list(DECK)
+
+
+def mislay_a_spoon(states, at, rng):
+    for state in states[-2:]:
+        state["spoonsLeft"] -= 1
+
+
+FAULTS = [lose, lose_often, double, put_discards_back_too, keep_dealt_cards, mislay_a_spoon]
+NAMES = ["history", "all", "last", "deck", "discard", "seen", "scores", "x", "zz", "current"]
+
+
+def faulty_game(seed):
+    rng = Random(seed)
+    states = race(*[(3, 0)] * 33, (2, 1), (1, 2), (1, 2), seed=seed)
+    FAULTS[seed % len(FAULTS)](states, rng.randrange(14, 24), rng)
+    extra = rng.choice([*RECORDS, None])
+    if extra:
+        states = [state | {"more": RECORDS[extra](states, n)} for n, state in enumerate(states)]
+    return json.loads(json.dumps(states)), rng
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(18))
+def test_renaming_keys_never_turns_a_failure_into_a_clean_pass(seed, tmp_path):
+    states, rng = faulty_game(seed)
+    outcomes = {outcome(tmp_path, states)}
+    for _ in range(3):
+        names = dict(zip(states[0], rng.sample(NAMES, len(states[0])), strict=True))
+        renamed = [{names[key]: value for key, value in state.items()} for state in states]
+        outcomes.add(outcome(tmp_path, renamed))
+    assert "clean" not in outcomes
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(18))
+def test_lengthening_a_log_never_turns_a_failure_into_a_clean_pass(seed, tmp_path):
+    states, rng = faulty_game(seed)
+    lengths = sorted([*rng.sample(range(1, len(states)), 5), len(states)])
+    outcomes = [outcome(tmp_path, states[:length]) for length in lengths]
+    failed = outcomes.index("failed") if "failed" in outcomes else -1
+    assert "clean" not in outcomes[failed:]
