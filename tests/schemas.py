@@ -16,7 +16,7 @@ from spoons_verify.protocol.own_shuffles import OwnShuffle
 from spoons_verify.protocol.trace_format import Line
 
 TYPES = {
-    "request": (*get_args(wire.AnyMessage), wire.Shuffle),
+    "request": (*get_args(wire.AnyMessage), wire.Shuffle, wire.Arrange),
     "reply": (wire.Greeting, wire.Reply, wire.Shown),
     "state": (Table,),
     "trace": get_args(Line),

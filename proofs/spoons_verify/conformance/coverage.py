@@ -67,6 +67,8 @@ class Coverage:
                 sampling and index % _STRIDE and type(step.request) in _ROUTINE and step.events
             ):
                 self._credit(step)
+        if played.arranged:
+            self.unseen -= {"protocol.arrange"}
         for judgement in played.mistakes.values():
             self.unseen -= {*judgement.at_stake} - judgement.passed_over - {*self._known.listed}
 

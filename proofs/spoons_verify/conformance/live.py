@@ -5,7 +5,6 @@ Requests go ahead of their replies as usual, but for those whose outcome cannot 
 
 from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -20,8 +19,7 @@ from spoons_verify.play.capabilities import (
     prompts_reshuffle,
     race_is_on,
 )
-from spoons_verify.play.following import Follower
-from spoons_verify.protocol.exchange import Exchange, Game, answer
+from spoons_verify.protocol.exchange import Exchange, answer
 from spoons_verify.referee.unasked import Steps
 
 BATCH = 24
@@ -129,47 +127,21 @@ class LiveTable:
         if played.breakdown or played.astray:
             raise Astray
         self.steps_left -= sum(map(is_unasked_move, steps))
-        if not self._capabilities.takes_dealt_four and any(map(deals_four, steps)):
-            raise Astray
-        if played.strayed_by:
-            steps = (*steps[:-1], replace(steps[-1], after=played.own_state))
+        steps = self._for_the_script(steps)
         state = steps[-1].after
         if self._capabilities.shuffles and state and prompts_reshuffle(steps[-1]):
             steps += self._wait_for(answer(state, Reshuffle(state.discard)))
+        return steps
+
+    def _for_the_script(self, steps: Steps) -> Steps:
+        """The steps of a reply that has just been judged, as the script is to go on from them."""
+        if not self._capabilities.takes_dealt_four and any(map(deals_four, steps)):
+            raise Astray
+        if self.played.strayed_by:
+            return (*steps[:-1], replace(steps[-1], after=self.played.own_state))
         return steps
 
 
 def is_unasked_move(step: Exchange) -> bool:
     """A draw or a grab counts as a step of the run, whoever made it. A shuffle does not."""
     return step.unasked and hasattr(step.request, "player")
-
-
-def play_recorded(
-    port: Port, capabilities: Capabilities, game: Game, *, lockstep: bool = False
-) -> Played:
-    """Play one game that is written already, as nearly as the port's own steps let it be."""
-    if not (lockstep or capabilities.takes_own_steps):
-        oracle = Oracle(port, capabilities)
-        oracle.send(game)
-        return oracle.collect()
-    if not capabilities.takes_own_steps:
-        return _one_by_one(Oracle(port, capabilities), game)
-    table, follower = LiveTable(port, capabilities, lockstep=lockstep), Follower(capabilities)
-    with suppress(Astray):
-        for recorded in game:
-            if step := follower.step_for(recorded):
-                follower.saw(table(step))
-        if closing := follower.closing_step():
-            table(closing)
-        table.flush()
-    return table.played
-
-
-def _one_by_one(oracle: Oracle, game: Game) -> Played:
-    played = Played(deque())
-    for step in game:
-        if not played.breakdown:
-            played.pending.append(step)
-            oracle.port.post((step.request,))
-            oracle.read(played, 1)
-    return played

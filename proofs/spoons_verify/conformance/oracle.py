@@ -42,6 +42,8 @@ class Played(Struct):
     """The last reply that left the port in another state than the rules do."""
     own_state: State | None = None
     """From then on, the state that the port is in, or None while no game could be in that."""
+    arranged: list[Exchange] = []
+    """The port's own shuffles that others have taken the place of in `game`."""
     breakdown: Breakdown | None = None
     stderr: list[str] = []
 
@@ -112,7 +114,7 @@ class Oracle:
             played.wrong.add(len(played.game))
             _follow(played, (step,), step.after)
         else:
-            self._note(played, self._judged(played, step, reply))
+            self.note(played, self._judged(played, step, reply))
 
     def _judged(self, played: Played, step: Exchange, reply: RawReply) -> Judgement:
         said, last = reply.record(), played.game[-1] if played.game else None
@@ -129,7 +131,7 @@ class Oracle:
             return replace(judgement, findings=[first], after=None)
         return replace(judgement, findings=[first, *judgement.findings[1:]])
 
-    def _note(self, played: Played, judgement: Judgement) -> None:
+    def note(self, played: Played, judgement: Judgement) -> None:
         if judgement.findings:
             steps = range(len(played.game), len(played.game) + len(judgement.steps))
             played.wrong.update(steps)

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from spoons import Rules
 from spoons_verify.conformance.failures import PortFailure, failures_in
-from spoons_verify.conformance.live import play_recorded
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
+from spoons_verify.conformance.tables import play_recorded
 from spoons_verify.play.plan import Plan
 from spoons_verify.protocol.exchange import answer
 from spoons_verify.protocol.options import FIELDS

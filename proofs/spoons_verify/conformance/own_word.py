@@ -7,9 +7,10 @@ from random import Random
 from msgspec.structs import replace
 
 from spoons import LetterGiven, Rules
-from spoons_verify.conformance.live import Astray, LiveTable
+from spoons_verify.conformance.live import Astray
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port, RawReply
+from spoons_verify.conformance.tables import table_for
 from spoons_verify.play.builder import GoalMissed
 from spoons_verify.play.capabilities import SITUATIONS, Capabilities
 from spoons_verify.play.plan import Plan
@@ -62,7 +63,7 @@ def own_word(launcher: Launcher, plan: Plan) -> str | None:
 
 def _spelt(launcher: Launcher, rules: Rules, capabilities: Capabilities, seed: int) -> str | None:
     port = _Listener(launcher)
-    table = LiveTable(port, capabilities)
+    table = table_for(port, capabilities)
     try:
         with suppress(Astray, GoalMissed):
             Script(rules, Random(seed), capabilities, table).knock_out(_LOSER, false_grab=True)

@@ -169,7 +169,10 @@ def _remarks(fault: PortFailure) -> Iterator[str]:
     elif fault.repeats == "no":
         yield "This did not repeat on a fresh process: the port is not deterministic."
     elif fault.repeats == "not_tried":
-        yield "The game has the port's own shuffles, so it could not be shortened or played again."
+        yield (
+            "The game has the port's own shuffles, so it could not be shortened or played again. "
+            "That takes the feature `arrange`."
+        )
     elif not fault.minimal:
         yield fault.unshrunk
 

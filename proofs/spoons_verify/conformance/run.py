@@ -9,7 +9,6 @@ from spoons_verify.conformance.coverage import Coverage, rules_for
 from spoons_verify.conformance.failures import PortFailure, broken_off
 from spoons_verify.conformance.hints import RULES_OF_THE_WORD, hints_for
 from spoons_verify.conformance.leaks import LeakTest, find_leaks, leaks_in_file
-from spoons_verify.conformance.live import play_recorded
 from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.own_word import own_word
 from spoons_verify.conformance.port.breakdowns import Breakdown
@@ -21,6 +20,7 @@ from spoons_verify.conformance.saved import games_to_replay
 from spoons_verify.conformance.session import Session
 from spoons_verify.conformance.shrinking.merge import merged
 from spoons_verify.conformance.suspects import Suspects
+from spoons_verify.conformance.tables import play_recorded
 from spoons_verify.logs.resending import games_to_send
 from spoons_verify.play.plan import Plan
 from spoons_verify.protocol import wire
@@ -128,6 +128,7 @@ class Run:
         report.untested -= {"view.secrets"} if found.tested else set()
         report.notes += found.notes
         report.limits += found.limits
+        report.caveats += found.caveats
         self._warn(found.warnings)
 
     def _warn(self, warnings: list[Caution]) -> None:

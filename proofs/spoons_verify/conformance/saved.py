@@ -49,10 +49,10 @@ def games_to_replay(
     name: str, exchanges: list[Exchange], capabilities: Capabilities
 ) -> tuple[list[Game], list[str]]:
     """The file's games as far as the port may be sent them, and a sentence on what is left out."""
-    if capabilities.shuffles:
+    if not capabilities.takes_decks:
         raise CannotRun(
             "nothing to replay: a port that shuffles for itself cannot be given a trace's decks; "
-            "run the kit again without --replay"
+            "add the feature arrange, or run the kit again without --replay"
         )
     recorded = list(games_in(exchanges))
     games = list(filter(None, map(capabilities.fitted, recorded)))

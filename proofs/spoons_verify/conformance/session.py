@@ -10,16 +10,18 @@ from msgspec.structs import replace
 from spoons import Deal
 from spoons_verify.conformance.coverage import Coverage
 from spoons_verify.conformance.failures import broken_off, failures_in
-from spoons_verify.conformance.live import Astray, Enough, LiveTable, play_recorded
+from spoons_verify.conformance.live import Astray, Enough
 from spoons_verify.conformance.luck import Luck
 from spoons_verify.conformance.oracle import Oracle, Played
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.connection import Launcher
 from spoons_verify.conformance.port.conversation import Port
 from spoons_verify.conformance.suspects import Suspects
+from spoons_verify.conformance.tables import play_recorded, table_for
 from spoons_verify.play.capabilities import Kind, deals_four
 from spoons_verify.play.plan import Plan
 from spoons_verify.protocol.exchange import Exchange, Game, Request
+from spoons_verify.referee.deals import RepeatedDeals
 from spoons_verify.reports.verdict import Caution
 from spoons_verify.text import counted
 
@@ -64,7 +66,7 @@ class Session:
         self._scripts, self._live_steps = plan.scripts(), 0.0
         self._history: deque[list[Request]] = deque(maxlen=HISTORY)
         self._fatal: Counter[Kind] = Counter()
-        self._deals: Counter[int] = Counter()
+        self._deals = RepeatedDeals()
         self._luck, self._given_capabilities = Luck(), plan.capabilities
         self._news, self._spoilt, self._wrong = (0, 0), 0, 0
         self.restarts, self.gave_up, self.steered = 0, False, False
@@ -87,10 +89,8 @@ class Session:
             self._plan.capabilities = self._given_capabilities
         if failure := self._luck.failure():
             self._suspects.add(failure, [])
-        if again := self._deals.total() - len(self._deals):
-            deals = counted(self._deals.total(), "deal")
-            message = f"{again:,} of the port's {deals} repeat an earlier one"
-            self.warnings.append(Caution(f"{message}; is it seeded anew, or never shuffled?"))
+        if message := self._deals.warning("port"):
+            self.warnings.append(Caution(message))
 
     def limits(self) -> Iterator[str]:
         if self.restarts:
@@ -165,7 +165,7 @@ class Session:
                 return played.breakdown
 
     def _play_live(self, port: Port) -> Breakdown | None:
-        table = LiveTable(port, self._plan.capabilities)
+        table = table_for(port, self._plan.capabilities)
         table.misplayed = self.misplayed
         table.steps_left, self._spoilt, self._wrong = self._live_steps, 0, 0
         while table.steps_left > 0 and not (table.played.breakdown or self.learns_nothing):
@@ -195,12 +195,10 @@ class Session:
 
     def _note_deals(self, played: Played) -> None:
         self._luck.add(played)
-        dealt = (
-            step.request
-            for at, step in enumerate(played.game)
-            if type(step.request) is Deal and at not in played.wrong and not deals_four(step)
-        )
-        self._deals.update(map(hash, dealt if self._plan.by_play else ()))
+        right = (step for at, step in enumerate(played.game) if at not in played.wrong)
+        for step in right if self._plan.by_play else played.arranged:
+            if isinstance(step.request, Deal) and not deals_four(step):
+                self._deals.add(step.request)
 
     def _note_what_was_learnt(self, played: Played) -> None:
         known = self._suspects.known

@@ -178,6 +178,6 @@ class ScriptBuilder:
 
     def ask_for_reshuffle(self) -> bool:
         """A port that shuffles for itself is prompted by the dealer's draw, which it may accept."""
-        if self.capabilities.shuffles:
+        if not self.capabilities.takes_decks:
             return self.offer(Draw(self.seats[0].player))
         return self.offer(Reshuffle(shuffled(self.state.discard, self.random)))

@@ -5,7 +5,20 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from spoons import Deal, Draw, FalseGrab, Grab, Leave, Pass, Reshuffle, State, can_reshuffle
+from spoons import (
+    Deal,
+    Draw,
+    Drew,
+    FalseGrab,
+    Grab,
+    Leave,
+    Pass,
+    Reshuffle,
+    Reshuffled,
+    SpoonTaken,
+    State,
+    can_reshuffle,
+)
 from spoons import four_of_a_kind as is_four
 from spoons.rules import Proposal
 from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer
@@ -87,7 +100,8 @@ class Capabilities:
     ) -> None:
         self.features, self.avoid, self.supports = features, frozenset(avoid), supports
         self.shunned, self.unasked = frozenset(shunned), frozenset(unasked)
-        self.shuffles = "shuffles" in features
+        self.shuffles, self.arranges = "shuffles" in features, "arrange" in features
+        self.takes_decks = self.arranges or not self.shuffles
         self.takes_own_steps = self.shuffles or bool(unasked)
         # A program that starts the race by itself may look for four of a kind only after a pass.
         starts_the_race = "grabs" in unasked or (self.shuffles and "slow_grabs" in avoid)
@@ -120,8 +134,7 @@ class Capabilities:
         if not self.takes_dealt_four and deals_four(exchange):
             return False
         if self.shuffles and isinstance(request, Deal | Reshuffle):
-            # A reshuffle is only ever asked for by the table, after the dealer's draw.
-            return isinstance(request, Deal) and not exchange.error
+            return not exchange.error and (isinstance(request, Deal) or self._may_prompt(state))
         if not self._avoided:
             return True
         if state is None:
@@ -131,6 +144,24 @@ class Capabilities:
         if self.shuffles and prompts_reshuffle(exchange):
             return self.avoid.intersection(situations_of(exchange)) <= {"refusals"}
         return not any(arises(exchange, state) for arises in self._avoided)
+
+    def _may_prompt(self, state: State | None) -> bool:
+        """A reshuffle is asked for by the dealer's draw. Only `arrange` can choose its order."""
+        draw = answer(state, Draw(state.seats[0].player)) if state and self.arranges else None
+        return bool(draw and prompts_reshuffle(draw) and self.allows(draw))
+
+    def admits(self, exchange: Exchange) -> bool:
+        """Whether a game may have the step: it may be sent, or the port may take it by itself."""
+        if self.allows(exchange):
+            return True
+        match exchange.events:
+            case [Drew(), *_]:
+                return "draws" in self.unasked
+            case [SpoonTaken(), *_]:
+                return "grabs" in self.unasked
+            case [Reshuffled(), *_]:
+                return self.arranges
+        return False
 
     def spares(self, exchange: Exchange) -> bool:
         """Whether a move is left out of both sides when legal moves are compared."""
@@ -148,7 +179,7 @@ class Capabilities:
         kept: Game = []
         for exchange in game:
             # Whether a game may start does not depend on the recorded game before it.
-            if self.allows(exchange if kept else replace(exchange, before=None)):
+            if self.admits(exchange if kept else replace(exchange, before=None)):
                 kept.append(exchange)
             elif exchange.after is not exchange.before or not kept:
                 break

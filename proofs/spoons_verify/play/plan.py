@@ -56,7 +56,7 @@ class Plan:
 
     def __init__(self, capabilities: Capabilities, seed: int = 0) -> None:
         self.capabilities, self.seed, self._random = capabilities, seed, Random(seed)
-        self.by_play = capabilities.shuffles
+        self.by_play = not capabilities.takes_decks
         """Whether a stacked deck is of no use."""
         listed = capabilities.supports
         words: Iterable[Any] = listed.get("word", SHORT_WORDS + ODD_WORDS)
@@ -121,7 +121,7 @@ class Plan:
     def sample(self) -> Iterator[Exchange]:
         """Every kind of step that the scenarios have for this port, without asking it."""
         capabilities = self.capabilities
-        features = {*capabilities.features} - {"shuffles"}
+        features = {*capabilities.features} - {"shuffles", "arrange"}
         stacking = Plan(Capabilities(features, capabilities.avoid, capabilities.supports))
         for planned in stacking._scenarios(stacking._tables()[:1], brief=False, plain=True):
             yield from filter(capabilities.allows, stacking.play(planned))

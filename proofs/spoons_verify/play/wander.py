@@ -89,7 +89,7 @@ def end_round(script: Script) -> None:
 
 def not_stacked(script: Script) -> bool:
     """Whether a four of a kind has to come by play."""
-    return script.capabilities.shuffles or not script.capabilities.takes_dealt_four
+    return not (script.capabilities.takes_decks and script.capabilities.takes_dealt_four)
 
 
 def collect(script: Script) -> int:

@@ -13,7 +13,7 @@ from spoons_verify.protocol.own_shuffles import OwnShuffle
 
 PROTOCOL = 1
 FEATURES = ("errors", "events", "legal")
-ADDED_FEATURES = ("leave", "shuffles", "view")
+ADDED_FEATURES = ("leave", "shuffles", "view", "arrange")
 
 Avoidable = Literal[
     "refusals", "false_grabs", "queues", "stealth", "slow_grabs", "secret_grabs", "leftovers"
@@ -58,6 +58,12 @@ class Shuffle(Message, tag="act"):
     """Ask a port that shuffles for itself to deal or to reshuffle."""
 
     action: OwnShuffle
+
+
+class Arrange(Message, tag="arrange"):
+    """Tell a port that has just shuffled where to put those cards."""
+
+    state: Table
 
 
 class View(Message, tag="view"):

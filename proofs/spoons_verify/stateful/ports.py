@@ -10,12 +10,13 @@ from hypothesis.stateful import RuleBasedStateMachine
 from spoons_verify.conformance.failures import PortFailure, failures_in
 from spoons_verify.conformance.leaks import find_leaks
 from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE
-from spoons_verify.conformance.live import Astray, LiveTable
+from spoons_verify.conformance.live import Astray
 from spoons_verify.conformance.luck import Luck
 from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.port.transport import Handler as Handler
+from spoons_verify.conformance.tables import table_for
 from spoons_verify.play.plan import Plan
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange
@@ -44,7 +45,7 @@ def port_machine(start: Callable[[], Handler]) -> type[RuleBasedStateMachine]:
                 raise fault
             port = _started(launcher)
             self.plan = Plan.for_port(port.greeting, seed=0)
-            self._live, self.table = LiveTable(port, self.plan.capabilities), self._play
+            self._live, self.table = table_for(port, self.plan.capabilities), self._play
 
         def teardown(self) -> None:
             super().teardown()

@@ -8,7 +8,7 @@ from types import UnionType
 from spoons import DECK, Dealt, Reshuffled, SpoonTaken, State, StockExhausted
 from spoons_verify.conformance.leaks.outcome import RULE, LeakTest, while_viewing
 from spoons_verify.conformance.leaks.parts import value_of
-from spoons_verify.conformance.leaks.watcher import next_view
+from spoons_verify.conformance.leaks.viewing import next_view
 from spoons_verify.conformance.live import Astray, LiveTable
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Port

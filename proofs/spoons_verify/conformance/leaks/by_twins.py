@@ -23,6 +23,7 @@ from spoons_verify.text import counted
 
 _OWN_HAND_TRIES = 3
 _MOST_NAMED = 12
+_ONLOOKER = -1
 
 
 class TwinTest:
@@ -136,7 +137,7 @@ class TwinTest:
             return [
                 f"Twin games did not vary each secret alone at every table: that takes {needed}."
             ]
-        varied = {secret for _, secret in schedule.varied} | {ANY_CARDS}
+        varied = self._watcher.varied | {ANY_CARDS}
         never = [secret for secret in SECRETS if secret not in varied]
         if not never:
             return []
@@ -156,4 +157,5 @@ def _with_another_hand(original: Original) -> TwinGames | None:
     hand = next(seat.hand for seat in dealt.seats if seat.player == original.viewer)
     requests = renamed(original.round, swaps(zip(hand, dealt.stock[::-1], strict=False)))
     other = original.game[: original.deal] + list(original.played_with(requests))
+    original.observer = _ONLOOKER
     return TwinGames(original, other, "their own hand")

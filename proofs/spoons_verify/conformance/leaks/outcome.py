@@ -26,6 +26,7 @@ class LeakTest(Struct):
     failures: list[Failure] = []
     notes: list[str] = []
     limits: list[str] = []
+    caveats: list[str] = []
     warnings: list[Caution] = []
     every_field: bool = False
     """Whether to go on after a leak, since a known one must not hide another."""

@@ -12,6 +12,8 @@ from spoons_verify.play.plan import Plan
 from spoons_verify.play.shrinking.budget import Budget
 from spoons_verify.play.twins.schedule import Schedule
 
+_WEAKER = "view.secrets had only the weaker test, and `arrange` would give the full one"
+
 
 def find_leaks(
     launcher: Launcher,
@@ -31,7 +33,8 @@ def find_leaks(
     def test(port: Port, result: LeakTest) -> None:
         result.every_field = every_field
         schedule = Schedule(plan.values, plan.capabilities, seed)
-        if plan.capabilities.shuffles:
+        if not plan.capabilities.takes_decks:
+            result.caveats.append(_WEAKER)
             OwnHandTest(port, schedule, result).run(requests_for(steps))
         else:
             TwinTest(port, schedule, result).run(steps, launcher, plan, budget)
@@ -47,7 +50,8 @@ def leaks_in_file(launcher: Launcher, name: str) -> LeakTest | None:
     def test(port: Port, result: LeakTest) -> None:
         plan = Plan.for_port(port.greeting, seed=0)
         saved.check_playable(plan.capabilities)
-        if plan.capabilities.shuffles:  # Its cards cannot be dealt again, but its table can be set.
+        if not plan.capabilities.takes_decks:  # At least its table can be set again.
+            result.caveats.append(_WEAKER)
             values = {field: [getattr(saved.rules, field)] for field in plan.values}
             OwnHandTest(port, Schedule(values, plan.capabilities, seed=0), result).run(
                 FOR_EVERY_TABLE

@@ -6,7 +6,7 @@ from spoons import State
 from spoons_verify.conformance.leaks.outcome import RULE
 from spoons_verify.conformance.leaks.parts import ABSENT, value_of
 from spoons_verify.conformance.leaks.watcher import Leak
-from spoons_verify.play.twins.pair import TwinGames, state_after
+from spoons_verify.play.twins.pair import TwinGames, state_after, twins_of
 from spoons_verify.recognition.paths import path_text
 from spoons_verify.reports.failure import Failure, Twin
 from spoons_verify.text import counted
@@ -16,7 +16,9 @@ _MOST_DIFFERENCES = 6
 
 def as_failure(leak: Leak, stderr: Sequence[str], unshrunk: str | None = None) -> Failure:
     """`unshrunk` is what to say if the twins were not cut down in full."""
-    twins, path = leak.twins, path_text(leak.part.path, "view")
+    original, path = leak.twins.original, path_text(leak.part.path, "view")
+    played = twins_of(*leak.as_played, original.viewer, original.capabilities, leak.twins.secret)
+    twins = played or leak.twins
     viewer, (first, second) = twins.original.viewer, twins.games
     is_out = viewer in state_after(first[-1]).out
     who = f"player {viewer}, who is out," if is_out else f"player {viewer}"

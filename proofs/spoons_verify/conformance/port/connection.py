@@ -7,6 +7,7 @@ from typing import Any, Self
 import msgspec
 from msgspec import Struct
 
+from spoons.state import Table
 from spoons_verify.conformance.port import breakdowns
 from spoons_verify.conformance.port.breakdowns import Breakdown, quoted
 from spoons_verify.conformance.port.greeting import read_greeting
@@ -30,7 +31,8 @@ _HURRY = 16
 _SPLIT_REQUEST = 2
 """Comes in two pieces, so that a port which takes each read for whole lines fails every time."""
 
-Sendable = Request | OwnShuffle | wire.Look
+Sendable = Request | OwnShuffle | wire.Look | Table
+"""A table is sent as the state to arrange."""
 
 
 class Launcher(Struct, frozen=True):
@@ -149,6 +151,8 @@ class Connection:
             return wire.View(number, request.player)
         if isinstance(request, OwnShuffle):
             return wire.Shuffle(number, request)
+        if isinstance(request, Table):
+            return wire.Arrange(number, request)
         return message_for(request, number, self._listed)
 
     def broken_by(self, breakdown: Breakdown) -> Breakdown:

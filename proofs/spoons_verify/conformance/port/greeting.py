@@ -21,6 +21,8 @@ def read_greeting(record: codec.Json) -> tuple[wire.Greeting, list[str]]:
     supports = record.get("supports")
     warnings = _check_options(supports) if isinstance(supports, dict) else []
     greeting = msgspec.convert(record, wire.Greeting)
+    if greeting.offers("arrange") and not greeting.offers("shuffles"):
+        raise ValueError("the feature arrange goes with shuffles, which is not listed")
     for field, values in greeting.listed().items():
         if not any(_playable(field, value) for value in values):
             raise ValueError(f"supports.{field} lists no value that a game can have")

@@ -76,7 +76,8 @@ def dead_heat(script: Script) -> None:
     """Two seats have four of a kind at once, and only the order of their grabs decides."""
     for quick, slow in script.some(((0, 1), (1, 0)), few=1):
         script.restart()
-        if script.capabilities.shuffles and (len(script.seats) > 2 or not script.may("slow_grabs")):
+        by_play = not (script.capabilities.takes_decks and script.capabilities.takes_dealt_four)
+        if by_play and (len(script.seats) > 2 or not script.may("slow_grabs")):
             script.deal_four(quick, "2")  # By play, a second four is worth it only head to head.
         else:
             script.deal({quick: four("2"), slow: four("T")})

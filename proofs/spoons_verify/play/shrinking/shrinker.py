@@ -79,7 +79,7 @@ class Shrinker:
             games = tuple(list(answer_all(requests)) for requests in candidate)
         except NoGame:
             return False
-        if not all(game and all(map(self._plan.capabilities.allows, game)) for game in games):
+        if not all(game and all(map(self._plan.capabilities.admits, game)) for game in games):
             return False
         to_beat = size(self.games)
         failing = self._trial(games) if size(games) < to_beat else None

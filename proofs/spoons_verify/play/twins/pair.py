@@ -30,6 +30,8 @@ class Original:
 
     def __init__(self, game: Game, viewer: int, capabilities: Capabilities) -> None:
         self.game, self.viewer, self.capabilities = game, viewer, capabilities
+        self.observer = viewer
+        """Who must be unable to tell a twin apart."""
         self.deal = max(n for n, step in enumerate(game) if isinstance(step.request, Deal))
 
     @property
@@ -39,17 +41,21 @@ class Original:
 
     @cached_property
     def _known(self) -> list[object]:
-        return [known_to(self.viewer, step) for step in self.game[self.deal :]]
+        return [self.knowledge(step) for step in self.game[self.deal :]]
 
     @cached_property
     def looks(self) -> list[int]:
         """The steps after which the viewer's view is asked for."""
         steps = range(self.deal, len(self.game))
-        return [number for number in steps if self._may_look(self.game[number])]
+        return [number for number in steps if self.may_look(state_after(self.game[number]))]
 
-    def _may_look(self, step: Exchange) -> bool:
-        state = state_after(step)
+    def may_look(self, state: State) -> bool:
         return state.phase == "play" and not self.capabilities.due_grab(state)
+
+    def knowledge(self, step: Exchange) -> object:
+        """What must be the same in two games, for their views to be compared."""
+        shows_spoons = "secret_grabs" in self.capabilities.avoid
+        return known_to(self.observer, step), tuple(takers(step)) if shows_spoons else ()
 
     def played_with(self, requests: Sequence[Request]) -> Iterator[Exchange]:
         """The last round with these requests in the place of its own, while it keeps in step."""
@@ -58,7 +64,7 @@ class Original:
             step = answer(state, request)
             if step.error or not self.capabilities.allows(step):
                 return
-            if self._may_look(step) != self._may_look(own):
+            if self.may_look(state_after(step)) != self.may_look(state_after(own)):
                 return
             state = state_after(step)
             yield step
@@ -67,20 +73,13 @@ class Original:
         """The twin that has this last round, up to the step at which the viewer could tell."""
         other = self.game[: self.deal]
         for step, known in zip(self.played_with(requests), self._known, strict=False):
-            if known_to(self.viewer, step) != known:
+            if self.knowledge(step) != known:
                 break
             other.append(step)
         last = max((number for number in self.looks if number < len(other)), default=0)
         twins = TwinGames(self, other[: last + 1], secret)
         first, second = twins.games
-        if first == second:
-            return None
-        shows_spoons = "secret_grabs" in self.capabilities.avoid
-        return (
-            None
-            if shows_spoons and list(map(takers, first)) != list(map(takers, second))
-            else twins
-        )
+        return twins if first != second else None
 
 
 def takers(step: Exchange) -> list[int]:
@@ -105,6 +104,7 @@ class TwinGames(Struct, frozen=True):
     def up_to(self, look: int) -> "TwinGames":
         whole = self.original
         shorter = Original(whole.game[: look + 1], whole.viewer, whole.capabilities)
+        shorter.observer = whole.observer
         return TwinGames(shorter, self.other[: look + 1], self.secret)
 
 

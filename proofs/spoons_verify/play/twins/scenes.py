@@ -69,13 +69,19 @@ def keep_cards_moving(script: Script, viewer: int | None) -> None:
         _relay(script, position)
     for _ in range(5):
         _any_move(script)
+    if viewer and "draws" in script.capabilities.unasked and script.may("queues"):
+        script.draw(viewer)  # A card stays in their queue only while they look at another.
+        script.bring_card_to(viewer)
 
 
 def race_for_spoons(script: Script, viewer: int | None) -> None:
     """One or two have four of a kind, and the spoons go until one is left."""
     ranks, positions = _some_ranks(script), shuffled(script.positions, script.random)
     holders = positions[: 2 if script.may("slow_grabs") else 1]
-    _deal(script, {position: four(ranks.pop()) for position in holders})
+    if script.capabilities.takes_dealt_four:
+        _deal(script, {position: four(ranks.pop()) for position in holders})
+    else:
+        script.deal_four(positions[0], ranks.pop())
     for _ in range(script.pick([0, 1]) if script.may("slow_grabs") else 0):
         script.draw(0)
     for position in (positions[0], *shuffled(positions[1:], script.random))[: len(positions) - 2]:
