@@ -17,6 +17,10 @@ def full_deck():
     return [Card(rank, suit) for rank in RANKS for suit in SUITS]
 
 
+def has_four(player):
+    return len({card.rank for card in player.cards}) == 1
+
+
 class Player:
     def __init__(self, number):
         self.number = number
@@ -31,12 +35,12 @@ class Game:
     def __init__(self, count):
         self.players = [Player(number) for number in range(count)]
         self.losers = []
+        self.over = False
         self.spoons = count - 1
         self.new_round()
 
     def new_round(self):
-        self.over = len(self.players) == 1
-        self.deck, self.trash = [] if self.over else full_deck(), []
+        self.deck, self.trash = full_deck(), []
         random.shuffle(self.deck)
         for player in self.players:
             player.cards, self.deck = self.deck[-4:], self.deck[:-4]
@@ -53,7 +57,8 @@ class Game:
         self.picked_up = self.deck.pop()
 
     def put_down(self, card):
-        cards = self.players[self.turn].cards
+        player = self.players[self.turn]
+        cards = player.cards
         cards.append(self.picked_up)
         cards.remove(card)
         self.picked_up, self.turn = None, (self.turn + 1) % len(self.players)
@@ -61,10 +66,12 @@ class Game:
             self.trash.append(card)
         else:
             self.incoming = card
+        if has_four(player):
+            self.grab(player)
 
     def grab(self, player):
         race_is_on = any(other.has_spoon for other in self.players)
-        if not race_is_on and len({card.rank for card in player.cards}) > 1:
+        if not race_is_on and not has_four(player):
             return  # Too early, so nothing happens.
         player.has_spoon = True
         slow = [other for other in self.players if not other.has_spoon]
@@ -78,4 +85,6 @@ class Game:
             self.players.remove(loser)
             self.losers.append(loser)
             self.spoons -= 1
-        self.new_round()
+        self.over = len(self.players) == 1
+        if not self.over:  # The last round stays on the table, for all to see.
+            self.new_round()

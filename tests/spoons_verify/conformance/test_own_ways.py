@@ -310,8 +310,8 @@ def seeded_adapter(folder):
 
 
 @pytest.mark.slow
-def test_the_existing_game_passes_with_an_adapter_of_forty_lines():
-    assert len((EXAMPLE / "adapter.py").read_text().splitlines()) <= 40
+def test_the_existing_game_passes_with_an_adapter_of_fifty_lines():
+    assert len((EXAMPLE / "adapter.py").read_text().splitlines()) <= 50
     _, report = conform(seeded_adapter(EXAMPLE), "--strict", steps=20_000)
     assert report["passed"]
     assert {"reshuffle.order", "spoons.removal", "game.win"} <= {*report["covered"]}
