@@ -11,7 +11,7 @@ from spoons_verify.protocol.exchange import answer_all
 from spoons_verify.protocol.wire import table_of
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.verdict import CheckVerdict
-from tests.support.logs import deal_of, records_of, sample
+from tests.support.logs import as_lines, deal_of, records_of, sample
 from tests.support.verdicts import (
     long_game,
     on_a_port,
@@ -191,7 +191,7 @@ def test_a_rule_that_was_at_stake_in_a_failing_step_is_not_green(visit):
 
 def test_a_game_that_cannot_be_read_is_marked_as_not_checked(visit):
     header, deal, *_ = sample()
-    page = visit([*sample(), header, deal, {"action": {"type": "juggle"}}])
+    page = visit(as_lines([*sample(), header, deal]) + '{"action": {"ty')
     assert page.locator("#list .badge").all_text_contents() == ["passed", "not checked"]
     assert visit([header]).locator("#list .badge").all_text_contents() == ["not checked"]
 

@@ -26,6 +26,12 @@ def marked(page):
     return page.locator("#table .wrong").all_text_contents()
 
 
+def with_a_doubled_card():
+    state = sample()[1]["state"]
+    state["stock"][30] = "TS"
+    return state
+
+
 def test_the_page_opens_at_the_failure_and_labels_both_tables(visit):
     spoilt = sample()
     spoilt[3]["state"]["seats"][0]["drawn"] = "KD"
@@ -59,6 +65,28 @@ def test_a_seat_whose_player_is_in_dispute_is_named_by_its_place(visit):
     assert page.text_content("#message") == "the dealer is 2"
     hands = "player 1's hand and the hand of the player 2 to the dealer's left differ."
     assert page.text_content("#hints") == hands
+
+
+def test_a_strict_audit_shows_only_the_rules_that_were_given(visit):
+    page = visit([with_a_doubled_card()], command="audit")
+    assert (page.text_content(".options"), "?" in page.inner_text("#table")) == ("", False)
+    assert page.locator(".letters").all_text_contents() == ["letters: 0"] * 2
+    page = visit([with_a_doubled_card()], "--word", "PIG", command="audit")
+    assert page.text_content(".options") == 'word "PIG"'
+
+
+def test_a_strict_audits_doubled_card_is_marked_in_both_places(visit):
+    page = visit([with_a_doubled_card()], command="audit")
+    assert marked(page) == ["10♠", "10♠"]
+    assert "seats[" not in page.inner_text("body")
+
+
+def test_a_leaked_card_is_marked_at_the_line_of_its_message(visit):
+    header, deal, *rest = sample()
+    message = {"to": 0, "sent": {"hand": ["AC", "2D", "3H", "4S"], "peek": "TH"}}
+    page = visit([header | {"format": 2}, deal, message, *rest])
+    assert (page.text_content("#rule"), marked(page)) == ("view.secrets", ["10♥"])
+    assert page.text_content("#where").endswith("line 3")
 
 
 def test_each_wrong_card_is_marked_however_deep_and_no_other(visit):
