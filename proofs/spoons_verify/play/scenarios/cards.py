@@ -57,7 +57,8 @@ def queues(script: Script) -> None:
 @SCENARIOS.add(8, discards="pile")
 def reshuffling(script: Script) -> None:
     """Three reshuffles in a round, with cards drawn and queued and four of a kind in hand."""
-    with_four = script.may("slow_grabs") and script.rules.reshuffle == "when_empty"
+    four_can_wait = script.may("slow_grabs") and script.capabilities.takes_dealt_four
+    with_four = four_can_wait and script.rules.reshuffle == "when_empty"
     if with_four:
         script.deal_four(1, "9")
     else:
