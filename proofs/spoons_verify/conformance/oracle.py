@@ -1,6 +1,7 @@
 """Reads a port's replies, has each judged, and keeps track of the state that the port is in."""
 
 from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from operator import eq
 
@@ -8,8 +9,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from spoons import Deal, Move, Reshuffle, State
+from spoons import Deal, Draw, Move, Pass, Reshuffle, State
 from spoons.rules import Proposal
+from spoons_verify.claims.facts import position_of
 from spoons_verify.conformance.port.breakdowns import Breakdown, is_reply, no_reply
 from spoons_verify.conformance.port.conversation import Port, RawReply
 from spoons_verify.play.capabilities import Capabilities, Kind
@@ -17,7 +19,7 @@ from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer
 from spoons_verify.protocol.own_shuffles import OwnDeal, OwnReshuffle, OwnShuffle
 from spoons_verify.referee.compare import Scope, plainly_agrees
-from spoons_verify.referee.judge import Judgement, judge
+from spoons_verify.referee.judge import Judgement, as_believed, judge
 from spoons_verify.referee.restoring import believed
 from spoons_verify.referee.shuffled import dealt_anew
 from spoons_verify.referee.stakes import rules_exercised
@@ -110,11 +112,19 @@ class Oracle:
         request, scope = self.as_sent(step.request), self.port.scope
         if reply.outcome and (steps := settle(step.before, request, reply.outcome, scope)):
             _follow(played, steps, steps[-1].after)
-        elif self._is_repeated(step, reply.outcome):
+            return
+        said = reply.outcome
+        state = as_believed(said.state, step) if said and said.state and step.after else None
+        sort = self._sort_of(step, said, state) if said and state else None
+        # Judging is slow, so the same mistake is judged only once in a game.
+        if sort in self._repeated:
             played.wrong.add(len(played.game))
-            _follow(played, (step,), step.after)
-        else:
-            self.note(played, self._judged(played, step, reply))
+            _follow(played, (step,), state)
+            return
+        judgement = self._judged(played, step, reply)
+        if sort and judgement.findings and judgement.after == state and len(judgement.steps) == 1:
+            self._repeated.add(sort)
+        self.note(played, judgement)
 
     def _judged(self, played: Played, step: Exchange, reply: RawReply) -> Judgement:
         said, last = reply.record(), played.game[-1] if played.game else None
@@ -140,16 +150,13 @@ class Oracle:
             played.strayed_by = judgement
         _follow(played, judgement.steps, judgement.after)
 
-    def _is_repeated(self, step: Exchange, said: wire.Outcome | None) -> bool:
-        """Judging is slow, so the same wrong code or event is judged only once in a game."""
-        scope = self.port.scope
-        state_only = replace(scope, codes=False, events=False)
-        if not (said and step.moves is None and plainly_agrees(step, said, state_only)):
-            return False
-        sort = (step.kind, *rules_exercised(step), _shape(step, said, scope))
-        again = sort in self._repeated
-        self._repeated.add(sort)
-        return again
+    def _sort_of(self, step: Exchange, said: wire.Outcome, state: State) -> object:
+        """What the step has at stake, and which fields are wrong. Scoring is judged every time."""
+        assert step.after
+        if state is not step.after and type(step.request) not in (Draw, Pass):
+            return None
+        fields = _wrong_fields(step, step.after, state)
+        return step.kind, *rules_exercised(step), *fields, _shape(step, said, self.port.scope)
 
     def _with_our_spared_moves(self, step: Exchange, reply: RawReply) -> RawReply:
         """The port may list the moves that it is spared, or not."""
@@ -203,6 +210,17 @@ def _is_wiped(judgement: Judgement) -> bool:
     return all(
         shown.phase != ours.phase or dealt_anew(ours, shown) for ours in (whole.before, whole.after)
     )
+
+
+def _wrong_fields(step: Exchange, due: State, shown: State) -> Iterator[object]:
+    """A seat's are told by how far it sits from the player who acts."""
+    yield due.phase == shown.phase, due.out == shown.out, due.stock == shown.stock
+    yield {*due.discard} == {*shown.discard}
+    actor = position_of(due, getattr(step.request, "player", 0))
+    for place, (ours, theirs) in enumerate(zip(due.seats, shown.seats, strict=False), -actor):
+        in_our_order = replace(theirs, hand=ours.hand) if {*ours.hand} == {*theirs.hand} else theirs
+        if ours != in_our_order:
+            yield place, *map(eq, astuple(ours), astuple(in_our_order))
 
 
 def _shape(step: Exchange, said: wire.Outcome, scope: Scope) -> object:

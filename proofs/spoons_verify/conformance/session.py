@@ -37,7 +37,7 @@ RESTARTS = 5
 SPOILT_GAMES, WRONG_REPLIES = 300, 2000
 """The run stops after so many of either in a row with no further rule tested or broken.
 
-A game is spoilt if it ends in a state that no game can be in. Known failures are not counted among
+A game is spoilt if it cannot go on from a wrong state. Known failures are not counted among
 the wrong replies.
 """
 
@@ -202,8 +202,9 @@ class Session:
 
     def _note_what_was_learnt(self, played: Played) -> None:
         known = self._suspects.known
-        self._wrong += sum(not known.entry_for(each.finding) for each in played.mistakes.values())
-        if played.astray:
+        if not all(known.entry_for(each.finding) for each in played.mistakes.values()):
+            self._wrong += len(played.wrong)
+        if played.astray or (len(played.game) - 1 in played.wrong and played.strayed_by):
             self._spoilt += 1
         elif any(step.events for step in played.game):
             self._spoilt = 0

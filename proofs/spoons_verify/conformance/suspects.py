@@ -120,7 +120,9 @@ class Suspects:
         if suspect.smallest is not first:
             fault = Diagnosis(launcher, plan, suspect.smallest, self.known, budget).run([])
         if fault is None or fault.repeats == "no":
-            fault = Diagnosis(launcher, plan, first, self.known, budget).run(suspect.history)
+            # Earlier games explain nothing where the port's state went wrong in this one.
+            history = [] if first.after_a_mistake else suspect.history
+            fault = Diagnosis(launcher, plan, first, self.known, budget).run(history)
         return fault
 
     def _with_excuse(

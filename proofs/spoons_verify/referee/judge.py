@@ -93,8 +93,13 @@ def judge(
     judgement = _judged(before, request, said, scope)
     if judgement.findings and or_from and or_from is not before:
         other = _judged(or_from, request, said, scope)
-        return min(judgement, other, key=lambda each: (len(each.findings), each.after is None))
+        return min(judgement, other, key=_wrongness)
     return judgement
+
+
+def _wrongness(judgement: Judgement) -> tuple[bool, int, bool]:
+    wrong_verdict = any(finding.path == "error" for finding in judgement.findings)
+    return wrong_verdict, len(judgement.findings), judgement.after is None
 
 
 def is_right(
@@ -220,7 +225,16 @@ def _own_state(whole: Exchange, said: wire.Outcome, scope: Scope) -> State | Non
     if not (said.state and whole.after):
         return whole.before if said.error else None
     shown = without_leftovers(said.state, whole.after, scope)
-    return whole.after if same_table(whole.after, shown) else believed(shown, whole.after.rules)
+    return as_believed(shown, whole)
+
+
+def as_believed(shown: Table, step: Exchange) -> State | None:
+    """The state to go on from. If it is the right one, or unchanged, it is that very object."""
+    assert step.after
+    for state in step.after, None if step.starts_game else step.before:
+        if state and same_table(state, shown):
+            return state
+    return believed(shown, step.after.rules)
 
 
 def _findings(

@@ -81,7 +81,7 @@ def test_no_avoided_situation_is_brought_about(number):
     ],
 )
 def test_the_rules_that_avoid_puts_beyond_reach_are_reported(avoid, beyond_reach):
-    report = run_kit(avoid=[avoid])
+    report = run_kit(avoid=[avoid], steps=4000)
     assert beyond_reach <= {*report["untested"]} <= beyond_reach | {"grab.hand"}
     assert beyond_reach == {*UNTESTED_WITHOUT[avoid]}
     assert f"spared these situations: {avoid}" in report["text"]
