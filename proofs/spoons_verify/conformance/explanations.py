@@ -68,7 +68,9 @@ def is_ignored_grab(mistake: Judgement) -> bool:
 
 
 def right_with_word(mistake: Judgement, word: str) -> bool:
-    """Whether that word explains the answer, perhaps with one option."""
+    """Whether that word explains the answer, perhaps with one option, where nothing else does."""
+    if explanations_of(mistake):
+        return False
     return any(_right_under(mistake, {"word": word} | more, HABITS) for more in ({}, *_SINGLES))
 
 

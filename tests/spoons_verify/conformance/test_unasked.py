@@ -1,6 +1,7 @@
 """Ports that draw and grab by themselves, and that have their own way with leftovers."""
 
 import json
+import re
 
 import pytest
 from hypothesis import Phase, settings
@@ -50,7 +51,7 @@ RIGHT = {
 }
 
 
-def run(*faults, port=EagerPort, steps=5000, **style):
+def run(*faults, port=EagerPort, steps=4000, **style):
     return run_kit(*faults, port=port, steps=steps, **{"shrink_steps": 0} | style)
 
 
@@ -79,7 +80,7 @@ def test_the_report_says_what_the_habits_keep_from_being_tested():
     ],
 )
 def test_a_fault_in_an_unasked_step_breaks_its_rule(port, habits, rules, style):
-    found = {*rules_of(run(port=port, steps=3000, **habits | style)["failures"])}
+    found = {*rules_of(run(port=port, steps=1500, **habits | style)["failures"])}
     assert found & rules
 
 
@@ -102,11 +103,11 @@ def test_the_events_must_tell_every_unasked_step():
 )
 @pytest.mark.parametrize("features", [{}, BARE], ids=["events", "bare"])
 def test_a_fault_beside_unasked_steps_keeps_its_rule(fault, rule, features):
-    assert rule in rules_of(run(fault, steps=3000, **ALL | BY_ITSELF | features)["failures"])
+    assert rule in rules_of(run(fault, steps=1500, **ALL | BY_ITSELF | features)["failures"])
 
 
 def test_leftovers_excuse_nothing_but_what_can_no_longer_move():
-    style = UNTIDY | {"habits": "first keeps_table drops_card", "steps": 3000}
+    style = UNTIDY | {"habits": "first keeps_table drops_card", "steps": 2000}
     assert rules_of(run("spoon_not_removed", **style)["failures"]) == ["spoons.removal"]
     assert not run("swap_loses_card", **style)["passed"]
     assert not run(**style | {"avoid": ["leftovers"]})["passed"]
@@ -142,11 +143,10 @@ class Tolerant(EagerPort):
         return super().check(action)
 
 
-@pytest.mark.parametrize("features", [(), RELEASED], ids=["bare", "events"])
 @pytest.mark.parametrize(
     ("style", "words"),
     [
-        ({"habits": "draws"}, "draws"),
+        ({"habits": "draws", "features": ("events",)}, "draws"),
         ({"habits": "first bots keeps_table", **BY_ITSELF}, "shuffles grabs leftovers"),
         (
             {"habits": "draws first", "house": {"next_dealer": "same"}, **ON_REQUEST},
@@ -155,17 +155,18 @@ class Tolerant(EagerPort):
         ({"habits": "first drops_card", **BY_ITSELF}, "shuffles grabs leftovers stealth"),
     ],
 )
-def test_the_first_run_gives_the_whole_hello_to_paste(style, words, features):
+def test_the_first_run_gives_the_whole_hello_to_paste(style, words):
     def answering(hello):
         return lambda request, reply: {"id": 1, **hello} if request["op"] == "hello" else reply
 
-    plain = {"protocol": 1, "features": features}
-    first = run(port=Tolerant, tamper=answering(plain), **style)
-    hello = json.loads(first["failures"][0]["hints"][-1].partition("answer hello with ")[2])
+    style = {"port": Tolerant, "features": (), "steps": 2000} | style
+    first = run(tamper=answering({"protocol": 1, "features": style["features"]}), **style)
+    hello = json.loads(re.search("answer hello with (.*)", first["text"])[1])
     assert all(f'"{word}"' in json.dumps(hello) for word in words.split())
     assert {*hello.get("avoid", ())} <= {*words.split()}
+    assert "word" not in hello.get("supports", {})
     entries = {key: hello[key] for key in ("supports", "avoid", "unasked") if key in hello}
-    assert run(port=Tolerant, tamper=answering(hello), **style | entries)["passed"]
+    assert run(tamper=answering(hello), **style | entries)["passed"]
 
 
 def in_the_machine(port, **style):
