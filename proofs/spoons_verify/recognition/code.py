@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import product
 from math import inf, log10
 
-from spoons.cards import HAND_SIZE, RANKS
+from spoons.cards import HAND_SIZE, RANKS, SUITS
 from spoons_verify.recognition.fields import MessageField
 from spoons_verify.recognition.holdings import (
     NO_CARDS,
@@ -103,12 +103,21 @@ def _lessons(fields: Sequence[MessageField]) -> Iterator[tuple[float, MessageFie
     """The fields that show a reader's hand or their last move, each with how sure that is."""
     for field in (each for whole in fields for each in whole.with_slots()):
         needed = _MISS if _lists_a_hand(field) else SURE
-        if (needed == _MISS or len(field.signs) > len(RANKS)) and not field.counts:
+        if (needed == _MISS or len(field.signs) > len(RANKS)) and _could_be_cards(field):
             ways = product(_OWN_PLACES, (False, True))
             lessons = (follows(field.signs.items(), place, each_round=each) for place, each in ways)
             evidence, meanings = max(lessons, key=lambda lesson: lesson[0])
             if evidence >= needed:
                 yield evidence, field, meanings
+
+
+def _could_be_cards(field: MessageField) -> bool:
+    """A count could not, and nor could pairs that are not ranks beside suits."""
+    pairs = [sign.split("+") for sign in field.signs if isinstance(sign, str) and "+" in sign]
+    halves = sorted(len({*half}) for half in zip(*pairs, strict=False))
+    if len(pairs) == len(field.signs) and (halves[0] > len(SUITS) or halves[-1] > len(RANKS)):
+        return False
+    return not field.counts
 
 
 def _lists_a_hand(field: MessageField) -> bool:

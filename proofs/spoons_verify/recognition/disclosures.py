@@ -25,7 +25,7 @@ from spoons_verify.text import show
 ONLY_HELD = "no card that the player has not held in this round"
 
 _FEW = 2
-"""So few messages need not show a hand for their names to be taken at face value."""
+"""So few messages are too few for evidence, and are searched by name."""
 
 _NOTABLE, _SCATTERED = 0.8, -1.5
 """The evidence in one card that lies in a hand, and in a few that have no place in common."""
@@ -75,7 +75,7 @@ class MessageTest:
             code = CardCode(fields_of(messages, pairs=True))
             if readable := _readable(messages, code):
                 self.code, self.readable = code, readable
-        self._names = NameSearch(self.code)
+        self._names = NameSearch(self.code, few=len(messages) <= _FEW)
 
     def disclosures(self) -> list[Disclosure]:
         """The first of each field in each round, in the order of the messages."""

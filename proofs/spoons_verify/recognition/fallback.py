@@ -30,8 +30,10 @@ def named_cards(value: object) -> list[Sign]:
 
 
 class NameSearch:
-    def __init__(self, code: CardCode) -> None:
-        self._code = code
+    """A log of very `few` messages shows no constants, so its names are taken at face value."""
+
+    def __init__(self, code: CardCode, *, few: bool) -> None:
+        self._code, self._few = code, few
         labelled = (f for f in code.fields if _words_before(f.showings[0][1]) & _LABEL_WORDS)
         self._labels = {sign for field in labelled for sign in field.signs}
 
@@ -51,7 +53,7 @@ class NameSearch:
         sign, words = token.sign, _words_before(token)
         if not code.name(sign):  # No count is as long as a UUID.
             return len(sign) > 12 and "+" not in sign and bool(code.cards(message, sign))
-        if code.own_fields and spelling(sign) not in code.shifts:
+        if spelling(sign) not in code.shifts and not self._few:
             return False
         alike = [each for each in field.signs if spelling(each) == spelling(sign)]
         if not all(code.name(each) or str(each).isalpha() or str(each).isdigit() for each in alike):
@@ -66,7 +68,10 @@ class NameSearch:
         if _is_plain(sign):
             return True
         if str(sign).isalpha():  # Initials are far more common than such a leak.
-            return sign in PACK and not (token.word or code.own_fields or field.signs[sign][1:])
+            foreign = (code.shifts or code.own_fields) and spelling(sign) not in code.shifts
+            return (
+                self._few and sign in PACK and not (token.word or foreign or field.signs[sign][1:])
+            )
         return str(sign).replace("10", "T") in PACK and not (token.word and sign in ("2D", "3D"))
 
 

@@ -46,7 +46,8 @@ _ATOM = re.compile(
     | (?<!\w)-\d+ | (?:[^\W_]|[♠-♧❤])+ | [^\0-\u2aff]""",
     re.VERBOSE,
 )
-_WITHIN_A_NAME = re.compile(r"[\W_]{0,3}(?:of[\W_])?|.{0,80}[<>=:\"'-].{0,3}", re.IGNORECASE)
+_WITHIN_A_NAME = re.compile(r"(?i)[\W_]{0,3}(?:of[\W_])?|.{0,80}[<>=:\"'-].{0,3}")
+_BETWEEN_TWO = re.compile(r"[][{}()&]|/>|<.*<.*<")
 
 
 def tokens_in(value: Any, pairs: bool = False, path: Path = (), kind: str = "") -> list[Token]:
@@ -176,7 +177,7 @@ def _name_at(atoms: list[re.Match[str]]) -> tuple[str, int]:
     if _is_half_a_name(first) and (second := next(halves, None)):
         gap = first.string[first.end() : second.start()]
         name = first[0] + (gap if gap.lower() in (" ", " of ") else "_") + second[0]
-        if _WITHIN_A_NAME.fullmatch(gap) and card_of(name):
+        if _WITHIN_A_NAME.fullmatch(gap) and not _BETWEEN_TWO.search(gap) and card_of(name):
             return name, atoms.index(second) + 1
     return first[0], 1
 
