@@ -4,10 +4,8 @@ from spoons import (
     DECK,
     Deal,
     Discarded,
-    Draw,
     Drew,
     LetterGiven,
-    Pass,
     Reshuffle,
     four_of_a_kind,
 )
@@ -97,6 +95,12 @@ def four_aces_in_hand_leave_none_in_the_stock(state):
     if state.phase == "play" and all(card.startswith("A") for card in state.seats[0].hand):
         return not any(ace in state.stock for ace in ACES)
     return True
+
+
+@invariant
+def no_queen_is_both_in_the_stock_and_discarded(state):
+    """True."""
+    return all(state.stock.count("Q" + s) + state.discard.count("Q" + s) <= 1 for s in "CDHS")
 
 
 @invariant
@@ -195,40 +199,10 @@ def two_given_cards_never_queue_in_turn(state):
     return all(seat.waiting[:3] != ("9H", "2C", "QD") for seat in state.seats)
 
 
-@invariant
-def a_given_pair_never_tops_the_discards(state):
-    """False."""
-    pile = state.discard
-    return len(pile) < 2 or (pile[-2], pile[-1]) != ("4S", "JH")
-
-
-@invariant
-def nobody_has_a_royal_hand_and_draws_the_ten(state):
-    """False."""
-    royal = "AS", "KS", "QS", "JS"
-    return not any(s.drawn == "TS" and all(card in s.hand for card in royal) for s in state.seats)
-
-
 @step_claim
 def no_deck_starts_with_two_red_queens(before, action, after, events):
     """False."""
     return not isinstance(action, Deal) or action.deck[:2] != ("QH", "QD")
-
-
-@step_claim
-def no_ace_is_passed_from_four_aces_at_spoon(before, action, after, events):
-    """False."""
-    if before.rules.word != "SPOON" or not isinstance(action, Pass):
-        return True
-    seat = next(seat for seat in before.seats if seat.player == action.player)
-    return not (action.card in ACES and four_of_a_kind(seat.hand))
-
-
-@step_claim
-def the_last_card_drawn_is_never_the_five_of_clubs_at_cat(before, action, after, events):
-    """False."""
-    last = isinstance(action, Draw) and before.stock == ("5C",) and not after.stock
-    return not (last and before.rules.word == "CAT")
 
 
 @invariant

@@ -98,11 +98,8 @@ class Induction(Struct):
         """Try just the failed cases again. Once one fails with all there is, the rest can wait."""
         if not (failure.results and failure.all_checked) or name in self.setting.given_up:
             return failure
-        levels = [SpeltOut.PACK, SpeltOut.PACK | SpeltOut.HELD]
-        if self.setting.in_reach[name] - self.setting.named[name]:
-            levels.append(levels[-1] | SpeltOut.IN_REACH)
         left = failure.results
-        for level in levels:
+        for level in SpeltOut.COUNTED, SpeltOut.PACK, SpeltOut.HELD:
             task = replace(self.task, names=(name,), doubted=failure.doubted, spelt_out=level)
             work = [result.case for result in left]
             results, _ = self._check(replace(task, stop_at_first=True), work, fatal=_fails)
@@ -110,7 +107,9 @@ class Induction(Struct):
             left.sort(key=lambda result: result not in results)
             if not left:
                 return None
-        return Failure(left, failure.doubted, levels[-1])
+            if left[0].undecided:  # More premises would only give z3 more to do.
+                break
+        return Failure(left, failure.doubted, level)
 
     def _check(
         self, task: Task, work: list[Case], fatal: Callable[[CaseResult], bool]

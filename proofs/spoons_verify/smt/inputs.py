@@ -42,6 +42,8 @@ class Inputs:
     def __init__(self) -> None:
         self._declarations = {ANY_INDEX.text: "() Int"}
         self.piles: list[Pile] = []
+        self.counted: dict[str, None] = {}
+        """The term of each card that a pile has been searched for."""
         self._read: dict[object, dict[str, Any]] = {}
         self._frames: dict[type[Struct], Struct] = {}
         self.ranges: list[Truth] = []
@@ -118,6 +120,11 @@ class Inputs:
         self.cards += [symbol_for(each, DECK) for each in DECK if each in named]
         self.players += [each for each in range(PLAYER_COUNTS[-1]) if each in named]
 
+    def spell_out_what_is_counted(self) -> None:
+        terms = dict.fromkeys(card.text for card in self.cards) | self.counted
+        self.cards = [Symbol(term, DECK) for term in terms]
+        self.players += range(PLAYER_COUNTS[-1])
+
     def card(self, name: str) -> Any:
         """A card, for which whatever is assumed of every card is spelt out."""
         self.cards.append(self.value(name, CARD))
@@ -159,7 +166,10 @@ class Inputs:
                 return Int(f"({name}.count {number_text(value)})")
             if values and type(value) is str:
                 return count(symbol_for(value, values)) if value in values else 0
-            if values and (value is None or (type(value) is Symbol and value.values == values)):
+            if value is None:
+                return 0
+            if type(value) is Symbol and value.values == values:
+                self.counted[value.text] = None
                 return Int(f"({name}.count {value.text})") if value else 0
             raise Unmodelled("searches a pile for what is no card", "search it for a card")
 

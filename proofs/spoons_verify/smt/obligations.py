@@ -1,7 +1,7 @@
 """From one case to its obligations: formulas that are unsatisfiable if the theorems hold."""
 
 from collections.abc import Collection
-from enum import Flag, auto
+from enum import IntEnum, auto
 from functools import cached_property, partial
 from itertools import product
 from typing import Any
@@ -35,19 +35,21 @@ from spoons_verify.smt.stating import Stater
 
 TOTAL = step_is_total.name
 MOST_PATHS_FOR_A_SEAT = 1500
+RLIMIT_FOR_A_SEAT = 15_000_000
+"""For a user's property, so that a first try at a small table is soon over."""
 
 
-class SpeltOut(Flag):
-    """What is assumed of single cards. The invariants always are, of those in a claim's text.
+class SpeltOut(IntEnum):
+    """What is assumed of single cards. Each level has those before it, and is slower."""
 
-    Ever slower to add are the facts of the `PACK`, the invariants of each card that is `HELD`, and
-    those of the cards `IN_REACH` of a claim's large constants.
-    """
-
-    NAMED = 0
+    NAMED = auto()
+    """The invariants, of the cards in a claim's text."""
+    COUNTED = auto()
+    """Also of each card that a pile is searched for."""
     PACK = auto()
+    """Also of each item that is read from a pile; and the facts of the pack."""
     HELD = auto()
-    IN_REACH = auto()
+    """Also of each card that a player holds."""
 
 
 class Path(Struct):
@@ -91,11 +93,9 @@ class Exploration:
             t for t in setting.theorems.values() if t.invariant and t.name not in doubted
         ]
         self.arguments = case.arguments(self.inputs)
-        named = [setting.named[name] for name in names]
-        if SpeltOut.IN_REACH in spelt_out:
-            named += [setting.in_reach[name] for name in names]
-        self.inputs.spell_out(set[object]().union(*named))
-        self._apart = apart or setting.has_own_claims
+        self.inputs.spell_out({each for name in names for each in setting.named[name]})
+        self._is_a_question = setting.has_own_claims
+        self._apart = apart or self._is_a_question
         if setting.has_own_claims:  # The built-in theorems hold of longer words too.
             self.inputs.ranges += [word.size <= WORD_LENGTHS[-1] for word in self.inputs.words]
         self.paths: list[Path] = []
@@ -104,6 +104,7 @@ class Exploration:
             ways = Pruner(self.inputs, self._assumed).ways
             self._stater = Stater(ways, setting.given_up)
             self.premises = self._premises()
+            self.inputs.counted.clear()  # Only what the step and the claims count is of interest.
             if experiment is Rivalry:
                 clauses = deciding_clauses(setting.theorems.values())
                 self.premises += rivals.premises(clauses, ways, self.inputs.every, self.arguments)
@@ -117,15 +118,16 @@ class Exploration:
                         break
                 else:
                     self._state_claims(path, forks)
-            if SpeltOut.PACK in spelt_out:
-                facts = open_the_pack(self.inputs, self.arguments, SpeltOut.HELD in spelt_out)
-                self.premises = self._premises() + asserted("The facts of the pack", facts)
+            if spelt_out > SpeltOut.NAMED:
+                self._assume_more(spelt_out)
         self.tree = Tree((path.choices, path) for path in self.paths)
 
     @cached_property
     def solver(self) -> Solver:
         """Many a case holds on the face of it, and needs none."""
         solver = Solver(self.inputs.declarations(), apart=self._apart)
+        if self._is_a_question:
+            solver.limit_to(RLIMIT_FOR_A_SEAT * self.case.seats)
         solver.run(self.premises)
         return solver
 
@@ -139,6 +141,13 @@ class Exploration:
             facts = self._stater.assumption(theorem, state, every)
             parts += [f"; Invariant {theorem.name}.\n", *(f"(assert {fact})\n" for fact in facts)]
         return "".join(parts)
+
+    def _assume_more(self, spelt_out: SpeltOut) -> None:
+        self.inputs.spell_out_what_is_counted()
+        facts = []
+        if spelt_out >= SpeltOut.PACK:
+            facts = open_the_pack(self.inputs, self.arguments, spelt_out is SpeltOut.HELD)
+        self.premises = self._premises() + asserted("The facts of the pack", facts)
 
     def _state_claims(self, path: Path, forks: Choices) -> None:
         experiment, choices, state = path.experiment, path.choices, self._stater.claim

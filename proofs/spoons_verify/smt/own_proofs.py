@@ -35,7 +35,7 @@ NOT_INDUCTIVE = (
 )
 NOT_FOUND = (
     "not inductive as far as z3 can tell, but no real step was found that breaks it; the proofs "
-    "know only those cards of a pile that a property names or takes by their index"
+    "know only those cards of a pile that a property searches for or takes by their index"
 )
 
 

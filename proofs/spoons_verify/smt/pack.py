@@ -4,7 +4,7 @@ A proof knows a pile by its size, its items and its counts, and a card's rank an
 These premises tie them together, for each card and each item that the code has spoken of.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -12,13 +12,13 @@ from spoons import Deal, Reshuffle
 from spoons_verify.claims.values import DECK, RANKS, SUITS
 from spoons_verify.logic import Truth, all_of, any_of, both, implies, is_shuffle, rank, total
 from spoons_verify.logic.piles import Pile
-from spoons_verify.logic.symbols import Symbol, true_face
+from spoons_verify.logic.symbols import Symbol, symbol_for, true_face
 from spoons_verify.logic.terms import Bool, Int
 from spoons_verify.smt.inputs import Inputs
 
 
 def open_the_pack(inputs: Inputs, arguments: list[Any], of_each_held: bool) -> list[Truth]:
-    """The facts. Those items join `inputs.cards`, of which the invariants are assumed."""
+    """The facts. Their cards join `inputs.cards`, of which the invariants are assumed."""
     named = [*inputs.cards]
     items = [(pile, inputs.indexes_read(pile)) for pile in inputs.piles]
     seats = [seat for state in inputs.states for seat in state.seats]
@@ -27,7 +27,10 @@ def open_the_pack(inputs: Inputs, arguments: list[Any], of_each_held: bool) -> l
     inputs.cards += faces if of_each_held else []
     for pile, indexes in items:
         (inputs.cards if pile.values else inputs.players).extend(map(pile.at, indexes))
-    facts = [*map(_is_a_real_card, (*inputs.cards, *faces)), *_a_rank_has_four(held)]
+    facts = [
+        *map(_is_a_real_card, (*inputs.cards, *faces)),
+        *_a_rank_has_four(held, {card.text for card in named}),
+    ]
     for number, (pile, indexes) in enumerate(items):
         facts += (_an_item_is_counted(pile, number, index) for index in indexes)
         facts += (_a_counted_card_has_a_place(pile, number, c) for c in named if pile.values)
@@ -44,10 +47,13 @@ def _is_a_real_card(card: Any) -> Truth:
     return both(face, any_of(ranks))
 
 
-def _a_rank_has_four(held: list[Any]) -> Iterator[Truth]:
+def _a_rank_has_four(held: list[Any], terms: Collection[str]) -> Iterator[Truth]:
     """No card is held twice, by `each_card_once`."""
     for each in RANKS if held else ():
         yield total(rank(card) == each for card in held) <= len(SUITS)
+        four = [each + suit for suit in SUITS]
+        if all(symbol_for(card, DECK).text in terms for card in four):  # They may be added up.
+            yield all_of(total([rank(x) == each]) == total(x == c for c in four) for x in held)
 
 
 def _place(pile_number: int, item: Any) -> Any:

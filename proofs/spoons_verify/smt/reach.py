@@ -196,7 +196,8 @@ def _in_class(use: Use) -> Iterator[Use | Obstacle]:
             member = getattr(member, "fget", None) or getattr(member, "__func__", member)
             here = Use(member, file, getattr(node, "lineno", 1), name)
             is_hook = name.startswith("__") and name not in modelled.SPECIAL_METHODS
-            yield here.obstacle(*not_modelled(name)) if is_hook else here
+            remedy = "let a record be no more than its fields, and write a plain function"
+            yield here.obstacle(f"defines its own `{name}`", remedy) if is_hook else here
 
 
 def _in_bytecode(use: Use) -> Iterator[Use | Obstacle]:

@@ -20,10 +20,8 @@ from spoons_verify.smt.misspellings import misspelling_in
 from spoons_verify.smt.obstacles import Obstacle, guarded, is_ours
 from spoons_verify.smt.reach import Reach
 from spoons_verify.smt.rewriting import rewritten
-from spoons_verify.smt.sources import captured_by, nested
+from spoons_verify.smt.sources import nested
 from spoons_verify.smt.stand_ins import stand_ins
-
-_FEW = 16
 
 
 class Setting:
@@ -47,8 +45,6 @@ class Setting:
         self.misspelt: dict[str, Obstacle] = {}
         self.named: dict[str, set[object]] = defaultdict(set)
         """The constants in the text of each user's claim, among which may be cards and players."""
-        self.in_reach: dict[str, set[object]] = defaultdict(set)
-        """The items of what it uses by name, which may be the whole deck."""
         for theorem in sorted(theorems, key=is_built_in, reverse=True):
             roots = [part for clause in theorem.clauses for part in (clause.guard, clause.claim)]
             if found := self._check(roots, folds=not is_built_in(theorem)):
@@ -59,16 +55,10 @@ class Setting:
     def _read_constants(self, theorem: Theorem, functions: list[FunctionType]) -> None:
         if theorem.group == OWN and (typo := misspelling_in(functions)):
             self.misspelt[theorem.name] = typo
-        named, in_reach = self.named[theorem.name], self.in_reach[theorem.name]
         for function in functions:
             if (function.__module__ or "").partition(".")[0] not in ("spoons", "spoons_verify"):
-                names = vars(spoons) | function.__globals__
-                in_reach.update(_items_of(captured_by(function)))
-                for each in nested(function.__code__):
-                    named.update(_items_of(each.co_consts))
-                    in_reach.update(_items_of(map(names.get, each.co_names)))
-        if len(in_reach) <= _FEW:
-            named |= in_reach
+                for code in nested(function.__code__):
+                    self.named[theorem.name].update(_items_of(code.co_consts))
 
     def _check(self, roots: Sequence[object], *, folds: bool = False) -> Obstacle | None:
         known = len(self._reach.functions)
@@ -92,5 +82,5 @@ class Setting:
 
 def _items_of(constants: Iterable[object]) -> Iterator[object]:
     for value in constants:
-        items = value if isinstance(value, tuple | list | set | frozenset) else [value]
+        items = value if isinstance(value, tuple | frozenset) else [value]
         yield from (item for item in items if type(item) in (str, int))

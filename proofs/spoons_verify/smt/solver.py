@@ -52,6 +52,9 @@ class Solver:
         self._parser: z3.ParserContext | None = None
         self.run(preamble)
 
+    def limit_to(self, steps: int) -> None:
+        self._solver.set(rlimit=steps)
+
     def run(self, commands: str) -> None:
         """Take in declarations and assertions. A name that is declared outlives any scope."""
         try:

@@ -116,6 +116,8 @@ def _bool(value: object = False, /) -> bool:
 
 
 def _len(value: Any, /) -> int:
+    if type(value) is Symbol and value.values == DECK and value:
+        return len(DECK[0])
     return value.size if isinstance(value, Pile) else len(value)
 
 

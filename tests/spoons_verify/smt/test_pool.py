@@ -42,6 +42,12 @@ def test_a_missing_main_guard_is_named(tmp_path):
     assert 'if __name__ == "__main__":' in result.stderr.splitlines()[-1]
 
 
+@pytest.mark.slow
+def test_results_come_in_the_order_of_the_work_though_a_later_one_is_ready_first():
+    slow, quick = range(30_000_000), range(3)
+    assert [*on_all_cores(max, [slow, quick], 2)] == [slow[-1], quick[-1]]
+
+
 def soon(condition):
     deadline = time.monotonic() + 60
     while not (found := condition()) and time.monotonic() < deadline:
