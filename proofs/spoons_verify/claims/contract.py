@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeVar, get_args
 
-from spoons import Seat
 from spoons_verify.claims.experiments import Transition
 from spoons_verify.claims.theorem import Clause, always, statement_of, theorem
 from spoons_verify.logic import Truth, all_of, both, same_except
@@ -22,11 +21,6 @@ def contract(kind: type, *rules: str) -> Callable[[C], C]:
         return claim
 
     return register
-
-
-def actor(step: Transition[Any]) -> tuple[int, Seat]:
-    """The position and the seat, before the step, of the player who made it."""
-    return step.position, step.seat
 
 
 def changes_only(

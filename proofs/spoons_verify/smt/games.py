@@ -1,15 +1,16 @@
 """Looks for a real game, from the first deal, that breaks a theorem."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from random import Random
-from typing import Any, get_type_hints
+from typing import Any
 
 from msgspec.structs import replace
 
 from spoons import Rules
 from spoons_verify.claims import Theorem
 from spoons_verify.claims.experiments import Start, Transition
+from spoons_verify.claims.trials import made_by
 from spoons_verify.play.capabilities import EVERYTHING
 from spoons_verify.play.experiments import calls_at
 from spoons_verify.play.plan import Plan
@@ -117,10 +118,5 @@ def _experiments(exchange: Exchange, kinds: set[type]) -> Iterator[tuple[list[An
     if others := kinds - {Start, Transition}:
         calls, _ = guarded(lambda: [*calls_at(exchange, Random(0))])
         for trial, arguments in calls or ():
-            if _made_by(trial) in others and (experiment := guarded(trial, EVERY, *arguments)[0]):
+            if made_by(trial) in others and (experiment := guarded(trial, EVERY, *arguments)[0]):
                 yield [*arguments], experiment
-
-
-@cache
-def _made_by(trial: Any) -> object:
-    return get_type_hints(trial)["return"]
