@@ -72,8 +72,8 @@ def theorem_table():
 def rule_table():
     yield from ("| Rule | Theorems | An example test | Its shortest vector |", "|---|---|---|---|")
     theorems, examples, vectors = theorems_by_rule(), examples_by_rule(), vectors_by_rule()
-    for rule in rulebook():
-        cells = [rule], theorems.get(rule, []), examples[rule][:1], vectors.get(rule, [])[:1]
+    for rule in (rule for rule in rulebook() if rule in theorems):
+        cells = [rule], theorems[rule], examples[rule][:1], vectors.get(rule, [])[:1]
         yield (
             "| " + " | ".join(", ".join(f"`{x}`" for x in cell) or "none" for cell in cells) + " |"
         )
