@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from spoons import Reshuffle, can_reshuffle
+from spoons import Reshuffle, State, can_reshuffle
 from spoons_verify.conformance.oracle import Oracle, Played
 from spoons_verify.conformance.port.conversation import Port
 from spoons_verify.play.capabilities import (
@@ -90,7 +90,9 @@ class LiveTable:
         shuffles = self._capabilities.shuffles
         if after is before or after is None:
             return shuffles and prompts_reshuffle(meant)
-        if "draws" in unasked or ("grabs" in unasked and (holders(after) or race_is_on(after))):
+        if "draws" in unasked and _someone_might_draw(after):
+            return True
+        if "grabs" in unasked and (holders(after) or race_is_on(after)):
             return True
         if not shuffles:
             return False
@@ -140,6 +142,11 @@ class LiveTable:
         if self.played.strayed_by:
             return (*steps[:-1], replace(steps[-1], after=self.played.own_state))
         return steps
+
+
+def _someone_might_draw(state: State) -> bool:
+    dealer, *others = state.seats
+    return not dealer.drawn or any(seat.waiting and not seat.drawn for seat in others)
 
 
 def is_unasked_move(step: Exchange) -> bool:
