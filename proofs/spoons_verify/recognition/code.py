@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 from math import inf, log10
+from typing import Any
 
 from spoons.cards import HAND_SIZE, RANKS, SUITS
 from spoons_verify.recognition.fields import MessageField
@@ -26,7 +27,7 @@ SURE = 5
 _MISS = -2
 """The evidence in a sign that went with no one card. A leak does that, so a few are allowed."""
 
-_OWN_PLACES: Sequence[Place] = (lambda m: tuple(m.in_hand), lambda m: [m.own_move])
+_OWN_PLACES: Sequence[Place] = (lambda m: m.in_hand, lambda m: [m.own_move])
 
 Meanings = dict[tuple[DealtRound | None, Sign], CardSet]
 """The cards that a sign may stand for, in one round or in all. Four dealt together look alike."""
@@ -144,13 +145,14 @@ def follows(
     evidence, misses, meanings = 0.0, 0, Meanings()
     taken: defaultdict[DealtRound | None, set[str]] = defaultdict(set)
     for sign, messages in signs:
-        rounds: defaultdict[DealtRound | None, dict[object, set[CardSet]]] = defaultdict(dict)
+        rounds: defaultdict[DealtRound | None, dict[object, set[Any]]] = defaultdict(dict)
         for m in messages:
             trials = rounds[m.round if each_round else None]
-            trial = m.round.deck, by_reader and m.reader
-            trials.setdefault(trial, set()).add(PACK.intersection(place(m)))
+            trials.setdefault((m.round.deck, by_reader and m.reader), set()).add(
+                frozenset(place(m))
+            )
         for round, trials in rounds.items():
-            piles = [pile for each in trials.values() for pile in each]
+            piles = [PACK & pile for each in trials.values() for pile in each]
             if common := PACK.intersection(*piles):
                 odds = [log10(len(PACK) / max(map(len, each))) for each in trials.values()]
                 if common.isdisjoint(taken[round]):

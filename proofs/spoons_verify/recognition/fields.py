@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from spoons_verify.recognition.holdings import SentMessage
 from spoons_verify.recognition.names import card_of
@@ -61,12 +61,14 @@ class MessageField:
 def fields_of(messages: Iterable[SentMessage], *, pairs: bool) -> list[MessageField]:
     """A token that stays while its reader's cards do says nothing new, and is left out."""
     fields: defaultdict[object, MessageField] = defaultdict(MessageField)
-    latest: dict[object, tuple[object, set[Token]]] = {}
+    latest: dict[object, tuple[object, list[Token]]] = {}
     for message in messages:
         cards, tokens = (message.known, message.in_hand), tokens_in(message.sent, pairs)
-        cards_before, before = latest.get((message.round, message.reader), (None, set()))
-        latest[message.round, message.reader] = cards, set(tokens)
-        for token in (each for each in tokens if cards != cards_before or each not in before):
+        cards_before, before = latest.get((message.round, message.reader), (None, []))
+        latest[message.round, message.reader] = cards, tokens
+        for token in (
+            filterfalse({*before}.__contains__, tokens) if cards == cards_before else tokens
+        ):
             field = fields[in_general(token.path), token.kind, token.word]
             field.showings.append(showing := (message, token))
             field.slots[token.path, token.nth].showings.append(showing)

@@ -2,7 +2,7 @@
 
 import marshal
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache, partial
 from typing import Any
 
@@ -36,7 +36,7 @@ class DealtRound(Struct, eq=False):
         return cards
 
 
-class SentMessage(Struct, eq=False):
+class SentMessage(Struct, eq=False, gc=False):
     """The reader may be shown the cards that are `known` to them. `source` is the caller's own."""
 
     packed: bytes  # Thousands are kept at a time.
@@ -104,7 +104,7 @@ def _in_hand(seat: Seat) -> CardSet:
     return PACK.intersection((*seat.hand, seat.drawn))
 
 
-Place = Callable[[SentMessage], Sequence[str | None]]
+Place = Callable[[SentMessage], Collection[str | None]]
 
 
 def secret_places(players: int) -> Iterator[Place]:

@@ -109,8 +109,8 @@ def _under_each_shift(parts: dict[Any, Any]) -> tuple[str | None, ...]:
 
 def _zipped(parts: dict[Any, Any], pairs: bool) -> Iterator[tuple[Any, list[Any]]]:
     """Two lists of one length, such as the ranks and the suits, as one list of objects."""
-    rows = [key for key, row in parts.items() if type(row) is list and row]
-    for keys in combinations([key for key in rows if type(parts[key][0]) in (int, str)][:8], 2):
+    rows = [k for k, v in parts.items() if type(v) is list and v and type(v[0]) in (int, str)]
+    for keys in combinations(rows[:8], 2):
         one, other = (parts[key] for key in keys)
         if len(one) == len(other) and (pairs or suit_named(one[0]) or suit_named(other[0])):
             names = [key.removesuffix("s") if isinstance(key, str) else key for key in keys]

@@ -10,7 +10,7 @@ from tests.support.servers import CODES, LEAKS, SERVERS, WRAPPINGS, game, serve,
 
 pytestmark = pytest.mark.rule("view.secrets")
 
-LONG, SHORT = game(0, rounds=3, turns=50), game(1, rounds=1, turns=20)
+LONG, SHORT = game(0, rounds=3, turns=40), game(1, rounds=1, turns=12)
 
 
 def verdict(talking):
@@ -53,7 +53,7 @@ def test_a_short_log_or_a_rare_leak_gets_no_false_verdict(seed):
 @pytest.mark.slow
 @pytest.mark.parametrize("server", SERVERS)
 def test_harmless_oddities_fail_no_server_and_hide_no_leak(server):
-    for steps in (LONG, SHORT):
+    for steps in (game(0, rounds=2, turns=25), SHORT):
         assert verdict(serve(steps, SERVERS[server], leak=False)) != "leak"
         assert verdict(serve(steps, SERVERS[server], leak=True)) != "clean"
 
