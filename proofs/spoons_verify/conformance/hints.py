@@ -118,7 +118,8 @@ def _hints(
 def _may_be_meant(failure: PortFailure) -> bool:
     breakdown = failure.breakdown
     garbled = breakdown and (failure.finding.rule == "protocol.lines" or breakdown.stray_line)
-    return bool(failure.step) and failure.finding.rule != "protocol.types" and not garbled
+    of_one_step = failure.step and (failure.mistake or breakdown)
+    return bool(of_one_step) and failure.finding.rule != "protocol.types" and not garbled
 
 
 def _cures(

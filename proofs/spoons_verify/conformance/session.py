@@ -7,7 +7,8 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from spoons import Deal
+from spoons import Deal, Rules
+from spoons.rules import Proposal
 from spoons_verify.conformance.coverage import Coverage
 from spoons_verify.conformance.failures import broken_off, failures_in
 from spoons_verify.conformance.live import Astray, Enough
@@ -136,6 +137,9 @@ class Session:
             self._live_steps = steps
         elif self.misplayed:
             self._live_steps = self._steps
+            plan.stacks_decks = not any(
+                kind[0] in (Deal, Proposal, Rules) for kind in self.misplayed
+            )
 
     def _next_game(self) -> Game | None:
         for game in self._games:

@@ -120,8 +120,8 @@ class Suspects:
         if suspect.smallest is not first:
             fault = Diagnosis(launcher, plan, suspect.smallest, self.known, budget).run([])
         if fault is None or fault.repeats == "no":
-            # Earlier games explain nothing where the port's state went wrong in this one.
-            history = [] if first.after_a_mistake else suspect.history
+            # Where a wrong state or the port's own choices had a part, earlier games only mislead.
+            history = [] if first.after_a_mistake or plan.capabilities.unasked else suspect.history
             fault = Diagnosis(launcher, plan, first, self.known, budget).run(history)
         return fault
 

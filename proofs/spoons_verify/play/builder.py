@@ -1,6 +1,7 @@
 """Writes a game one request at a time, and moves cards about under any rules and capabilities."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from random import Random
 from typing import TypeVar
 
@@ -41,6 +42,7 @@ class ScriptBuilder:
         self._untouched = False
         self._steps_in_round = self.rounds_ended = 0
         self._real_state: State | None = None
+        self._surprised = False
         self.restart()
 
     @property
@@ -106,7 +108,20 @@ class ScriptBuilder:
         ended = (
             real is not due and due.phase == "play" and (real.phase != "play" or losers(due, real))
         )
+        self._surprised = self._surprised or (
+            real is not due and bool(losers(due, real) or losers(real, due))
+        )
         self.state, self._real_state = (due, real) if ended else (real, None)
+
+    @contextmanager
+    def at_the_ports_table(self) -> Iterator[None]:
+        """Once the port has made another player lose, a seat that a script names may be gone."""
+        try:
+            yield
+        except (LookupError, ValueError) as error:
+            if not self._surprised:
+                raise
+            raise GoalMissed("the players are those that the script is for") from error
 
     def catch_up(self) -> None:
         """Go on from the port's state, if the script has been playing a round out alone."""

@@ -57,7 +57,9 @@ class Plan:
     def __init__(self, capabilities: Capabilities, seed: int = 0) -> None:
         self.capabilities, self.seed, self._random = capabilities, seed, Random(seed)
         self.by_play = not capabilities.takes_decks
-        """Whether a stacked deck is of no use."""
+        """Whether the port takes no deck."""
+        self.stacks_decks = not self.by_play
+        """Whether hands come from the deck. A port may take one, and turn out to ignore it."""
         listed = capabilities.supports
         words: Iterable[Any] = listed.get("word", SHORT_WORDS + ODD_WORDS)
         every: dict[str, Sequence[Any]] = {
@@ -97,7 +99,7 @@ class Plan:
     @property
     def is_played_out(self) -> bool:
         """Whether every scenario was played in full: at every table, or by play at one."""
-        return not self.cut_short if self.by_play else self._in_full_everywhere
+        return self._in_full_everywhere if self.stacks_decks else not self.cut_short
 
     def games(self, steps: int) -> Iterator[Game]:
         """With stacked decks: all the vectors, then games until there have been that many steps."""
@@ -133,7 +135,8 @@ class Plan:
             script = Script(planned.rules, self._random, self.capabilities, table)
             script.brief, missed = planned.brief, None
             try:
-                planned.write(script)
+                with script.at_the_ports_table():
+                    planned.write(script)
             except GoalMissed as goal:
                 missed = str(goal)
             with suppress(GoalMissed):
@@ -150,7 +153,7 @@ class Plan:
 
     def scripts(self) -> Iterator[PlannedScript]:
         """Without end. What finds the most for its steps comes first."""
-        if self.by_play:
+        if not self.stacks_decks:
             home, *others = self._tables()
             yield from self._first_deals()
             yield from self._scenarios([home], brief=True, plain=True)
@@ -204,7 +207,7 @@ class Plan:
         players, words = self.values["players"], self.values["word"]
         options = {name: self.values[name][0] for name in OPTIONS}
         tables = [(players[0], word) for word in words]
-        if not self.by_play:
+        if self.stacks_decks:
             tables.append((players[-1], max(words, key=len)))
         elif "queues" not in self.capabilities.avoid:
             yield PlannedScript(queues, Rules(*tables[0], **options), queues.__name__)

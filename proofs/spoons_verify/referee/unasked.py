@@ -190,7 +190,8 @@ class Reconstructor:
         """Whoever has four of a kind goes first."""
         lost = losers(state, shown)
         if shown.phase != "play" or (lost if self._hopeful else dealt_anew(state, shown)):
-            takers = [seat for seat in state.seats if seat.player not in lost[:1]]
+            loser = min(state.seats, key=lambda seat: _unlike_a_loser(seat, lost, shown))
+            takers = [seat for seat in state.seats if seat is not loser or not lost]
         else:
             held = {seat.player for seat in shown.seats if seat.spoon}
             takers = [seat for seat in state.seats if seat.player in held]
@@ -214,6 +215,12 @@ class Reconstructor:
     def _was_looking_at(self, seat: Seat) -> bool:
         seats = self._before.seats if self._before else ()
         return any((old.player, old.drawn) == (seat.player, seat.drawn) for old in seats)
+
+
+def _unlike_a_loser(seat: Seat, lost: list[int], shown: Table) -> tuple[bool, bool, int]:
+    """If a further round went by unseen, there are two losers to choose from."""
+    went_out = (*shown.out, seat.player).index(seat.player)
+    return seat.player not in lost, seat.spoon or _has_four(seat), went_out
 
 
 def _has_four(seat: Seat) -> bool:

@@ -70,7 +70,8 @@ def as_far_as_it_goes(move: Callable[Concatenate[M, P], None]) -> Callable[Conca
     @wraps(move)
     def attempt(machine: M, /, *args: P.args, **kwargs: P.kwargs) -> None:
         try:
-            move(machine, *args, **kwargs)
+            with machine.script.at_the_ports_table():
+                move(machine, *args, **kwargs)
         except GoalMissed:
             event(f"{move.__name__} missed its goal")
         except Astray:

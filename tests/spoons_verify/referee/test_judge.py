@@ -1,11 +1,14 @@
 """What the judge says beyond the first rule: all that is broken, and the state to go on from."""
 
+from functools import reduce
+from itertools import product
 from random import Random
 
 import pytest
 from msgspec.structs import replace
 
-from spoons import Draw, Grab, Pass, Rules, new_game
+from spoons import Deal, Draw, Grab, Pass, Rules, new_game, step
+from spoons_verify.play.decks import four, stacked
 from spoons_verify.protocol.own_shuffles import OwnDeal
 from spoons_verify.referee.compare import Scope
 from spoons_verify.referee.judge import judge
@@ -43,7 +46,7 @@ def test_unasked_steps_are_right_only_for_a_port_that_lists_them(case, scope):
     reply = reply_to(state, *actions)
     judgement = judge(state, request, reply, scope)
     assert judgement.broken == []
-    assert reply_to(state, *(step.request for step in judgement.steps))["state"] == reply["state"]
+    assert reply_to(state, *(each.request for each in judgement.steps))["state"] == reply["state"]
     assert judge(state, request, reply, replace(scope, unasked=frozenset({"shuffles"}))).broken
 
 
@@ -53,6 +56,22 @@ def test_a_first_spoon_for_another_players_four_is_false(scope):
     reply = reply_to(lenient, WIN, Grab(2))
     assert judge(lenient, WIN, reply, scope).broken == []
     assert judge(WINNING, WIN, reply, scope).broken == ["grab.own_hand"]
+
+
+@both_scopes
+@pytest.mark.parametrize("word", ["X", "NO", "PIG"])
+@pytest.mark.parametrize("dealers", ["left", "same"])
+def test_a_round_may_go_by_unseen_after_a_deal_of_four_of_a_kind(word, dealers, scope):
+    seats = seat(0, letters=len(word) - 1), *WINNING.seats[1:], seat(3, letters=len(word) - 1)
+    start = table(*seats, word=word, next_dealer=dealers)
+    for first_loser, position in product((0, 2, 3), range(3)):
+        actions = [WIN, *(Grab(player) for player in (1, 0, 2, 3) if player != first_loser)]
+        between = reduce(lambda state, action: step(state, action).state, actions, start)
+        takers = [each.player for each in between.seats]
+        del takers[position]
+        holder = int(position == 0)
+        actions += [Deal(stacked(len(between.seats), {holder: four("9")})), *map(Grab, takers)]
+        assert judge(start, WIN, reply_to(start, *actions, "deal"), scope).broken == []
 
 
 def test_an_unasked_false_grab_is_no_good_one():
@@ -122,7 +141,7 @@ def test_a_damaged_reply_passes_only_if_the_engine_gives_it_for_the_steps_found(
         judgement = judge(state, request, reply, scope)
         found += bool(judgement.findings)
         if not judgement.findings:
-            again = reply_to(state, *(step.request for step in judgement.steps))
+            again = reply_to(state, *(each.request for each in judgement.steps))
             assert in_any_order(again) == in_any_order(reply)
             assert not scope.events or again["events"] == reply["events"]
     assert found > 80
