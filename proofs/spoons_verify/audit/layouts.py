@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import Any
 
 from msgspec import Struct
@@ -90,7 +90,6 @@ class LayoutReader:
         self._hands, self._loose = {*reading.hand_piles}, {*reading.loose} - {*reading.piles}
         self.unused = set(reading.ignored)
         """What was to be ignored, but has not been met."""
-        self._marked = reading.dealt_mark and reading.dealt_mark.pile
         self._slots = {path for path in reading.piles if "#" in str(column_of(path)[-1])}
         self._start_afresh()
 
@@ -142,7 +141,10 @@ class LayoutReader:
 
     def _take(self, column: str, path: Path, value: Any, layout: Layout) -> None:
         layout.met.add(column)
-        if column == self._marked and type(value) is list and (mark := self._reading.dealt_mark):
+        if (mark := self._reading.dealt_mark) and column == mark.pile and type(value) is list:
+            if mark.hides_discards:
+                spent = self._carefully(column, path, [*filterfalse(mark.keeps, value)], layout)
+                layout.loose_piles.append(ShownPile(column, (*path, "dealt"), spent))
             value = list(filter(mark.keeps, value))
         if (cards := self._piles.quickly(value)) is None:
             cards = self._carefully(column, path, value, layout)
@@ -199,7 +201,7 @@ class LayoutReader:
                 return
             pile.cards, spent = cursor.split(pile.cards, numbers[0])
             if cursor.hides_discards:
-                layout.loose_piles.append(ShownPile(pile.column, (*pile.path, "spent"), spent))
+                layout.loose_piles.append(ShownPile(pile.column, (*pile.path, "dealt"), spent))
             if not pile.cards:
                 layout.piles.remove(pile)
 

@@ -172,7 +172,7 @@ class OwnAudit:
             yield f"taken for copies or other things, and not checked: {in_words(reading.ignored)}"
         if reading.shared:
             yield f"a list that stands both in {in_words(reading.shared)} and elsewhere counts once"
-        if reading.cursor and reading.cursor.hides_discards:
+        if reading.array and reading.array.hides_discards:
             yield "no discards are shown, so a card that has left the deck is never seen to be lost"
         if reading.hidden or reading.counts:
             lost = "not looked for" if reading.hidden else "only counted"

@@ -99,6 +99,7 @@ class DealtMark(_Part, frozen=True):
     key: str
     present: Plain = None
     """The key's value on a card that is there. Null stands for false, 0 and no key too."""
+    hides_discards: bool = False
 
     def keeps(self, item: Any) -> bool:
         return ((type(item) is dict and item.get(self.key)) or None) == (self.present or None)
@@ -149,6 +150,11 @@ class Reading(_Part, frozen=True, kw_only=True):
         """Whether one table may have several values at this path."""
         steps = column_of(path)[len(column_of(self.tables)) if self.tables else 0 :]
         return any(step == EACH or "#" in str(step) for step in steps)
+
+    @property
+    def array(self) -> Cursor | DealtMark | None:
+        """What is said of a deck that keeps its dealt cards."""
+        return self.cursor or self.dealt_mark
 
     @property
     def spoon_count(self) -> Meter | None:

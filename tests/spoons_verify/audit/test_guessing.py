@@ -93,6 +93,42 @@ def test_discards_may_stay_behind_the_index(tmp_path):
     assert [fault.line for fault in audited(tmp_path, states)[0]] == [10]
 
 
+def test_discards_may_stay_in_a_deck_with_flags(tmp_path):
+    def written(state):
+        deck = [{"card": card, "x": card in state["deck"]} for card in DECK]
+        return {"hands": state["hands"], "deck": deck}
+
+    assert reading_of(tmp_path, [*map(written, turns(30)[::3])]).dealt_mark.hides_discards
+
+
+def test_hands_of_numbers_may_each_have_a_key(tmp_path):
+    def written(state):
+        hands = dict(zip(("me", "you", "it"), state.pop("hands"), strict=True))
+        return hands | state | {"passing": (state["passing"] or [0])[0], "wins": [1, 2, 0, 1]}
+
+    states = [*map(written, turns(20, pack=[*range(1, 14)] * 4))]
+    assert reading_of(tmp_path, states).hands == ("me", "you", "it")
+
+
+def test_a_pack_that_is_never_whole_earns_no_patience(tmp_path):
+    states = [{"hands": s["hands"], "deck": s["deck"][5:], "trash": s["trash"]} for s in turns(14)]
+    assert audited(tmp_path, states)[0][0].line == 1
+
+
+def test_cards_that_lie_face_down_are_counted(tmp_path):
+    def written(state):
+        mine, *others = state["hands"]
+        backs = [["back"] * len(hand) for hand in others]
+        return {"me": mine, "others": backs, "n": len(state["deck"]), "trash": state["trash"]}
+
+    assert reading_of(tmp_path, [*map(written, turns(30)[::3])]).counts == ("others[]", "n")
+
+
+def test_a_key_with_a_digit_in_it_is_no_row_of_keys(tmp_path):
+    states = [{"x7q": state} for state in race((3, 0), (3, 0), (2, 1))]
+    assert reading_of(tmp_path, states).spoons == "x7q.spoonsLeft"
+
+
 def test_a_rank_may_be_under_any_key(tmp_path):
     states = turns(pack=[{"x": rank} for rank in range(13)] * 4)
     assert reading_of(tmp_path, states).cards.rank == "x"

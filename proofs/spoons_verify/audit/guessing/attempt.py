@@ -74,14 +74,15 @@ class Attempt:
         )
 
     def _with_spent_cards(self, reading: Reading) -> Reading:
-        """A program without a pile of discards leaves them in the array, behind the index."""
-        if not (cursor := reading.cursor):
+        """A program without a pile of discards leaves them in the array with the dealt cards."""
+        if not (kept := reading.array):
             return reading
-        array = next(each for each in self._lists if each.path == cursor.pile)
+        array = next(each for each in self._lists if each.path == kept.pile)
         sized = replace(reading, pack=max(array.longest, len(DECK)))
         states = read_again(self.states, reading)
         hides = drops_its_discards(states, sized) or min(shortfalls(states[:EARLY], sized)) > SLACK
-        return replace(reading, cursor=replace(cursor, hides_discards=hides))
+        field = "cursor" if reading.cursor else "dealt_mark"
+        return replace(reading, **{field: replace(kept, hides_discards=hides)})
 
     def _pack(self, reading: Reading) -> tuple[Pack, int]:
         early = [(cards_in(s.piles), cards_in(s.loose_piles)) for s in self.states[:EARLY]]

@@ -112,7 +112,7 @@ def _counts(attempt: Attempt, reading: Reading) -> Counts | None:
         if any(type(value) is list and any(map(is_face_down, value)) for value in values)
     ]
     states = read_again(attempt.states, reading)
-    return counts_of(states, attempt.numbers + backs, attempt.options.pack)
+    return counts_of(states, attempt.numbers, backs, attempt.options.pack)
 
 
 def _without_histories(attempt: Attempt) -> Reading:

@@ -112,13 +112,14 @@ class _Absences:
 
     def __init__(self) -> None:
         self._moves = self._departures = self._returns = self._longest = 0
-        self.began_late = False
+        self._was_whole = self.began_late = False
         """Whether a card had gone round the table in plain sight before any went missing."""
 
     def see(self, now: Stage, recent: _Recent) -> None:
         if now.dealt_anew or not now.in_play:
             recent.away = {}
         self._moves += now.moved
+        self._was_whole = self._was_whole or (now.in_play and not now.lost)
         if not now.in_play or not (now.lost or recent.away):
             return
         away, lost = recent.away, [(card, n) for card in now.lost for n in range(now.lost[card])]
@@ -136,7 +137,7 @@ class _Absences:
     def patience(self) -> int:
         """For how many states a card may be out of sight, if cards often are and come back."""
         often = self._returns >= max(ENOUGH, self._departures // _SELDOM, self._moves // _SELDOM**2)
-        return 2 * self._longest + ENOUGH if often else 0
+        return 2 * self._longest + ENOUGH if often and self._was_whole else 0
 
 
 class _LoneField:

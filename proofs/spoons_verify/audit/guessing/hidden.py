@@ -26,12 +26,14 @@ class Counts(Struct):
     """In how many states they add up."""
 
 
-def counts_of(states: list[Layout], numbers: list[str], size: int | None) -> Counts | None:
+def counts_of(
+    states: list[Layout], numbers: list[str], backs: list[str], size: int | None
+) -> Counts | None:
     """The numbers that make the cards shown up to a pack from the start, and that pack's size."""
-    series = {path: [state.number(Meter(path)) or 0 for state in states] for path in numbers}
-    named = {path for path in numbers if words.name_of(path) & (words.PILE | {"remaining", "left"})}
+    series = {path: [s.number(Meter(path)) or 0 for s in states] for path in backs + numbers}
+    named = {*backs, *(path for path in numbers if words.name_of(path) & words.COUNT)}
     # A setting may make up the pack by chance, but does not move with the cards.
-    paths = [p for p in numbers if min(series[p]) >= 0 and (len({*series[p]}) > 1 or p in named)]
+    paths = [p for p in series if min(series[p]) >= 0 and (len({*series[p]}) > 1 or p in named)]
     paths = sorted(paths, key=lambda path: path not in named)[:_MOST_NUMBERS]
     shown = [(_total(state), cards_in(state.loose_piles).total()) for state in states]
     found = []

@@ -119,18 +119,8 @@ class Cover:
         size, moves = each.cards[each.first].total(), len(each.changes) > 1
         several = max(each.hands) > 1 and (moves or not self._reading.cards.is_doubtful)
         plain = words.is_plainly(words.PILE, each.path)
-        depth = len(column_of(each.path))
-        return (
-            True,
-            several,
-            -each.first,
-            size,
-            not each.is_restless,
-            moves,
-            -doubles,
-            plain,
-            -depth,
-        )
+        by_the_data = several, -each.first, size, not each.is_restless, moves, -doubles
+        return True, by_the_data, plain, -len(column_of(each.path))
 
     def _without_shared(self, each: Candidate) -> Candidate:
         """Two objects may share a list, such as a deck. Hands that are one list are a fault."""
@@ -148,9 +138,8 @@ class Cover:
     def _judge(self, each: Candidate) -> None:
         arrivals = list(self._arrivals(each))
         needed, repeats = arrivals.count(True), arrivals.count(False)
-        if (
-            each is self._hands and not any(any(place.hands) for place in self.places)
-        ) or self._completes_the_pack(each):
+        only_hands = each is self._hands and not any(any(place.hands) for place in self.places)
+        if only_hands or self._completes_the_pack(each):
             self.take(each)
         elif not needed or not self._may_be_cards(each):
             self.copied.append(each)
@@ -172,6 +161,8 @@ class Cover:
         """Scores look like numbered cards, but do not trade with the piles or make up the pack."""
         if not self._reading.cards.is_doubtful or each.longest > LARGEST_HAND:
             return True
+        if each.hands[0] and not self._surplus(0, each.cards[0]) and self._has_a_stock():
+            return True  # Beside a stock, few numbers are left that could fit by chance.
         trades = [
             bool(gained & (self.placed[at - 1] - self.placed[at]))
             or bool(lost & (self.placed[at] - self.placed[at - 1]))
@@ -183,6 +174,9 @@ class Cover:
         ]
         whole = sum(total % len(DECK) == 0 for total in totals)
         return sum(trades) * ENOUGH >= len(trades) > 0 or whole * 2 > len(totals)
+
+    def _has_a_stock(self) -> bool:
+        return self.placed[0].total() > len(DECK) // 2
 
     def add_lone(self, fields: list[Candidate]) -> None:
         """A card that stands alone may lie there, or only be named there."""
@@ -202,7 +196,7 @@ class Cover:
             if twin := next((place for place in self.places if _are_twins(each, place)), None):
                 if twin.path not in self._given:
                     self._weigh_twins(twin, each)
-            elif each.first and self._may_be_a_pile(each):
+            elif each.first:
                 self._weigh(each)
 
     def _weigh_twins(self, place: Candidate, copy: Candidate) -> None:
@@ -216,10 +210,6 @@ class Cover:
         )
         self.ties.append(Tie(f"either of `{place.path}` and `{copy.path}` may be the copy", *sides))
 
-    def _may_be_a_pile(self, each: Candidate) -> bool:
-        plain = words.is_plainly(words.PILE, each.path)
-        return plain or not self._reading.cards.is_doubtful or self._takes_discards(each)
-
     def _weigh(self, each: Candidate) -> None:
         """For a list that starts empty, and then only repeats cards."""
         slip = each.cards[each.first].total() < ENOUGH
@@ -228,6 +218,8 @@ class Cover:
         out_of_nowhere = each.path not in self.states[0].met
         if self._takes_discards(each):
             is_pile = plain
+        elif self._reading.cards.is_doubtful and not plain:
+            return
         elif once or (slip and (plain or out_of_nowhere)):
             is_pile = once and (plain or out_of_nowhere)
         else:

@@ -1,6 +1,6 @@
 """All the columns of some records, and which of them hold cards in a given notation."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 from spoons.cards import HAND_SIZE, RANKS
@@ -50,10 +50,11 @@ class Survey:
         if column and self._holds_cards(values, column):
             return
         inner: dict[str | int, list[Any]] = defaultdict(list)
-        is_map = bool(column) and self._is_map([each for each in values if type(each) is dict])
+        objects = [each for each in values if type(each) is dict]
+        is_map, steps = bool(column) and self._is_map(objects), _steps_for(objects)
         for value in values:
             for key, each in parts_of(value):
-                inner[EACH if is_map or type(value) is list else numbered(key)].append(each)
+                inner[EACH if is_map or type(value) is list else steps[key]].append(each)
         for step, found in inner.items():
             self._explore(found, (*column, step))
 
@@ -137,3 +138,10 @@ class Survey:
         if len(cards) > 1:
             return tuple(sorted(cards)) if len(cards) in HAND_SIZES else ()
         return next(filter(None, (self._hand_in(each) for _, each in parts_of(value))), ())
+
+
+def _steps_for(objects: list[dict[str, Any]]) -> dict[str, str]:
+    """Keys that differ only in a number share a step. A lone one, such as an ID, keeps its own."""
+    steps = {key: numbered(key) for each in objects for key in each}
+    alike = Counter(steps.values())
+    return {key: step if alike[step] > 1 else key for key, step in steps.items()}

@@ -8,6 +8,7 @@ PILE = STOCK | vocabulary(
     "hand hands discard discards discarded trash waste pile piles queue queues inbox waiting "
     "incoming passing"
 )
+COUNT = PILE | vocabulary("remaining left")
 COPY = vocabulary("history log last prev previous recent seen known sorted selected winning")
 _CONTAINER = vocabulary("cards card items list elements data array contents stack my the main")
 
