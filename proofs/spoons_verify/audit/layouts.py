@@ -24,7 +24,7 @@ from spoons_verify.audit.piles import PileReader, ShownPile
 from spoons_verify.audit.reading import Cards, Meter, Reading
 from spoons_verify.logs.records import LIST
 from spoons_verify.logs.tables import table_of
-from spoons_verify.recognition.notation import whole
+from spoons_verify.recognition.notation import is_blank, whole
 from spoons_verify.recognition.paths import Path, path_text
 from spoons_verify.text import show
 
@@ -114,7 +114,9 @@ class LayoutReader:
         return layout
 
     def _walk(self, here: _Branch, value: Any, layout: Layout) -> None:
-        if not (value := opened(value)):
+        if type(value) is str:
+            value = opened(value)
+        if not value:
             layout.met |= here.below
         branches = here.branches
         for key, each in parts_of(value):
@@ -185,6 +187,8 @@ class LayoutReader:
             words = f"`{path}` holds cards that were not read; name it with --pile or --ignore"
             layout.misfits[path] = words
             return
+        if type(value) is list and any(type(x) is str and not is_blank(x) for x in value):
+            here.ignored = not all(map(card, filterfalse(is_blank, value)))  # As of players' names.
         for key, each in parts_of(value):
             if each and type(each) in (list, dict):
                 branch = here.branches.get(key) or self._branch(here, key)

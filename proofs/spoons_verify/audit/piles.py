@@ -39,7 +39,7 @@ class PileReader:
 
     def quickly(self, value: Any) -> tuple[Card, ...] | None:
         """The usual pile: a list of nothing but cards that have been met before."""
-        if type(value) is not list:
+        if type(value) is not list or (value and type(value[0]) is bool):  # True equals 1.
             return None
         try:
             if value and type(value[0]) is dict:

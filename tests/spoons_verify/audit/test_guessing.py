@@ -155,6 +155,65 @@ def test_a_pile_that_is_first_used_late_is_still_found(tmp_path):
     assert "aside" in reading_of(tmp_path, states).piles
 
 
+def counted_apart(states):
+    """The deck, the discards and the other players' cards each have a number."""
+    return [
+        {"me": s["hands"][0], "a": len(s["deck"]), "b": len(s["trash"]), "c": 8 + len(s["passing"])}
+        for s in states
+    ]
+
+
+def with_a_stray_blank(states):
+    states[5]["hands"][1].append(None)
+    return states
+
+
+def kept_in_a_field(states):
+    """It holds a few cards by itself, and is once left as it was."""
+    states = [state | {"x": (state.pop("passing") or [None])[0]} for state in states]
+    states[6]["x"] = states[6]["trash"][-1]
+    return states
+
+
+def beside_all_the_cards(states):
+    """Some of them are behind any index."""
+    return [{"hands": state["hands"], "x": DECK, "n": 20} for state in states]
+
+
+THRESHOLDS = {
+    "hidden._MOST_COUNTS": (2, counted_apart(turns())),
+    "cards._MOST_PACKS": (2, turns(pack=DECK * 3)),
+    "habits._SELDOM": (100, with_a_stray_blank(turns())),
+    "habits._MANY": (1, kept_in_a_field(turns())),
+    "habits.ENOUGH": (1, [s | {"deck": s["deck"][n == 1 :]} for n, s in enumerate(turns())]),
+    "cursors._RARELY": (1, beside_all_the_cards(turns())),
+    "sample._FOLLOWING": (1, counted_apart(turns())),
+    "attempt.EARLY": (
+        1,
+        [
+            s | {"deck": s["deck"][n == 0 :]}
+            for n, s in enumerate(turns(pack=range(100, 9900, 190)))
+        ],
+    ),
+    "places.LARGEST_HAND": (99, with_an_index(turns(20))),
+    "spelling._SUITS_SEEN": ((), turns(pack=[{"a": n % 13, "b": n // 13} for n in range(52)])),
+    "spelling._MOST_SORTS": (0, turns(pack=[{"a": n} for n in range(52)])),
+}
+
+
+@pytest.mark.parametrize("name", THRESHOLDS)
+def test_each_threshold_decides_something(name, tmp_path, monkeypatch):
+    def result():
+        report = reported(tmp_path, states)[1]
+        return report["status"], report["warnings"], report["checked"][0].get("reading")
+
+    other, states = THRESHOLDS[name]
+    usual = result()
+    monkeypatch.setattr(f"spoons_verify.audit.guessing.{name}", other)
+    assert usual[0] != 2
+    assert result() != usual
+
+
 def lose(states, at, rng):
     card = states[at]["deck"][0]
     for state in states[at : rng.choice([at + 1, None])]:

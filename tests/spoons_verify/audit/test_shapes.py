@@ -30,6 +30,12 @@ def trial(seed, folder):
     return None
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [136, 145, 148, 182, 322, 361])
+def test_other_numbers_and_histories_are_not_taken_for_cards_without_suits(seed, tmp_path):
+    assert trial(seed, tmp_path) is None
+
+
 def test_a_key_round_the_whole_game_makes_no_pointer_of_a_drawn_card(tmp_path):
     assert trial(920083, tmp_path) is None
 

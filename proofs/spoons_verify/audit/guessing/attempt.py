@@ -87,7 +87,8 @@ class Attempt:
     def _pack(self, reading: Reading) -> tuple[Pack, int]:
         early = [(cards_in(s.piles), cards_in(s.loose_piles)) for s in self.states[:EARLY]]
         pack, off = likeliest([closest_pack(*x, self.copies, self.options.pack) for x in early])
-        steady = sum(pack.distance(*cards) <= SLACK for cards in early) * 2 > len(early)
+        near = 0 if pack.is_short and not self.has_a_stock() else SLACK
+        steady = sum(pack.distance(*cards) <= near for cards in early) * 2 > len(early)
         # A deck and discards alone must not pass for a short pack, and nor must a few hands.
         if pack.is_short and not (reading.hands and (steady or self.has_a_stock())):
             pack = Pack(self.options.pack or len(DECK), self.copies)

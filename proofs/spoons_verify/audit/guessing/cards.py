@@ -137,7 +137,6 @@ def _takes_a_full_list(attempt: Attempt, guess: Guess) -> bool:
     is_pile = words.is_plainly(words.STOCK, full.path)
     guess.ties.append(pile_or_copy(full.path, is_pile=is_pile))
     if is_pile:
-        attempt.cover.full_lists.remove(full)
         attempt.cover.take(full)
         attempt.settle()
     return is_pile

@@ -15,6 +15,8 @@ from spoons_verify.audit.reading import SLACK, Cards, Meter, Reading
 _USUAL_SIZES = [packs * size for packs in (1, 2) for size in (len(DECK), len(DECK) + JOKERS)]
 _MOST_COUNTS = 3
 """A stock, the discards and the other players' cards."""
+_BY_CHANCE = 5
+"""Any small number, such as the turn, makes up for a loss in one state out of so many."""
 _MOST_NUMBERS = 16
 """Every three of them are tried."""
 
@@ -23,7 +25,7 @@ class Counts(Struct):
     paths: tuple[str, ...]
     pack: int
     exact: int
-    """In how many states they add up."""
+    """In how many states they add up, beyond what chance would give."""
 
 
 def counts_of(
@@ -46,7 +48,8 @@ def counts_of(
                 0 <= pack - n - x <= loose for n, (x, loose) in zip(unseen, shown, strict=True)
             ]
             if sum(exact[:EARLY]) * 2 >= len(exact[:EARLY]) or exact[0]:
-                found.append(Counts(choice, pack, sum(exact)))
+                chance = len({*choice} - named) * (len(states) // _BY_CHANCE)
+                found.append(Counts(choice, pack, sum(exact) - chance))
     return max(found, key=lambda each: each.exact, default=None)
 
 

@@ -40,7 +40,6 @@ class Cover:
         self._hands: Candidate | None = None
         self._given = given
         self._known: set[str] = set()
-        self._mirrors: list[Candidate] = []
 
     def _extra(self, at: int, cards: Cards) -> Cards:
         """Those that the places of a state have no room for."""
@@ -74,34 +73,41 @@ class Cover:
         hands = self._hands = next((each for each in lists if each.path == main), None)
         given = self._given
         self._known = {card for each in lists for _, gained, _ in each.changes for card in gained}
-        if hands:
-            self._set_aside_second_sights([each for each in lists if each.path not in given], hands)
-        lists = [each for each in lists if each not in self._mirrors]
+        again = self._second_sights(lists, hands) if hands else []
+        lists = [each for each in lists if each not in again or each.path in given]
         arrays = [each for each in lists if hands and self._is_array(each, hands)]
-        waiting = [each for each in lists if each not in arrays]
-        while waiting:
-            waiting.remove(best := max(waiting, key=lambda x: (x.path in given, self._promise(x))))
-            judge = self.take if best.path in given else self._judge
-            judge(self._without_shared(best))
+        others = [each for each in lists if each not in arrays]
+        self._judge_in_turn(others)
         for array in arrays:
             part = undealt_part(array, self.states, self._reading, numbers, self._surplus)
-            if array.path in given:
-                self.take(part or array)
-            elif part or not _is_full_list(array, self._surplus(0, array.cards[0])):
-                self._judge(part or array)
-            else:
-                (self.full_lists if next(self._arrivals(array)) else self.copied).append(array)
+            if part and (array.path in given or next(self._arrivals(part))):
+                self._judge_in_turn([*others, part])  # Without the stock, a history may fit.
+            elif array.path in given:
+                self.take(array)
+            elif not _is_full_list(array, self._surplus(0, array.cards[0])):
+                self._judge(array)
+            elif next(self._arrivals(array)):
+                self.full_lists.append(array)
 
-    def _set_aside_second_sights(self, lists: list[Candidate], hands: Candidate) -> None:
+    def _judge_in_turn(self, lists: list[Candidate]) -> None:
+        self.placed = [Counter() for _ in self.states]
+        self.places, self.loose, self.copied, self.ties = [], [], [], []
+        waiting = list(lists)
+        while waiting:
+            best = max(waiting, key=lambda each: (each.path in self._given, self._promise(each)))
+            waiting.remove(best)
+            judge = self.take if best.path in self._given else self._judge
+            judge(self._without_shared(best))
+
+    def _second_sights(self, lists: list[Candidate], hands: Candidate) -> list[Candidate]:
         """A player who is printed again, as the current one may be, repeats all their lists."""
         others = [each for each in lists if not self._reading.is_plural(each.path)]
         again = [
             _owner(each, hands) for each in others if each is not hands and _mirrors(each, hands)
         ]
-        for each in others:
-            outside = (other for other in lists if _owner(other, hands) not in again)
-            if _owner(each, hands) in again and any(_mirrors(each, other) for other in outside):
-                self._mirrors.append(each)
+        outside = [each for each in lists if _owner(each, hands) not in again]
+        inside = (each for each in others if each not in outside)
+        return [each for each in inside if any(_mirrors(each, other) for other in outside)]
 
     def _is_array(self, each: Candidate, hands: Candidate) -> bool:
         """Whether it still has its first cards while a hand holds one of them."""
@@ -116,7 +122,7 @@ class Cover:
         if not next(self._arrivals(each), False):
             return (False, -self._surplus(each.first, each.cards[each.first]))
         doubles = sum(bool(self._surplus(at, each.cards[at])) for at, _, _ in each.changes)
-        size, moves = each.cards[each.first].total(), len(each.changes) > 1
+        size, moves = each.cards[0].total(), len(each.changes) > 1
         several = max(each.hands) > 1 and (moves or not self._reading.cards.is_doubtful)
         plain = words.is_plainly(words.PILE, each.path)
         by_the_data = several, -each.first, size, not each.is_restless, moves, -doubles
@@ -161,8 +167,9 @@ class Cover:
         """Scores look like numbered cards, but do not trade with the piles or make up the pack."""
         if not self._reading.cards.is_doubtful or each.longest > LARGEST_HAND:
             return True
-        if each.hands[0] and not self._surplus(0, each.cards[0]) and self._has_a_stock():
-            return True  # Beside a stock, few numbers are left that could fit by chance.
+        drains = each.first and any(lost for _, _, lost in each.changes)
+        if self._is_a_further_hand(each) or (drains and self._reading.is_plural(each.path)):
+            return True
         trades = [
             bool(gained & (self.placed[at - 1] - self.placed[at]))
             or bool(lost & (self.placed[at] - self.placed[at - 1]))
@@ -175,12 +182,18 @@ class Cover:
         whole = sum(total % len(DECK) == 0 for total in totals)
         return sum(trades) * ENOUGH >= len(trades) > 0 or whole * 2 > len(totals)
 
-    def _has_a_stock(self) -> bool:
-        return self.placed[0].total() > len(DECK) // 2
+    def _is_a_further_hand(self, each: Candidate) -> bool:
+        """Beside a stock, few numbers are left that could fit by chance."""
+        lacking = -self.placed[0].total() % len(DECK)
+        fits = each.cards[0].total() <= lacking < len(DECK) // 2
+        return bool(each.hands[0]) and fits and not self._surplus(0, each.cards[0])
 
     def add_lone(self, fields: list[Candidate]) -> None:
         """A card that stands alone may lie there, or only be named there."""
+        plural = [each for each in fields if self._reading.is_plural(each.path)]
         for each in fields:
+            if each not in plural and any(_mirrors(each, other) for other in plural):
+                continue  # The current player's, again.
             filled = [at for at, cards in enumerate(each.cards) if cards]
             needed = [at for at in filled if not self._surplus(at, each.cards[at])]
             if self._reading.cards.is_doubtful:
@@ -246,16 +259,14 @@ class Cover:
     def reading(self, order: list[str]) -> Reading:
         places = sorted(self.places, key=lambda each: order.index(each.path))
         shares = {each.path: each.hands[0] and sum(map(bool, each.hands)) for each in places}
+        read = {*shares, *(each.path for each in self.loose)}
         habits = {key: value for each in places for key, value in each.habit.items()}
         return replace(
             self._reading,
             piles=tuple(shares),
             hands=tuple(path for path, n in shares.items() if n * 2 > len(self.states)),
             loose=tuple(each.path for each in self.loose),
-            ignored=(
-                *self._reading.ignored,
-                *(each.path for each in self._mirrors + self.copied + self.full_lists),
-            ),
+            ignored=(*self._reading.ignored, *(path for path in order if path not in read)),
             **habits | {"shared": tuple(each.path for each in places if "shared" in each.habit)},
         )
 

@@ -191,6 +191,4 @@ def _likeness(notation: Notation, records: list[Any]) -> tuple[bool, int, bool]:
 def _is_its_own(card: str, notation: Notation) -> bool:
     """Names are read in every notation, and speak for none but their own."""
     plain = notation.bare or (notation.rank and not (notation.suit and notation.named_suits))
-    return not isinstance(card, Stranger) and not (
-        plain and card_named(card) and card_named(card) == card
-    )
+    return not isinstance(card, Stranger) and not (plain and card_named(card) == card)

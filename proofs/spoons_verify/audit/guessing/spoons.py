@@ -53,9 +53,8 @@ class _Series:
         self.numbers = [meter.of(x) if (x := s.found.get(self.path)) else None for s in sights]
         known = [(s, n) for s, n in zip(sights, self.numbers, strict=True) if n is not None]
         steps = [(b, n - m) for (a, m), (b, n) in pairwise(known) if a.round == b.round and n != m]
-        self.starts_full = any(
-            n == sight.due > 0 for sight, n in known if sight.moves <= 1 >= sight.round
-        )
+        opening = [(sight, n) for sight, n in known if sight.round == 1 and sight.moves <= 1]
+        self.starts_full = any(sight.due and n == sight.due for sight, n in opening)
         self.changes, self.falls = len({n for _, n in known}) > 1, any(by < 0 for _, by in steps)
         self.holds_still = not steps or steps[0][0].moves >= ENOUGH
         """Whether it stands while the first cards move."""
@@ -230,12 +229,9 @@ class SpoonSurvey:
         column = column_of(path)
         if _words(path) <= _A_COUNT:
             return True
-        siblings = sum(column_of(each.path)[:-1] == column[:-1] for each in counts)
-        return (
-            siblings == 1
-            and _words(column_text(column[:-1])) <= _A_COUNT
-            and not (_words(path) & _SPOON or not self._names_spoons(column[:-1]))
-        )
+        alone = sum(column_of(each.path)[:-1] == column[:-1] for each in counts) == 1
+        inside = self._names_spoons(column[:-1]) and _words(column_text(column[:-1])) <= _A_COUNT
+        return alone and inside
 
     def _merit(self, count: _Series | None, on_table: bool, holders: list[_Series]) -> list[int]:
         """Holders count if their name leaves no doubt, or if they make up for the table's loss."""
