@@ -175,6 +175,8 @@ class Run:
             report.limits.append(f"Not judged: {steps} after a state that no game can be in.")
         if coverage.chose_a_loser:
             report.limits.append("The port's own grabs kept the kit from choosing who loses.")
+        if stopped:
+            report.caveats.append("stopped early at a fault that the port cannot get past")
         if stopped or not report.finished:
             return
         if unplayed := [str(n) for n in plan.values["players"] if n not in coverage.tables]:

@@ -19,7 +19,7 @@ from spoons_verify.play.scenarios.cards import long_round, queues
 from spoons_verify.play.scenarios.scenario import Writer
 from spoons_verify.play.script import Script
 from spoons_verify.play.wander import wander
-from spoons_verify.protocol.exchange import Exchange, Game, Request, games_in
+from spoons_verify.protocol.exchange import Exchange, Game, games_in
 from spoons_verify.protocol.options import FIELDS, OPTIONS
 from spoons_verify.protocol.rulebook import SPEC
 from spoons_verify.protocol.wire import Greeting
@@ -79,10 +79,6 @@ class Plan:
         supports = unlisted | greeting.listed()
         features, avoid = greeting.features or (), greeting.avoid or ()
         return cls(Capabilities(features, avoid, supports, unasked=greeting.unasked or ()), seed)
-
-    def allows(self, request: Request) -> bool:
-        """Whether the port has said that it can be asked this."""
-        return self.capabilities.understands(request)
 
     @property
     def missed(self) -> dict[str, str]:

@@ -24,9 +24,6 @@ class Scope(Struct, frozen=True):
     avoid: frozenset[str] = frozenset()
 
 
-STATE_ONLY = Scope(codes=False, events=False)
-
-
 def scope_of(greeting: wire.Greeting) -> Scope:
     unasked = {*(greeting.unasked or ()), *({"shuffles"} & {*(greeting.features or ())})}
     codes, events = greeting.offers("errors"), greeting.offers("events")

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from spoons import Grab
+from spoons import DECK, Grab
 from spoons.state import Table
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange
@@ -86,7 +86,7 @@ def describe(difference: Difference) -> str:
     if all(isinstance(item, str) for item in expected + actual):
         lacks, surplus = Counter(expected) - Counter(actual), Counter(actual) - Counter(expected)
         faults = [
-            f"{verb} {_some(cards)}"
+            f"{verb} {some_cards(cards)}"
             for verb, cards in (("lacks", lacks), ("should not have", surplus))
             if cards
         ]
@@ -94,6 +94,6 @@ def describe(difference: Difference) -> str:
     return f"{path} are wrong"
 
 
-def _some(cards: Counter[str]) -> str:
-    names = [show(card, 12).strip('"') for card in list(cards)[:4]]
+def some_cards(cards: Collection[str]) -> str:
+    names = [card if card in DECK else show(card, 12) for card in list(cards)[:4]]
     return " ".join(names) + (f" and {len(cards) - 4} more" if len(cards) > 4 else "")

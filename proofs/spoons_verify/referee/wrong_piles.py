@@ -1,13 +1,14 @@
 """A deal or a new stock that is no shuffle of the right cards, in plain words."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from spoons import DECK
 from spoons.cards import HAND_SIZE, Cards
 from spoons.state import Table
 from spoons_verify.referee.breaches import Breach
-from spoons_verify.text import counted, show
+from spoons_verify.referee.findings import some_cards
+from spoons_verify.text import counted
 
 
 def places_of(card: str, table: Table) -> Iterator[str]:
@@ -29,12 +30,12 @@ def wrong_deal(shown: Table) -> Breach | None:
     held = [card for s in shown.seats for card in (*s.hand, *s.waiting, s.drawn) if card]
     dealt = Counter([*held, *shown.stock, *shown.discard])
     surplus, lacks = dealt - Counter(DECK), Counter(DECK) - dealt
-    faults = [f"lacks {_some(lacks)}"] if lacks else []
+    faults = [f"lacks {some_cards(lacks)}"] if lacks else []
     if card := next(iter(surplus), None):
         places = list(dict.fromkeys(places_of(card, shown)))
         where = f"both {places[0]} and {places[1]}" if places[1:] else f"twice {places[0]}"
         where = f" {where}" if card in DECK else ", which is no card"
-        faults.insert(0, f"has {_some([card])}{where}{_others(surplus)}")
+        faults.insert(0, f"has {some_cards([card])}{where}{_others(surplus)}")
     words = f"the deal {', and '.join(faults)}"
     return Breach("cards.conserved", ("hand", "stock"), words=words) if faults else None
 
@@ -46,11 +47,11 @@ def wrong_stock(pile: Cards, stock: Cards, due_discard: Cards, shown: Table) -> 
     faults = []
     if card := next(iter(surplus), None):
         why = _why_surplus(card, pile, shown)
-        faults.append(f"the new stock has {_some([card])}{why}{_others(surplus)}")
+        faults.append(f"the new stock has {some_cards([card])}{why}{_others(surplus)}")
     if lacks:
-        faults.append(f"the new stock lacks {_some(lacks)} from the discard pile")
+        faults.append(f"the new stock lacks {some_cards(lacks)} from the discard pile")
     if kept:
-        faults.append(f"the discard pile still has {_some(kept)} after the reshuffle")
+        faults.append(f"the discard pile still has {some_cards(kept)} after the reshuffle")
     piles = "stock", "discard", "drawn"
     return Breach("reshuffle.order", piles, words="; ".join(faults)) if faults else None
 
@@ -69,8 +70,3 @@ def _why_surplus(card: str, pile: Cards, shown: Table) -> str:
 def _others(surplus: Counter[str]) -> str:
     more = len(surplus) - 1
     return f", and {counted(more, 'more card')} that it should not" if more else ""
-
-
-def _some(cards: Collection[str]) -> str:
-    names = [card if card in DECK else show(card, 12) for card in list(cards)[:4]]
-    return " ".join(names) + (f" and {len(cards) - 4} more" if len(cards) > 4 else "")
