@@ -45,14 +45,12 @@ def games_towards(found: Counterexample) -> list[Game]:
     return games
 
 
-def games_under(rules: Rules) -> list[Game]:
+def games_under(rules: Rules) -> Iterator[Game]:
     """Unscripted games with that word and those options, at small tables and at that one."""
-    games: list[Game] = []
     for seed, players in enumerate((2, 2, 2, 3, 3, 4, rules.players)):
         script = Script(replace(rules, players=players), Random(seed))
         guarded(wander, script, STEPS_OF_A_GAME)
-        games.append(script.exchanges)
-    return games
+        yield script.exchanges
 
 
 def refutation(theorem: Theorem, games: Iterable[Game]) -> Counterexample | None:

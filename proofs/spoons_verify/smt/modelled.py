@@ -83,8 +83,10 @@ VIEWS = {"items", "keys", "values"}
 READING_METHODS = VIEWS | {"count", "endswith", "format", "get", "index", "join", "startswith"}
 READING_METHODS |= {"copy", "fromkeys", "isalpha", "isdigit", "lower", "split", "strip", "upper"}
 SET_METHODS = {"add", "discard", "isdisjoint", "issubset", "issuperset", "remove", "update"}
-_METHODS = READING_METHODS | SET_METHODS | SPECIAL_METHODS | {"__name__", "__struct_fields__"}
-_METHODS |= {"append", "clear", "extend", "insert", "pop", "reverse", "setdefault", "sort"}
+CHANGING_METHODS = {"add", "append", "clear", "extend", "insert", "pop", "remove", "reverse"}
+CHANGING_METHODS |= {"setdefault", "sort", "update"}
+_METHODS = READING_METHODS | CHANGING_METHODS | SET_METHODS | SPECIAL_METHODS
+_METHODS |= {"__name__", "__struct_fields__"}
 
 _TYPES = str, int, tuple, list, dict, set, FunctionType, GeneratorType, Bag, Bool, Int, Pile, Symbol
 _TAKEN = {name for kind in _TYPES for name in dir(kind)}

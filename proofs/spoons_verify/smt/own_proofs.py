@@ -1,16 +1,13 @@
 """A user's properties: refuted by a real game, proved, or not inductive."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import chain, islice
+from collections.abc import Callable, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
-from spoons import State
 from spoons_verify.claims import THEOREMS, Theorem
 from spoons_verify.protocol.exchange import Game
 from spoons_verify.smt.checking import Task
-from spoons_verify.smt.counterexample import Counterexample, counterexamples
 from spoons_verify.smt.games import (
     error_in,
     games_towards,
@@ -20,14 +17,11 @@ from spoons_verify.smt.games import (
     survives,
 )
 from spoons_verify.smt.induction import Failure, Induction
-from spoons_verify.smt.obligations import Exploration
 from spoons_verify.smt.probes import probes_of
 from spoons_verify.smt.setting import Setting
-from spoons_verify.smt.solver import Undecided
-from spoons_verify.smt.verdicts import CASES_TRIED, UNCONFIRMED, Verdict, settle
+from spoons_verify.smt.verdicts import UNCONFIRMED, Verdict, settle
 
 STEPS_SEARCHED = 30_000
-MODELS_TRIED = 6
 
 NOT_INDUCTIVE = (
     "not inductive: a step breaks it, but only from a state that no game was found to reach; "
@@ -80,30 +74,12 @@ def _explain(verdict: Verdict, failure: Failure, setting: Setting) -> None:
     if step := verdict.counterexample:
         verdict.status, verdict.reason = "unknown", NOT_INDUCTIVE
         verdict.counterexample, verdict.step = None, step
-        others = islice(_steps_against(verdict.theorem, failure, setting), 1, MODELS_TRIED)
-        if found := refutation(verdict.theorem, _games_from(chain([step], others))):
+        # Where no game gets to that state, one by the same rules may get to another as bad.
+        rules = getattr(step.arguments[0], "rules", step.arguments[0])
+        if found := refutation(verdict.theorem, chain(games_towards(step), games_under(rules))):
             verdict.refute(found)
     elif (verdict.reason or "").startswith(UNCONFIRMED):
         verdict.reason = NOT_FOUND
-
-
-def _steps_against(
-    theorem: Theorem, failure: Failure, setting: Setting
-) -> Iterator[Counterexample]:
-    names, doubted, spelt_out = [theorem.name], failure.doubted, failure.spelt_out
-    with suppress(Undecided):
-        for result in failure.results[:CASES_TRIED]:
-            exploration = Exploration(setting, result.case, names, doubted, spelt_out=spelt_out)
-            steps = counterexamples(exploration, theorem.name, [theorem])
-            yield from (step for _, step in islice(steps, 2))
-
-
-def _games_from(steps: Iterable[Counterexample]) -> Iterator[Game]:
-    """Where no game gets to a step's state, one by the same rules may get to another as bad."""
-    for step in steps:
-        yield from games_towards(step)
-        given = step.arguments[0]
-        yield from games_under(given.rules if isinstance(given, State) else given)
 
 
 def _find_unreached(verdicts: dict[str, Verdict], games: list[Game], induction: Induction) -> None:

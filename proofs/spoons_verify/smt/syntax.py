@@ -128,18 +128,17 @@ def _is_plain(root: ast.AST, text: Text, callers: tuple[object, ...] = ()) -> bo
     for node in ast.walk(root):
         value, method = text.value(node), getattr(node, "attr", None)
         is_own = node in text.parents and value is None and text.is_called(node)
-        if (is_own and method not in modelled.READING_METHODS) or value is next:
+        if is_own and method not in modelled.READING_METHODS:
             return False
-        if isinstance(node, ast.NamedExpr | ast.AugAssign) or _is_item_set(node):
+        if method in modelled.CHANGING_METHODS or value is next:
+            return False
+        sets_an_item = isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load)
+        if sets_an_item or isinstance(node, ast.NamedExpr | ast.AugAssign):
             return False
         if isinstance(value, FunctionType) and value not in callers and not is_word(value):  # noqa: SIM102
             if not all(_is_plain(each.root, each, (*callers, value)) for each in texts_of(value)):
                 return False
     return True
-
-
-def _is_item_set(node: ast.AST) -> bool:
-    return isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load)
 
 
 def _sets_in(text: Text) -> set[ast.AST]:

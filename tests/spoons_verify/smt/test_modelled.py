@@ -86,6 +86,7 @@ def assert_told(found, module, source):
         "return {card: 0 for card in ACES}",
         "return any(x.append(card) for card in ACES)",
         "return sorted((next(x), card) for card in ACES)",
+        "assert not any(map(x.append, TABLE))",
         "x += ACES",
         "for _ in x:\n  x = [*y]; y = ACES",
     ],
