@@ -132,7 +132,8 @@ class TestOneFileOfQuestions:
     def test_what_is_true_is_proved_whatever_else_fails(self, asked):
         proved = {name for name, each in asked.theorems.items() if each["status"] == "proved"}
         own = {"spoons_are_not_negative", "spoons_never_come_back", "hands_have_no_twins"}
-        assert proved == {*THEOREMS, "paths_cover_all", "all_reached", *own}
+        plain = [name for name, theorem in THEOREMS.items() if not theorem.deep]
+        assert proved == {*plain, "paths_cover_all", "all_reached", *own}
         assert (asked.returncode, asked.report["proved"]) == (1, False)
 
     def test_a_refutation_is_a_shrunk_game_that_is_saved_and_replays(self, asked):
@@ -218,35 +219,6 @@ def no_ace_twice_in_the_stock(state):
     theorems = ask(tmp_path, source).theorems
     assert "has not come back" in theorems["endless"]["reason"]
     assert theorems["no_ace_twice_in_the_stock"]["status"] == "proved"
-
-
-@pytest.mark.slow
-def test_a_card_under_a_name_is_known_as_well_as_one_in_the_text(tmp_path, monkeypatch):
-    monkeypatch.setattr("spoons_verify.smt.own_proofs.STEPS_SEARCHED", 100)
-    source = """
-ACE = "AS"
-
-@step_claim
-def in_one_pile(before, action, after, events):
-    return not (ACE in after.stock and ACE in after.discard)
-
-@invariant
-def both_named_and_held(state):
-    twice = any(card in state.stock for seat in state.seats for card in seat.hand)
-    return state.stock.count(ACE) <= 1 and not twice
-
-@step_claim
-def has_a_top(before, action, after, events):
-    return ACE not in before.stock or before.stock[0] == before.stock[0]
-
-@step_claim
-def false_with_a_rare_word(before, action, after, events):
-    return len(before.rules.word) != 17 or ACE not in before.discard
-"""
-    theorems = ask(tmp_path, source).theorems
-    for name in "in_one_pile", "both_named_and_held", "has_a_top":
-        assert theorems[name]["status"] == "proved", name
-    assert theorems["false_with_a_rare_word"]["status"] != "proved"
 
 
 @pytest.mark.slow

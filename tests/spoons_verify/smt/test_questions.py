@@ -106,3 +106,30 @@ def test_cvc5_confirms_every_file_that_is_left_of_a_proved_property(tmp_path):
     files = [*tmp_path.glob("*.smt2")]
     assert {file.name.partition(".")[0] for file in files} >= verdicts.keys()
     assert {*map(answer, files)} == {"unsat"}
+
+
+NAMED = """
+ACE = "AS"
+
+@step_claim
+def in_one_pile(before, action, after, events):
+    return not (ACE in after.stock and ACE in after.discard)
+
+@invariant
+def both_named_and_held(state):
+    twice = any(card in state.stock for seat in state.seats for card in seat.hand)
+    return state.stock.count(ACE) <= 1 and not twice
+
+@step_claim
+def has_a_top(before, action, after, events):
+    return ACE not in before.stock or before.stock[0] == before.stock[0]
+
+@step_claim
+def false_with_a_rare_word(before, action, after, events):
+    return len(before.rules.word) != 17 or ACE not in before.discard
+"""
+
+
+def test_a_card_under_a_name_is_known_as_well_as_one_in_the_text(tmp_path):
+    verdicts = answers(written(tmp_path, NAMED), steps=100)
+    assert [each.status for each in verdicts.values()] == ["proved", "proved", "proved", "refuted"]
