@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 
-from spoons_verify.audit.corrections import corrected, flags_for, with_options
 from spoons_verify.audit.ledger import Account, Ledger, Violation
 from spoons_verify.audit.mixed_states import MixedStates
-from spoons_verify.audit.options import AuditOptions
+from spoons_verify.audit.options import AuditOptions, corrected, flags_for, with_options
 from spoons_verify.audit.own import OwnAudit
 from spoons_verify.audit.reading import Reading
 from spoons_verify.audit.shapes import Shape, holds_a_table, shape_of, wire_states

@@ -190,8 +190,9 @@ class Reading(_Part, frozen=True, kw_only=True):
 
     def checked(self) -> "Reading":
         """This reading, unless it contradicts itself."""
-        for path in (*self.paths(), *self.ignored, *filter(None, [self.tables])):
-            column_of(path)
+        for path in (*self.paths(), *self.ignored, self.spoons, self.tables):
+            if path is not None:
+                column_of(path)
         arrays = (each.pile for each in (self.cursor, self.dealt_mark) if each)
         if strays := {*self.hand_piles, *self.shared, *arrays}.difference(self.piles):
             raise ValueError(f"{in_words(sorted(strays))} must be among the piles")

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from spoons.cards import HAND_SIZE
-from spoons_verify.audit.columns import in_words
 from spoons_verify.audit.ledger import Track, Violation
 from spoons_verify.audit.reading import Reading
 from spoons_verify.audit.rounds import Stage
@@ -35,7 +34,6 @@ class SpoonCheck:
         """Whether a low count could be the end of a round whose holders were already cleared."""
         self._before: tuple[int, int | None, int] | None = None
         """The line, the count and the number of holders of the last state of play."""
-        self._now: tuple[int | None, int] = None, 0
         self._suspect: Violation | None = None
         """What is amiss, until play goes on and makes it a fault."""
 
@@ -53,7 +51,7 @@ class SpoonCheck:
         self._before = now.line, count, held
 
     def _judge(self, now: Stage, count: int | None, held: int, due: set[int]) -> None:
-        on_table, self._now = self._reading.spoons_on_table, (count, held)
+        on_table = self._reading.spoons_on_table
         total = count + held if count is not None and on_table else count
         if not held and total and (total in due or not (due or self._stake)):
             self._stake, self._over = total, False
@@ -87,13 +85,6 @@ class SpoonCheck:
             players = len(now.hands) if one_has_left else stake + 1
             return f"{counted(total, 'spoon')} for {counted(players, 'player')} still in"
         sums = f"{total - held} on the table and {held} held make {total}, not {stake}"
-        if self._before and not now.dealt_anew and self._before[1] is not None:
-            left, more = self._before[1] - (total - held), held - self._before[2]
-            if left > 0 and not more:
-                which = "a spoon" if left == 1 else f"{left} spoons"
-                return f"{which} left the table, and nobody more holds one: {sums}"
-            if more > 0 and not left:
-                return f"a player has taken a spoon, and none has left the table: {sums}"
         return f"the spoons do not add up: {sums}"
 
     def _amiss(self, now: Stage, rule: str, message: str, *, sure: bool) -> None:
@@ -104,24 +95,19 @@ class SpoonCheck:
         if self._suspect:
             self._suspect.states, self._suspect.last_line = self._suspect.states + 1, now.line
         else:
-            self._suspect = Violation(now.line, rule, message, self._changes(now))
+            self._suspect = Violation(now.line, rule, message, self._changes())
         if sure:
             self._track.start(self._suspect, ["spoons"])
             self._suspect = None
 
-    def _changes(self, now: Stage) -> list[str]:
+    def _changes(self) -> list[str]:
         if not self._before:
             return []
-        (line, *before), reading = self._before, self._reading
-        names = (in_words([reading.spoons or ""]), "the number of holders")
-        changes = [
-            f"{name} " + (f"stayed at {old}" if old == new else f"went from {old} to {new}")
-            for name, old, new, known in zip(
-                names, before, self._now, (reading.spoons, reading.holders), strict=True
-            )
-            if known
-        ]
-        return [f"Since line {line}: {'; '.join(changes)}."]
+        line, count, held = self._before
+        parts = [] if count is None else [f"the count was {count}"]
+        if self._reading.holders:
+            parts.append(f"{counted(held, 'player')} held one")
+        return [f"At line {line}, {' and '.join(parts)}."]
 
     def finish(self) -> None:
         if self._suspect and not (self._doubtful_end or self._stale):

@@ -1,5 +1,6 @@
 """Guesses from a sample all that a reading says of the cards: their notation, piles and pack."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from spoons_verify.audit.columns import (
     in_words,
     no_such_path,
     paths_in,
+    select,
     values_at,
 )
 from spoons_verify.audit.guessing import words
@@ -20,15 +22,17 @@ from spoons_verify.audit.guessing.attempt import Attempt
 from spoons_verify.audit.guessing.candidates import read_again
 from spoons_verify.audit.guessing.guess import Guess, NoGuess, pile_or_copy
 from spoons_verify.audit.guessing.hidden import Counts, counts_of, drops_its_discards
-from spoons_verify.audit.guessing.refusals import elision, no_cards
 from spoons_verify.audit.guessing.spelling import guess_notation
 from spoons_verify.audit.guessing.survey import Survey
 from spoons_verify.audit.layouts import tables_in
 from spoons_verify.audit.options import AuditOptions
 from spoons_verify.audit.reading import SLACK, Reading
 from spoons_verify.logs.records import Record
-from spoons_verify.recognition.notation import Notation, is_face_down, rank_and_suit
+from spoons_verify.recognition.notation import Notation, is_elided, is_face_down, rank_and_suit
+from spoons_verify.recognition.paths import path_text
+from spoons_verify.text import show
 
+_EXAMPLE = '{"players":[{"hand":["7H","2C","KD","AS"]},…],"deck":["3C","9D",…],"discard":[]}'
 _ZEROS = ("0", "0 of suit 0")
 _MOST_PACKS = 3
 """For more, there is --pack."""
@@ -47,7 +51,7 @@ def guess_cards(sample: list[Record], options: AuditOptions) -> tuple[Guess, Att
     attempts = _attempts([record for _, record in sample], survey, notation, options)
     best = min(attempts, key=lambda x: (min(x.off, SLACK + 1), x.reading.pack), default=None)
     if not (best and _is_credible(best)):
-        raise NoGuess(no_cards(*sample[0], survey))
+        raise NoGuess(_no_cards(*sample[0], survey))
     guess = Guess(best.reading, best.cover.ties)
     if best.off > SLACK:
         guess.reading = _with_unseen_piles(best, guess)
@@ -95,7 +99,7 @@ def _with_unseen_piles(attempt: Attempt, guess: Guess) -> Reading:
             return counted
     elif _takes_a_full_list(attempt, guess) or options.all_piles:
         return attempt.reading
-    elif reading.hands and attempt.has_a_stock() and not elision(attempt.survey):
+    elif reading.hands and attempt.has_a_stock() and not _elision(attempt.survey):
         return reading
     for path in reading.piles:  # Nothing shows that such a list fills a gap.
         if words.name_of(path) & words.COPY and path not in attempt.given:
@@ -143,7 +147,7 @@ def _takes_a_full_list(attempt: Attempt, guess: Guess) -> bool:
 
 
 def _warnings(attempt: Attempt, reading: Reading) -> Iterator[str]:
-    if (reading.hidden or reading.counts) and (elided := elision(attempt.survey)):
+    if (reading.hidden or reading.counts) and (elided := _elision(attempt.survey)):
         yield f"{elided}, so its cards were not read; print what is in each object"
     elif not reading.hands:
         yield "no hands were found; print what is in each player, and any Map as an object"
@@ -154,3 +158,29 @@ def _warnings(attempt: Attempt, reading: Reading) -> Iterator[str]:
         )
     if reading.pack - len(reading.jokers) == len(DECK) - len(SUITS) and not attempt.options.pack:
         yield f"the pack lacks just one rank; if that is meant, add --pack {reading.pack}"
+
+
+def _elision(survey: Survey) -> str:
+    """A pile or a player that was printed without its contents."""
+    for column in survey.values:
+        name = words.name_of(path) if (path := column_text(column)) else frozenset()
+        if path and (not name or name & (words.PILE | {"players", "player", "seats"})):
+            for at, value in (each for x in survey.values[()] for each in select(x, column)):
+                if isinstance(value, str) and is_elided(value):
+                    return f"{path_text(at)} is printed as {show(value, 50)}"
+    return ""
+
+
+def _no_cards(line: int, record: Any, survey: Survey) -> str:
+    if elided := _elision(survey):
+        advice = f"{elided}; print what is in each object, as JSON"
+    else:
+        advice = f"line {line} is {show(record, 100)}; print the whole game"
+        if "{}" in json.dumps(record):
+            advice += " ({} may be an object whose fields are private, or a Map)"
+    cause = f"nothing was checked: no cards were found; {advice}, as in {_EXAMPLE}"
+    lists = [c for c, values in survey.values.items() if any(type(v) is list and v for v in values)]
+    if paths := [column_text(column) for column in lists if column]:
+        flags = "--pile PATH, and the fields of a card with --rank KEY and --suit KEY"
+        return f"{cause}. These may hold cards: {in_words(paths)}; name each with {flags}"
+    return cause

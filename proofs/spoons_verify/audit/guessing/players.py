@@ -38,24 +38,20 @@ def says_out(key: str | int, value: Any) -> bool:
 
 
 def out_meters(values: dict[Column, list[Any]]) -> Iterator[Meter]:
-    """Also for a key that has not said so yet, since a saved reading must serve longer games."""
+    """Also for a flag that is not set yet, since a saved reading must serve longer games."""
     for column, found in values.items():
         path, subject = column_text(column), _subject(column[-1]) if column else None
         if subject == "out":
-            flags = any(len(row) > 2 and set(map(repr, row)) <= {"0", "1"} for row in _rows(found))
+            flags = type(found[0]) is list and len(found[0]) > 1 and not any(found[0])
             yield Meter(path, "other", (0,)) if flags else Meter(path)
-        elif subject == "in" and all(isinstance(item, int) for item in items_of(found)):
-            if all(isinstance(item, bool) for row in _rows(found) for item in row):
-                yield Meter(path, "equal", (0,))
-        elif subject and (
-            words := {each for each in map(_plain, found) if says_out(column[-1], each)}
-        ):
-            yield Meter(path, "equal", tuple(sorted(words, key=str)))
+        elif subject == "in" and _are_flags_or_lives(found[0]):
+            yield Meter(path, "equal", (0,))
+        elif subject in ("status", "letters"):
+            words = sorted({each for each in found if says_out(column[-1], each)}, key=str)
+            if words:
+                yield Meter(path, "equal", tuple(words))
 
 
-def _rows(found: list[Any]) -> list[list[Any]]:
-    return [value for value in found if isinstance(value, list)]
-
-
-def _plain(value: Any) -> str | int | None:
-    return value if isinstance(value, str | int) else None
+def _are_flags_or_lives(value: Any) -> bool:
+    """A list of numbers names those who are still in, and 0 may be one of them."""
+    return type(value) is int or all(type(item) is bool for item in items_of([value]))
