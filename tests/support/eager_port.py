@@ -73,7 +73,7 @@ class EagerPort(StyledPort):
         return events
 
     def taken(self):
-        return any(seat.spoon for seat in self.state.seats)
+        return self.state.phase == "play" and any(seat.spoon for seat in self.state.seats)
 
     def grab_spoons(self):
         events = ()

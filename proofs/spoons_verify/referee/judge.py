@@ -18,7 +18,7 @@ from spoons.refusals import GROUNDS
 from spoons.rules import Proposal
 from spoons.state import Table
 from spoons_verify.protocol import codec, wire
-from spoons_verify.protocol.exchange import Exchange, Request, answer
+from spoons_verify.protocol.exchange import Exchange, Request, answer, ends_round
 from spoons_verify.protocol.own_shuffles import OwnShuffle
 from spoons_verify.referee.breaches import Breach, rules_judged
 from spoons_verify.referee.compare import Scope, cards_have_stopped, same_table, without_leftovers
@@ -132,8 +132,12 @@ def _judged(
         finding = _finding(Breach("protocol.types", ()), malformed[0], outcome, rest)
         return replace(rest, said=said, scope=scope, findings=[finding, *rest.findings])
     own_shuffle = isinstance(request, OwnShuffle)
-    shares, breaches = taken_apart(nearest.steps, outcome, scope, own_shuffle=own_shuffle)
-    if nearest.forbidden:
+    told = outcome
+    if nearest.forbidden and outcome.events:
+        told = replace(outcome, events=outcome.events[: len(whole.events or ())])
+    shares, breaches = taken_apart(nearest.steps, told, scope, own_shuffle=own_shuffle)
+    # After wrong scoring, a step may be forbidden only because other players sit there.
+    if nearest.forbidden and not (breaches and any(map(ends_round, nearest.steps))):
         breaches = [_for_taking(nearest.forbidden)]
     judgement = Judgement(nearest.steps, _own_state(whole, outcome, scope), said=said, scope=scope)
     judged = {rule for share in shares for rule in rules_judged(*share, scope)}
