@@ -9,7 +9,6 @@ import itertools
 import json
 import random
 import sys
-import time
 import uuid
 import zlib
 from collections import Counter
@@ -112,8 +111,12 @@ def packed(value):
     return base64.b64encode(json.dumps(value).encode()).decode()
 
 
+_MICROSECONDS = itertools.count(1_800_000_000_000_000, 137)
+
+
 def clock():
-    return f"{time.time():.6f}"
+    """The time as a port would show it, but it goes by readings, and so on every machine alike."""
+    return f"{next(_MICROSECONDS) / 1e6:.6f}"
 
 
 def collected(seat):
@@ -169,7 +172,7 @@ LEAKS = {
     "takers_to_who_is_out": (TAKER, lambda p: not p.own and [s.spoon for s in p.others]),
     "second_taker": (TAKER, lambda p: p.takers()[1:2]),
     "beside_a_clock": (HAND, lambda p: {"at": clock(), "hands": p.hands}),
-    "in_a_line_with_a_clock": (NEXT, lambda p: f"[{time.time()}] next: {p.state.stock[:1]}"),
+    "in_a_line_with_a_clock": (NEXT, lambda p: f"[{clock()}] next: {p.state.stock[:1]}"),
     "glued_to_a_token": (NEXT, lambda p: uuid.uuid4().hex + "".join(p.state.stock[:1])),
     "word_after_a_clock": (NEAR, lambda p: clock() + " hurry" * (p.nearest() > 2)),
     "packed_with_a_clock": (HAND, lambda p: packed([clock(), p.hands])),
@@ -180,7 +183,7 @@ LEAKS = {
 
 HARMLESS = {
     "nothing": lambda p: None,
-    "clock": lambda p: time.time_ns(),
+    "clock": lambda p: float(clock()),
     "clock_that_seldom_ticks": lambda p: next(p.counter) // 397,
     "clock_that_wraps": lambda p: f"0:{next(p.counter) // 53 % 3}",
     "counter": lambda p: next(p.counter),

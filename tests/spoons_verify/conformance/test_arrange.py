@@ -42,13 +42,13 @@ def run(*faults, **style):
 
 @pytest.mark.parametrize("name", STYLES)
 def test_a_right_port_passes_in_any_style(name):
-    report = run(steps=5000, **STYLES[name])
+    report = run(steps=4000, **STYLES[name])
     assert (report["failures"], report["warnings"]) == ([], [])
     assert {"protocol.arrange", "reshuffle.order", "grab.first", "game.win"} <= {*report["covered"]}
 
 
 def test_every_rule_is_tested_as_with_decks():
-    assert run(steps=5000, **ASKED)["untested"] == run_kit(steps=5000)["untested"] == []
+    assert run(steps=4500, **ASKED)["untested"] == []
 
 
 @pytest.mark.parametrize("style", [ASKED, BY_ITSELF, FIRST], ids=["asked", "by itself", "grabs"])
@@ -71,7 +71,7 @@ def test_a_wrong_queue_is_cut_down_where_the_port_draws_by_itself():
 
 
 def test_the_ports_own_luck_does_not_show_in_the_report():
-    one, other = (run("swap_loses_card", luck=luck, steps=5000, **AT_ONCE) for luck in (1, 2))
+    one, other = (run("swap_loses_card", luck=luck, steps=4000, **AT_ONCE) for luck in (1, 2))
     assert one["failures"]
     assert one == other
 

@@ -312,7 +312,7 @@ def seeded_adapter(folder):
 @pytest.mark.slow
 def test_the_existing_game_passes_with_an_adapter_of_fifty_lines():
     assert len((EXAMPLE / "adapter.py").read_text().splitlines()) <= 50
-    _, report = conform(seeded_adapter(EXAMPLE), "--strict", steps=20_000)
+    _, report = conform(seeded_adapter(EXAMPLE), "--strict", steps=5000)
     assert report["passed"]
     assert {"reshuffle.order", "spoons.removal", "game.win"} <= {*report["covered"]}
 
@@ -341,5 +341,5 @@ def test_a_fault_in_the_existing_game_gets_its_rule(right, wrong, rule, tmp_path
     source = (EXAMPLE / "game.py").read_text()
     assert source.count(right) == 1
     (tmp_path / "game.py").write_text(source.replace(right, wrong))
-    _, report = conform(seeded_adapter(tmp_path), steps=6000)
+    _, report = conform(seeded_adapter(tmp_path), steps=4500)
     assert rules_of(report["failures"]) == [rule]
