@@ -107,7 +107,7 @@ class TwinTest:
                 self._schedule.tables[0], cards_on_the_move, position
             )
             pair = original and _with_another_hand(original)
-            if pair and pair.looks and self._watcher.confirm(pair.up_to(pair.looks[:4][-1])):
+            if pair and pair.looks and self._watcher.confirm(pair):
                 return True
         return False
 
@@ -153,6 +153,7 @@ def _confirmed(leak: Leak, launcher: Launcher, unshrunk: str | None) -> Failure 
 
 def _with_another_hand(original: Original) -> TwinGames | None:
     """No twin: a game in which the viewer is dealt cards from the bottom of the stock."""
+    original = original.up_to(original.looks[:4][-1])
     dealt = state_after(original.game[original.deal])
     hand = next(seat.hand for seat in dealt.seats if seat.player == original.viewer)
     requests = renamed(original.round, swaps(zip(hand, dealt.stock[::-1], strict=False)))

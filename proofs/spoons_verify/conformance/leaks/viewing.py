@@ -35,19 +35,18 @@ class Occasion(NamedTuple):
     """
 
     step: int
+    steps_played: int
     known: int = 0
 
 
 class Viewing(Struct):
-    """One play of a game: the views as JSON text, and how many of its real steps led to each."""
+    """One play of a game as it really went, and the views as JSON text."""
 
     game: Game
     views: dict[Occasion, bytes] = {}
-    lengths: dict[Occasion, int] = {}
 
     def up_to(self, occasion: Occasion) -> Game:
-        steps = self.game[: self.lengths.get(occasion, occasion.step + 1)]
-        return [step for step in steps if not step.error]
+        return [step for step in self.game[: occasion.steps_played] if not step.error]
 
 
 class _RawView(Struct):
@@ -113,7 +112,7 @@ class ViewReader:
                 if self.in_step and not (said and plainly_agrees(step, said, self._scope)):
                     self._look_closer(game[: number + 1], original.viewer, line)
                 if number in looks and self.in_step:
-                    viewing.views[Occasion(number)] = next_view(self.port)
+                    viewing.views[Occasion(number, number + 1)] = next_view(self.port)
                 elif number in looks:
                     self.port.next_reply(ID_ONLY)
         finally:
@@ -157,8 +156,7 @@ class ViewReader:
             viewing.game.append(step)
         self.port.post([wire.Look(original.viewer)])
         self.steps += 1
-        occasion = Occasion(number, known)
-        viewing.views[occasion], viewing.lengths[occasion] = next_view(self.port), len(played.game)
+        viewing.views[Occasion(number, len(played.game), known)] = next_view(self.port)
 
     def _account_for(self, played: Played, viewer: int) -> None:
         self.steps, self.games = self.steps + len(played.game), self.games + 1

@@ -102,8 +102,7 @@ class Diagnosis:
                 self._retire()
                 if played.breakdown.slow:
                     self._budget.charge(_HANG if sought and sought.slow else _CONFIRMED_HANG)
-            asked = (f for f in failures_in(played, script[:done]) if not _is_added(f, game, whole))
-            found = next(filter(self._same_fault, asked), None)
+            found = next(filter(self._same_fault, failures_in(played, script[:done])), None)
             if found or played.breakdown:
                 return found
             done += len(game)
@@ -133,12 +132,6 @@ class Diagnosis:
         """The house rules that explain an answer. To lose them would be to lose the hint."""
         found = explanations(fault)
         return {frozenset(each.values.items()) | each.habits for each in found}
-
-
-def _is_added(fault: PortFailure, game: list[Exchange], whole: list[Exchange]) -> bool:
-    """Whether it lies in the closing grab, which is no part of the script."""
-    added = len(whole) > len(game) and fault.step and fault.step.request == whole[-1].request
-    return bool(added and fault.step and fault.step.before == whole[-1].before)
 
 
 def _games(fault: PortFailure) -> int:

@@ -49,6 +49,9 @@ class Original:
         steps = range(self.deal, len(self.game))
         return [number for number in steps if self.may_look(state_after(self.game[number]))]
 
+    def up_to(self, look: int) -> "Original":
+        return Original(self.game[: look + 1], self.viewer, self.capabilities)
+
     def may_look(self, state: State) -> bool:
         return state.phase == "play" and not self.capabilities.due_grab(state)
 
@@ -102,10 +105,7 @@ class TwinGames(Struct, frozen=True):
         return [number for number in self.original.looks if number < len(self.other)]
 
     def up_to(self, look: int) -> "TwinGames":
-        whole = self.original
-        shorter = Original(whole.game[: look + 1], whole.viewer, whole.capabilities)
-        shorter.observer = whole.observer
-        return TwinGames(shorter, self.other[: look + 1], self.secret)
+        return TwinGames(self.original.up_to(look), self.other[: look + 1], self.secret)
 
 
 def twins_of(

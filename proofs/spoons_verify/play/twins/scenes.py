@@ -9,7 +9,7 @@ from spoons_verify.play.builder import GoalMissed
 from spoons_verify.play.decks import four, shuffled, stacked
 from spoons_verify.play.renaming import renamed
 from spoons_verify.play.script import Script
-from spoons_verify.play.twins.pair import Original, state_after
+from spoons_verify.play.twins.pair import Original
 
 Scene = Callable[[Script, int | None], None]
 """Plays the start of a round. It is given the viewer's position, or None for one who is out."""
@@ -132,12 +132,7 @@ def staged(script: Script, scene: Scene, position: int | None, *, leaves: bool) 
         return None
     with suppress(GoalMissed):
         scene(script, position)
-    game = script.exchanges
-    while len(game) > began and not _at_rest(script, len(game) - 1):
-        game = game[:-1]
-    return Original(game, viewer, script.capabilities) if len(game) > began else None
-
-
-def _at_rest(script: Script, number: int) -> bool:
-    state = state_after(script.exchanges[number])
-    return state.phase == "play" and not script.capabilities.due_grab(state)
+    if len(script.exchanges) == began:
+        return None
+    whole = Original(script.exchanges, viewer, script.capabilities)
+    return whole.up_to(whole.looks[-1]) if whole.looks else None
