@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from spoons import Action, Deal, Reshuffle
 from spoons.rules import Proposal
-from spoons_verify.conformance.live import play_recorded
 from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.run import Run
+from spoons_verify.conformance.tables import play_recorded
 from spoons_verify.play.capabilities import EVERYTHING
 from spoons_verify.protocol.exchange import answer_all
 from tests.support.faults import FAULTS

@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from spoons import Deal, Draw, Grab, Leave, Pass, Rules
-from spoons_verify.conformance.live import play_recorded
 from spoons_verify.conformance.port.conversation import Launcher, Port
+from spoons_verify.conformance.tables import play_recorded
 from spoons_verify.play.capabilities import EVERYTHING
 from spoons_verify.play.plan import Plan
 from spoons_verify.play.script import Script
