@@ -30,7 +30,7 @@ def shrunk(*faults, rules=ODD, steps=STEPS, **style):
     def trial(games):
         (script,) = games
         played = play_recorded(Port(launcher), plan.capabilities, plan.capabilities.fitted(script))
-        assert played.astray or not played.breakdown, "the port was sent what it does not allow"
+        assert played.strayed_by or not played.breakdown, "it was sent what it does not allow"
         return (script[: min(played.mistakes) + 1],) if played.mistakes else None
 
     for seed in range(100):
