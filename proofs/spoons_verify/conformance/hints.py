@@ -77,22 +77,24 @@ def hints_for(
     found: Sequence[PortFailure],
     greeting: Greeting,
     own_word: str | None,
-) -> list[list[str]]:
-    """The hints for each failure that is reported, and after the first's the whole `hello`.
+) -> tuple[list[list[str]], Greeting]:
+    """The hints for each failure that is reported, and the `hello` that they add up to.
 
     That also serves the failures that were `found`, and taken for the same faults.
     """
     every = [*reported, *(f for f in found if all(f.script is not r.script for r in reported))]
     hints = _hints(every, greeting, own_word)
     texts = [[hint.text for hint in some] for some in hints[: len(reported)]]
-    if _entries(hints[: len(reported)]):
-        hello = codec.as_json(_amended(greeting, hints))
-        del hello["id"]
-        texts[0].append(
-            "If the program is meant to differ in every way that this run points to, answer hello "
-            f"with {_json(hello)}"
-        )
-    return texts
+    return texts, _amended(greeting, hints) if _entries(hints[: len(reported)]) else greeting
+
+
+def whole_hello(greeting: Greeting) -> str:
+    hello = codec.as_json(greeting)
+    del hello["id"]
+    return (
+        "If the program is meant to differ in every way that the kit has found, answer hello "
+        f"with {_json(hello)}"
+    )
 
 
 def _hints(

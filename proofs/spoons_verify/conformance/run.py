@@ -1,13 +1,14 @@
 """A whole run of the kit against one port."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons_verify.conformance.coverage import Coverage, rules_for
 from spoons_verify.conformance.failures import PortFailure, broken_off
-from spoons_verify.conformance.hints import RULES_OF_THE_WORD, hints_for
+from spoons_verify.conformance.hints import RULES_OF_THE_WORD, hints_for, whole_hello
 from spoons_verify.conformance.leaks import LeakTest, find_leaks, leaks_in_file
 from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.own_word import own_word
@@ -25,10 +26,13 @@ from spoons_verify.logs.resending import games_to_send
 from spoons_verify.play.plan import Plan
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Game
+from spoons_verify.referee.compare import scope_of
 from spoons_verify.referee.known import KnownFailures
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.verdict import Caution
 from spoons_verify.text import counted, printable
+
+_TRIALS, _STEPS_OF_A_TRIAL = 5, 8000
 
 
 class RunResult(Struct):
@@ -66,6 +70,7 @@ class Run:
         self._launcher = Launcher(port or settings.command, settings.timeout, self._note_chatter)
         self._chatter: str | None = None
         self._saw_every_case = False
+        self._hinted: wire.Greeting | None = None
 
     def _note_chatter(self, line: str) -> None:
         self._chatter = self._chatter or line
@@ -165,7 +170,28 @@ class Run:
         report.faults = merged(found)
         spells = report.finished and any(f.finding.rule in RULES_OF_THE_WORD for f in found)
         word = own_word(self._launcher, plan) if spells else None
-        report.hints = hints_for(report.faults, found, greeting, word)
+        report.hints, self._hinted = hints_for(report.faults, found, greeting, word)
+        if self._hinted != greeting and not self._launcher.assumed:
+            report.hints[0].append(whole_hello(self._tried_out(greeting, self._hinted)))
+
+    def _tried_out(self, own: wire.Greeting, hello: wire.Greeting) -> wire.Greeting:
+        """A program's own steps hide its other differences, so short runs look behind them."""
+        hangs = any(fault.breakdown and fault.breakdown.slow for fault in self._report.faults)
+        # Such a port would be sent the one refusable draw that comes with `shuffles`.
+        unsafe = own.avoids("refusals") and hello.features != own.features
+        if hangs or unsafe or scope_of(hello).unasked == scope_of(own).unasked:
+            return hello
+        steps = min(self._settings.steps, _STEPS_OF_A_TRIAL)
+        short = replace(self._settings, steps=steps, shrink_steps=0, replay_file=None)
+        for _ in range(_TRIALS):
+            trial = Run(short)
+            trial._launcher = replace(self._launcher, assumed=hello)
+            with suppress(Breakdown), Port(trial._launcher) as port:
+                trial._test(port, Plan.for_port(hello, short.seed), None)
+            if trial._hinted in (None, hello):
+                break
+            hello = trial._hinted or hello
+        return hello
 
     def _admit_gaps(self, plan: Plan, coverage: Coverage, *, stopped: bool) -> None:
         """Say what the run did not get to."""

@@ -171,6 +171,20 @@ def test_the_first_run_gives_the_whole_hello_to_paste(style, words):
     assert run(tamper=answering(hello), **style | entries)["passed"]
 
 
+def test_a_hello_is_tried_out_with_no_addition_sent_to_the_port():
+    sent = []
+
+    def listening(request, reply):
+        sent.append(request.get("action") or request.get("rules") or {})
+        return {"id": 1, "protocol": 1} if request["op"] == "hello" else reply
+
+    style = {"habits": "first", "house": {"discards": "stock"}, "deals": "asked"}
+    report = run(port=Tolerant, tamper=listening, steps=1000, **style)
+    hello = json.loads(re.search("answer hello with (.*)", report["text"])[1])
+    assert (hello["unasked"], hello["supports"]) == (["grabs"], {"discards": ["stock"]})
+    assert not [each for each in sent if "discards" in each or [*each] == ["type"]]
+
+
 def in_the_machine(port, **style):
     few = settings(QUICK, max_examples=12, phases=[Phase.generate])
     run_state_machine_as_test(port_machine(lambda: port(**style)), settings=few)

@@ -41,6 +41,8 @@ class Launcher(Struct, frozen=True):
     port: Startable
     timeout: float = 4.0
     warn: Callable[[str], None] = lambda line: None
+    assumed: wire.Greeting | None = None
+    """A `hello` to try out, in the place of the port's own."""
 
 
 class _Id(Struct):
