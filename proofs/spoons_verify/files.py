@@ -66,7 +66,7 @@ def whole_file(name: str | Path) -> Iterator[BinaryIO]:
             yield stream
         with _blaming(name):
             with suppress(FileNotFoundError):
-                draft.chmod(stat.S_IMODE(_modes.pop(path, None) or path.stat().st_mode))
+                draft.chmod(stat.S_IMODE(_modes.pop(path, 0) or path.stat().st_mode))
             draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
