@@ -5,7 +5,7 @@ import sys
 import click
 
 from spoons_verify.cli.terminal import make_folder, results_printer
-from spoons_verify.files import write_file
+from spoons_verify.files import CannotRun, write_file
 
 
 @click.command()
@@ -13,6 +13,8 @@ def serve() -> None:
     """Be the reference port, on standard input and output."""
     from spoons_verify.conformance import reference
 
+    if sys.stdin is None:
+        raise CannotRun("cannot read standard input: it is closed")
     reference.serve(sys.stdin.buffer, sys.stdout.buffer)
 
 

@@ -4,12 +4,10 @@ import errno
 import io
 import os
 import sys
-from typing import TYPE_CHECKING, NoReturn, TextIO
-
-from spoons_verify.files import CannotRun
+from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
-    from _typeshed import ReadableBuffer, WriteableBuffer
+    from _typeshed import ReadableBuffer
 
 
 class OutputLost(BaseException):
@@ -49,14 +47,6 @@ class Outlet(io.RawIOBase):
         return "it is closed" if self.error.errno == errno.EBADF else self.error.strerror
 
 
-class _ClosedInput(io.RawIOBase):
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: "WriteableBuffer") -> NoReturn:
-        raise CannotRun("cannot read standard input: it is closed")
-
-
 def guard_streams() -> Outlet:
     """Replaces the standard streams, and gives what lies under the new standard output."""
     # A closed descriptor is taken up, or the next file to be opened would get its number.
@@ -66,7 +56,6 @@ def guard_streams() -> Outlet:
             os.fstat(descriptor)
         except OSError:
             os.set_inheritable(os.open(os.devnull, mode), True)
-    sys.stdin = sys.stdin or io.TextIOWrapper(io.BufferedReader(_ClosedInput()))
     sys.stdout, output = _guarded(sys.stdout, 1)
     sys.stderr, _ = _guarded(sys.stderr, 2)
     return output
