@@ -12,7 +12,7 @@ from spoons_verify.logs.source import BadFile, Window, opened
 from spoons_verify.protocol import codec
 from spoons_verify.text import counted, show
 
-__all__ = ["BadFile", "Record", "Skipped", "read_records", "read_trace"]
+__all__ = ["BadFile", "Record", "Skipped", "read_records"]
 
 T = TypeVar("T")
 Record = tuple[int, codec.Json]
@@ -55,26 +55,18 @@ class Skipped:
 
 
 def read_records(
-    name: str, skipped: Skipped | None = None, *, is_state: Callable[[Any], bool] | None = None
-) -> Iterator[Record]:
-    """Each object in the file. Lines of a trace, and what passes `is_state`, are also found in
-    other notations and inside a logger's message."""
-    return _read(name, skipped or Skipped(), is_state, None)
-
-
-def read_trace(
-    name: str, skipped: Skipped, shortcut: Callable[[int, str], T | None]
-) -> Iterator[Record | T]:
-    """The same, but the text of each line of a plain trace is first offered to `shortcut`."""
-    return _read(name, skipped, None, shortcut)
-
-
-def _read(
     name: str,
-    skipped: Skipped,
-    is_state: Callable[[Any], bool] | None,
-    shortcut: Callable[[int, str], T | None] | None,
+    skipped: Skipped | None = None,
+    *,
+    is_state: Callable[[Any], bool] | None = None,
+    shortcut: Callable[[int, str], T | None] | None = None,
 ) -> Iterator[Record | T]:
+    """Each object in the file. Lines of a trace, and what passes `is_state`, are also found in
+    other notations and inside a logger's message.
+
+    The text of each line of a plain trace is first offered to `shortcut`.
+    """
+    skipped = skipped or Skipped()
     reader, found = _Reader(name, skipped, is_state), False
     with opened(name) as window:
         for record in reader.records(window):

@@ -7,7 +7,7 @@ from spoons import BadRules, Deal, Draw, Eliminated, Pass, Reshuffle
 from spoons.rules import Proposal
 from spoons_verify.logs.entries import NO_HEADER, Entry, entry_of, explained
 from spoons_verify.logs.judging import rules_of
-from spoons_verify.logs.records import BadFile, Skipped, read_trace
+from spoons_verify.logs.records import BadFile, Skipped, read_records
 from spoons_verify.logs.tables import label_of, table_of
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import NoGame
@@ -41,7 +41,7 @@ class Replay:
         self._won: OrderedDict[str | None, None] = OrderedDict()
 
     def __iter__(self) -> Iterator[Ruling | RecordedGame]:
-        for each in read_trace(self.name, self.skipped, self._shortcut):
+        for each in read_records(self.name, self.skipped, shortcut=self._shortcut):
             if isinstance(each, Ruling):
                 yield each
                 continue
