@@ -17,10 +17,10 @@ from spoons_verify.play.plan import vectors
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import message_for
 from spoons_verify.protocol.rulebook import SPEC, rulebook
-from spoons_verify.replay.trace import replay
 from tests import evidence
 from tests.spec_files import generated_files
 from tests.support.commands import ROOT
+from tests.support.logs import rulings
 
 RULES = (SPEC / "rules.md").read_text("utf-8")
 PROTOCOL = (SPEC / "protocol.md").read_text("utf-8")
@@ -124,7 +124,7 @@ def test_the_vectors_replay_and_validate():
     lines, requests, states = schema("trace"), schema("request"), schema("state")
     texts, asked = set(), set()
     for path in SPEC.glob("vectors/**/*.jsonl"):
-        for ruling, text in zip(replay(str(path)), path.read_bytes().splitlines(), strict=True):
+        for ruling, text in zip(rulings(str(path)), path.read_bytes().splitlines(), strict=True):
             assert not ruling.findings
             texts.add(text)
             asked.add(ruling.exchange.request)

@@ -5,6 +5,8 @@ import json
 from spoons import DECK, Deal, Draw, Grab, Pass, Rules
 from spoons_verify.protocol.exchange import Ask, answer_all
 from spoons_verify.protocol.trace_format import trace_lines
+from spoons_verify.replay.recorded_game import Ruling
+from spoons_verify.replay.trace import Replay
 from tests.support.commands import in_process
 
 
@@ -51,3 +53,7 @@ def replayed(folder, content, *flags):
     result.counts = result.report["checked"][0]["counts"]
     assert result.report["passed"] == (result.returncode == 0)
     return result
+
+
+def rulings(name):
+    return (each for each in Replay(name) if isinstance(each, Ruling))

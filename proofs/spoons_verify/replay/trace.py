@@ -188,7 +188,3 @@ def _is_a_message(record: codec.Json) -> bool:
     if named_cards(record["sent"]):
         raise ValueError('a message needs "to", the number of one player')
     return False
-
-
-def replay(name: str) -> Iterator[Ruling]:
-    return (each for each in Replay(name) if isinstance(each, Ruling))

@@ -16,8 +16,7 @@ from hypothesis import strategies as st
 from spoons_verify.audit.file import Audit
 from spoons_verify.audit.options import AuditOptions
 from spoons_verify.logs.records import BadFile, Skipped, read_records
-from spoons_verify.replay.trace import replay
-from tests.support.logs import as_lines, sample, saved
+from tests.support.logs import as_lines, rulings, sample, saved
 
 RECORDS = sample()
 CLEAN = as_lines(RECORDS)
@@ -85,8 +84,8 @@ VARIANTS = {
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_variant_reads_as_the_clean_file(variant, tmp_path):
     clean, odd = saved(tmp_path, CLEAN, "clean"), saved(tmp_path, VARIANTS[variant])
-    assert [(r.exchange, r.findings) for r in replay(odd)] == [
-        (r.exchange, ()) for r in replay(clean)
+    assert [(r.exchange, r.findings) for r in rulings(odd)] == [
+        (r.exchange, ()) for r in rulings(clean)
     ]
     audit = Audit(odd, AuditOptions())
     assert (list(audit.faults()), audit.account.states) == ([], len(RECORDS) - 1)
@@ -130,7 +129,7 @@ BAD = {
 @pytest.mark.parametrize("message", BAD)
 def test_a_bad_file_gets_its_name_line_and_cause(message, tmp_path):
     with pytest.raises(BadFile, match=re.escape(f"log.jsonl, {message}")):
-        list(replay(saved(tmp_path, BAD[message])))
+        list(rulings(saved(tmp_path, BAD[message])))
 
 
 values = st.recursive(
