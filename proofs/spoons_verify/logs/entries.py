@@ -10,7 +10,7 @@ from spoons import Action, Event, Leave, Seat
 from spoons.rules import Proposal
 from spoons.state import Table
 from spoons_verify.protocol import codec, wire
-from spoons_verify.protocol.exchange import Ask, Request
+from spoons_verify.protocol.exchange import Ask, NoGame, Request
 from spoons_verify.protocol.options import FIELDS, FIRST_FIELDS
 from spoons_verify.protocol.own_shuffles import OwnShuffle
 from spoons_verify.protocol.trace_format import (
@@ -76,8 +76,10 @@ _ADVICE = {
 }
 
 
-def explained(error: ValueError) -> str:
+def explained(error: ValueError | NoGame) -> str:
     """The decoder's complaint, with advice for the fields that are often written otherwise."""
+    if isinstance(error, NoGame):
+        return "no game has started: the header was refused"
     message = str(error)
     advice = (f"; {words}" for field, words in _ADVICE.items() if message.endswith(f".{field}`"))
     return shorten(message) + next(advice, "")

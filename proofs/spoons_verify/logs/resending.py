@@ -42,9 +42,7 @@ class _Sender:
                     self.left["message"] += 1
                 else:
                     skipped.add(line, record)
-            except NoGame:
-                raise BadFile(name, line, "no game has started: the header was refused") from None
-            except ValueError as error:
+            except (ValueError, NoGame) as error:
                 raise BadFile(name, line, explained(error)) from None
 
     def _steps(self, entry: Entry) -> Steps:

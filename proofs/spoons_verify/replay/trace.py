@@ -48,11 +48,7 @@ class Replay:
             line, record = each
             try:
                 yield from self._line(line, record)
-            except NoGame:
-                raise BadFile(
-                    self.name, line, "no game has started: the header was refused"
-                ) from None
-            except ValueError as error:
+            except (ValueError, NoGame) as error:
                 raise BadFile(self.name, line, self._explained(error, record)) from None
         yield from self.end_games()
 
@@ -160,7 +156,7 @@ class Replay:
         self.counts["bare_states"] += not record.keys().isdisjoint(("seats", "state"))
         self.counts["messages_unread"] += "sent" in record and type(record.get("to")) is int
 
-    def _explained(self, error: ValueError, record: codec.Json) -> str:
+    def _explained(self, error: ValueError | NoGame, record: codec.Json) -> str:
         if str(error) != NO_HEADER or not self.game_key:
             return explained(error)
         table = table_of(record, self.game_key)
