@@ -1,7 +1,8 @@
 """States, views, events and actions as JSON, and back."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
@@ -50,49 +51,54 @@ def _plain(value: object) -> object:
 
 def read_state(source: Source) -> State:
     """A state with its rules, which must keep every invariant of the game."""
-    fields = _parsed(source, "a state")
+    with _reading("a state"):
+        fields = _parsed(source)
     if (version := fields.get("version", VERSION)) != VERSION or type(version) is not int:
         newer = type(version) is int and version > VERSION
         cause = "is newer than this release" if newer else "is not known"
         raise BadJSON(f"version {show(version, 40)} of a saved state {cause}: it reads {VERSION}")
-    state: State = _converted(fields, State, "a state")
+    with _reading("a state"):
+        state = msgspec.convert(fields, State)
     if flaw := flaw_in(state):
         raise BadJSON(f"no game can be in this state: {flaw.cause} [{flaw.rule}]", flaw.rule)
     return state
 
 
 def read_view(source: Source) -> View:
-    view: View = _converted(_parsed(source, "a view"), View, "a view")
-    _check_cards([*view.hand, view.drawn], "a view")
+    with _reading("a view"):
+        view = msgspec.convert(_parsed(source), View)
+        _check_cards(*view.hand, view.drawn)
     return view
 
 
 def read_event(source: Source) -> SeenEvent:
     """An event of a step, or one of those that `view_events` gives."""
-    event: SeenEvent = _converted(_parsed(source, "an event"), SeenEvent, "an event")
-    _check_cards([getattr(event, "card", None)], "an event")
+    with _reading("an event"):
+        event: SeenEvent = msgspec.convert(_parsed(source), SeenEvent)
+        _check_cards(getattr(event, "card", None))
     return event
 
 
 def read_action(source: Source) -> Action | Leave:
     """Any action, by any player: whether its sender may make it is for the caller to check."""
-    action: Action | Leave = _converted(_parsed(source, "an action"), Action | Leave, "an action")
+    with _reading("an action"):
+        action: Action | Leave = msgspec.convert(_parsed(source), Action | Leave)
     return action
 
 
-def _parsed(source: Source, what: str) -> Mapping[str, Any]:
-    value: object = source
-    if isinstance(source, str | bytes):
-        try:
-            value = _decoded(source)
-        except ValueError as error:
-            raise BadJSON(f"this is not {what}: {shorten(str(error))}") from None
-    if not isinstance(value, Mapping):
-        raise BadJSON(f"this is not {what}: it is no JSON object")
-    return value
+@contextmanager
+def _reading(what: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise BadJSON(f"this is not {what}: {shorten(str(error))}") from None
 
 
-def _decoded(source: str | bytes) -> object:
+def _parsed(source: Source) -> Mapping[str, Any]:
+    if isinstance(source, Mapping):
+        return source
+    if not isinstance(source, str | bytes):
+        raise ValueError("it is no JSON object")
     if len(source) > codec.MAX_LINE:
         raise ValueError("it is longer than 1 MB")
     text = source.removeprefix("\ufeff") if isinstance(source, str) else source.decode("utf-8-sig")
@@ -103,20 +109,10 @@ def _decoded(source: str | bytes) -> object:
         raise ValueError(given_twice(repeated[0]))
     if end < len(text):
         raise ValueError(f"more follows the JSON object: {show(text[end:], 40)}")
-    return value
+    return dict(value)
 
 
-def _converted(fields: Mapping[str, Any], kind: Any, what: str) -> Any:
-    try:
-        return msgspec.convert(fields, kind)
-    except ValueError as error:
-        raise BadJSON(f"this is not {what}: {shorten(str(error))}") from None
-
-
-def _check_cards(cards: Iterable[str | None], what: str) -> None:
-    try:
-        for card in cards:
-            if card is not None:
-                check_card(card)
-    except ValueError as error:
-        raise BadJSON(f"this is not {what}: {shorten(str(error))}") from None
+def _check_cards(*cards: str | None) -> None:
+    for card in cards:
+        if card is not None:
+            check_card(card)
