@@ -18,7 +18,7 @@ from spoons_verify.smt.obligations import SpeltOut
 from spoons_verify.smt.setting import Setting
 
 
-class Failure(Struct):
+class Unproved(Struct):
     """The cases in which a property may fail, and what was assumed when the first of them did."""
 
     results: list[CaseResult]
@@ -37,7 +37,7 @@ class Induction(Struct):
 
     def failures(
         self, names: Sequence[str], given: Collection[str] = ()
-    ) -> Iterator[tuple[str, Failure]]:
+    ) -> Iterator[tuple[str, Unproved]]:
         """Each of the properties that is not proved. Those that are `given` have been."""
         hopeful, proved = [*names], [*given]
         # Most failures show at a small table, where another attempt costs little.
@@ -83,7 +83,7 @@ class Induction(Struct):
 
     def _attempt(
         self, names: list[str], doubted: tuple[str, ...], work: list[Case]
-    ) -> dict[str, Failure]:
+    ) -> dict[str, Unproved]:
         task = replace(self.task, names=tuple(names), doubted=doubted)
         results, whole = self._check(task, work, fatal=lambda _: False)
         failures = {}
@@ -91,10 +91,10 @@ class Induction(Struct):
             self.obligations[name] = sum(result.obligations.get(name, 0) for result in results)
             own = [_about(name, names, result) for result in results]
             if not (whole and self.obligations[name]) or any(map(_fails, own)):
-                failures[name] = Failure([*filter(_fails, own)], doubted, task.spelt_out, whole)
+                failures[name] = Unproved([*filter(_fails, own)], doubted, task.spelt_out, whole)
         return failures
 
-    def _with_more_premises(self, name: str, failure: Failure) -> Failure | None:
+    def _with_more_premises(self, name: str, failure: Unproved) -> Unproved | None:
         """Try just the failed cases again. Once one fails with all there is, the rest can wait."""
         if not (failure.results and failure.all_checked) or name in self.setting.given_up:
             return failure
@@ -109,7 +109,7 @@ class Induction(Struct):
                 return None
             if left[0].undecided:  # More premises would only give z3 more to do.
                 break
-        return Failure(left, failure.doubted, level)
+        return Unproved(left, failure.doubted, level)
 
     def _check(
         self, task: Task, work: list[Case], fatal: Callable[[CaseResult], bool]

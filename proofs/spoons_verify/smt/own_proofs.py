@@ -16,7 +16,7 @@ from spoons_verify.smt.games import (
     steered_games,
     survives,
 )
-from spoons_verify.smt.induction import Failure, Induction
+from spoons_verify.smt.induction import Induction, Unproved
 from spoons_verify.smt.probes import probes_of
 from spoons_verify.smt.setting import Setting
 from spoons_verify.smt.verdicts import UNCONFIRMED, Verdict, settle
@@ -66,7 +66,7 @@ def prove_properties(
     return verdicts
 
 
-def _explain(verdict: Verdict, failure: Failure, setting: Setting) -> None:
+def _explain(verdict: Verdict, failure: Unproved, setting: Setting) -> None:
     """The solver's state satisfies the invariants, which does not show that a game gets there."""
     name = verdict.theorem.name
     settle({name: verdict}, failure.results, setting, failure.doubted, spelt_out=failure.spelt_out)

@@ -50,7 +50,8 @@ def read_properties(name: str) -> list[Theorem]:
 
 def _complaint(name: str, path: Path, error: BaseException) -> str:
     if isinstance(error, SyntaxError) and error.filename in (str(path), None):
-        advice = "; save the file as UTF-8" * any(w in error.msg for w in ("null bytes", "utf-8"))
+        is_encoding = any(words in error.msg for words in ("null bytes", "utf-8"))
+        advice = "; save the file as UTF-8" if is_encoding else ""
         return f"{place(name, error.lineno or 1)}: {error.msg}{advice}"
     frames = [frame for frame in extract_tb(error.__traceback__) if frame.filename == str(path)]
     line = frames[-1].lineno if frames else 1
