@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import filterfalse, pairwise
 
 from spoons_verify.recognition.holdings import SentMessage
@@ -62,6 +62,12 @@ def fields_of(messages: Iterable[SentMessage], *, pairs: bool) -> list[MessageFi
     """A token that stays while its reader's cards do says nothing new, and is left out."""
     fields: defaultdict[object, MessageField] = defaultdict(MessageField)
     latest: dict[object, tuple[object, list[Token]]] = {}
+
+    @cache
+    def homes(token: Token) -> tuple[list[Showing], list[Showing]]:
+        field = fields[in_general(token.path), token.kind, token.word]
+        return field.showings, field.slots[token.path, token.nth].showings
+
     for message in messages:
         cards, tokens = (message.known, message.in_hand), tokens_in(message.sent, pairs)
         cards_before, before = latest.get((message.round, message.reader), (None, []))
@@ -69,13 +75,12 @@ def fields_of(messages: Iterable[SentMessage], *, pairs: bool) -> list[MessageFi
         for token in (
             filterfalse({*before}.__contains__, tokens) if cards == cards_before else tokens
         ):
-            field = fields[in_general(token.path), token.kind, token.word]
-            field.showings.append(showing := (message, token))
-            field.slots[token.path, token.nth].showings.append(showing)
+            in_field, in_slot = homes(token)
+            in_field.append(showing := (message, token))
+            in_slot.append(showing)
     return list(fields.values())
 
 
-@lru_cache(maxsize=4096)
 def in_general(path: Path) -> Path:
     """The same for every item of a list, and of an object whose keys are ids."""
     return tuple(0 if isinstance(step, int) or is_an_id(step) else step for step in path)
