@@ -158,8 +158,11 @@ def is_of_a_trace(record: codec.Json) -> bool:
     """Whether the record means to be a line of a trace, even if it is a broken one."""
     if is_header(record):
         return _means_a_header(record)
-    message = "sent" in record and type(record.get("to")) is int
-    return message or _means_an_action(record) or _means_a_question(record)
+    return is_a_message(record) or _means_an_action(record) or _means_a_question(record)
+
+
+def is_a_message(record: codec.Json) -> bool:
+    return "sent" in record and type(record.get("to")) is int
 
 
 def _means_a_header(record: codec.Json) -> bool:

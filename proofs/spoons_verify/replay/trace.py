@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from spoons import BadRules, Deal, Draw, Eliminated, Pass, Reshuffle
 from spoons.rules import Proposal
-from spoons_verify.logs.entries import NO_HEADER, Entry, entry_of, explained
+from spoons_verify.logs.entries import NO_HEADER, Entry, entry_of, explained, is_a_message
 from spoons_verify.logs.judging import rules_of
 from spoons_verify.logs.records import BadFile, Skipped, read_records
 from spoons_verify.logs.tables import label_of, table_of
@@ -88,7 +88,10 @@ class Replay:
             game = RecordedGame(self.counts["games"], label, record["format"])
             self.open_games[table] = game
             self._stacked = self._stacked or "covers" in record
-        message = "sent" in record and game and game.version > 1 and _is_a_message(record)
+        sent = "sent" in record and game and game.version > 1
+        message = sent and is_a_message(record)
+        if sent and not message and named_cards(record["sent"]):
+            raise ValueError('a message needs "to", the number of one player')
         if game is None or not (entry or message):
             self._skip(line, record)
             return results
@@ -154,7 +157,7 @@ class Replay:
     def _skip(self, line: int, record: codec.Json) -> None:
         self.skipped.add(line, record)
         self.counts["bare_states"] += not record.keys().isdisjoint(("seats", "state"))
-        self.counts["messages_unread"] += "sent" in record and type(record.get("to")) is int
+        self.counts["messages_unread"] += is_a_message(record)
 
     def _explained(self, error: ValueError | NoGame, record: codec.Json) -> str:
         if str(error) != NO_HEADER or not self.game_key:
@@ -176,11 +179,3 @@ def _starts_another(game: RecordedGame | None, header: Entry) -> bool:
     if (rules := rules_of(header)) is None:
         return header.said.error != BadRules.code
     return not game.goes_on_in(header, rules)
-
-
-def _is_a_message(record: codec.Json) -> bool:
-    if type(record.get("to")) is int:
-        return True
-    if named_cards(record["sent"]):
-        raise ValueError('a message needs "to", the number of one player')
-    return False
