@@ -37,6 +37,7 @@ def deserted():
 @pytest.mark.parametrize("wrong", [False, True])
 def test_a_report_and_its_status_outlive_the_reader(tmp_path, deserted, wrong):
     records = sample() * 300  # Enough to fill the buffer long before the end.
+    records[0] = records[0] | {"covers": []}  # A vector may repeat its deals.
     records[-1] = records[-1] | {"events": []} if wrong else records[-1]
     (report := tmp_path / "report.json").write_text("old")
     result = in_shell("", "replay", saved(tmp_path, records), "--json", report, stdout=deserted)
