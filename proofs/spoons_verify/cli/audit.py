@@ -9,7 +9,6 @@ from spoons.rules import PLAYER_COUNTS
 from spoons_verify.cli.logs import files_argument, game_key_option
 from spoons_verify.cli.reporting import Reports, report_options
 from spoons_verify.cli.terminal import FILE
-from spoons_verify.files import CannotRun
 
 
 def _paths(_: click.Context, __: click.Parameter, given: Any) -> Any:
@@ -86,11 +85,10 @@ def audit(
     **flags: Any,
 ) -> int:
     """Check the states that a program prints, in its own shape or the wire's."""
-    from spoons_verify.audit import reading as readings
     from spoons_verify.audit.options import AuditOptions
+    from spoons_verify.audit.reading import load_reading
     from spoons_verify.audit.report import tell_audit
     from spoons_verify.recognition.spelling import typed_word
-    from spoons_verify.reports.verdict import NOT_CHECKED
 
     try:
         word = word if word is None else Rules(PLAYER_COUNTS[0], typed_word(word)).word
@@ -102,11 +100,7 @@ def audit(
         raise click.UsageError(f"{min(both)} is given to both --pile and --ignore")
     inputs = (*files, reading_file)
     with reports.verdict("audit", inputs, [save_reading], most_failures=most) as verdict:
-        given = readings.load_reading(reading_file) if reading_file else None
+        given = load_reading(reading_file) if reading_file else None
         for name in files:
-            reading = tell_audit(verdict, name, AuditOptions(word=word, reading=given, **flags))
-        if save_reading and reading:
-            readings.save_reading(save_reading, reading)
-        elif save_reading and verdict.status != NOT_CHECKED:
-            raise CannotRun("states in the wire's shape have no reading to save; add --any-shape")
+            tell_audit(verdict, name, AuditOptions(word=word, reading=given, **flags), save_reading)
     return verdict.status

@@ -110,6 +110,13 @@ def test_a_bad_reading_is_refused_with_its_cause(text, cause, tmp_path):
     assert (status, cause in report["errors"][0]) == (2, True)
 
 
+def test_nothing_passes_if_there_is_no_reading_to_save(tmp_path):
+    log = saved(tmp_path, [{"seats": [{"hand": DECK[:4]}, {"hand": DECK[4:8]}]}])
+    result = in_process("audit", log, "--save-reading", tmp_path / "reading.json")
+    assert (result.returncode, "PASSED" in result.stdout) == (2, False)
+    assert "add --any-shape" in result.stderr
+
+
 def test_a_reading_is_never_written_over_a_log(tmp_path):
     log = saved(tmp_path, turns())
     assert "also an input" in in_process("audit", log, "--save-reading", log).stderr
