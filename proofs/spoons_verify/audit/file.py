@@ -33,19 +33,14 @@ class Audit:
 
     def faults(self) -> Iterator[Violation]:
         """A file that is broken further down still has the faults before that reported."""
-        found = False
         try:
-            for fault in self._checked():
-                found = True
-                yield fault
+            yield from self._checked()
         except BadFile as error:
             self._broken = self._broken or error
-        for fault in self._ledger.close(whole=not self._broken):
-            found = True
-            yield fault
+        yield from self._ledger.close(whole=not self._broken)
         if (key := self._options.game_key) and not self._keyed:
             self.account.warnings.append(f"no line has the key {show(key, 40)} of --game-key")
-        if found and self._mixing.hint:
+        if self._ledger.has_faults and self._mixing.hint:
             self.account.warnings.append(self._mixing.hint)
         if self.account.states and (warning := self._skipped.warning()):
             self.account.warnings.append(warning)
@@ -96,7 +91,7 @@ class Audit:
             raise BadFile(self._name, None, cause)
 
     def _by_guess(self, records: Spool[Record]) -> Iterator[Violation]:
-        from spoons_verify.audit.guessing import NoGuess, guess_reading
+        from spoons_verify.audit.guessing import NoGuess, allowances_of, guess_reading
 
         try:
             guess = guess_reading(records, self._options)
@@ -105,14 +100,24 @@ class Audit:
         yield from self._by_reading(records, guess.reading)
         self.account.limits += guess.limits
         self.account.warnings += guess.warnings
-        fails = guess.ties and self._first_fault(records, guess.reading)
+        fails = self._ledger.has_faults
+        if not fails:
+            self._own_up(records, allowances_of(guess.reading, self._options))
         for tie in guess.ties:
             with suppress(NoGuess):
                 other = guess_reading(records, with_options(self._options, tie.other)).reading
-                if bool(line := self._first_fault(records, other)) != bool(fails):
+                if bool(line := self._first_fault(records, other)) != fails:
                     self._warn_of_tie(
                         tie.question, flags_for(tie.other), line, flags_for(tie.chosen)
                     )
+
+    def _own_up(self, records: Spool[Record], allowances: Iterable[tuple[str, Reading | None]]) -> None:
+        """A pass that needs what was only guessed says so on its last line."""
+        for words, stricter in allowances:
+            if not stricter:
+                self.account.caveats.append(words)
+            elif line := self._first_fault(records, stricter):
+                self.account.caveats.append(f"{words}, or else line {line} is wrong")
 
     def _first_fault(self, records: Spool[Record], reading: Reading) -> int | None:
         """Its line."""

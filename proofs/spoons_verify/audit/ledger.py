@@ -85,6 +85,11 @@ class Ledger:
 
     def __init__(self) -> None:
         self.waiting: list[Violation] = []
+        self._released = False
+
+    @property
+    def has_faults(self) -> bool:
+        return self._released or bool(self.waiting)
 
     def track(self, table: str | None = None) -> Track:
         return Track(self.waiting, table)
@@ -101,6 +106,7 @@ class Ledger:
         yield from self._release(len(self.waiting))
 
     def _release(self, many: int) -> list[Violation]:
+        self._released = self.has_faults
         self.waiting.sort(key=lambda fault: fault.line)
         released, self.waiting[:] = self.waiting[:many], self.waiting[many:]
         return released

@@ -49,7 +49,7 @@ class StrictAudit:
         known = Known(options.players, options.word, options.all_piles)
         self._table: str | None = None
         self._games = PerTable(lambda: _StrictTable(known, ledger.track(self._table)))
-        self._gaps, self._quick, self._found = Gaps(), QuickCheck(), False
+        self._gaps, self._quick = Gaps(), QuickCheck()
 
     def faults(self, records: Iterable[Record], skipped: Skipped) -> Iterator[Violation]:
         key, ledger = self._options.game_key, self._ledger
@@ -67,7 +67,7 @@ class StrictAudit:
                     self._skip(line, record, skipped)
         finally:
             self._sum_up()
-        if not self._found and (reason := self._why_nothing_was_checked()):
+        if not ledger.has_faults and (reason := self._why_nothing_was_checked()):
             raise BadFile(self._name, None, f"nothing was checked: {reason}")
 
     def _skip(self, line: int, record: codec.Json, skipped: Skipped) -> None:
@@ -145,7 +145,6 @@ class StrictAudit:
                 fault = Violation(line, rule, message, hints, shown, game.known.given_rules())
                 fault.cards = cards_among(new)
                 game.track.start(fault, new)
-                self._found = True
 
     def _sum_up(self) -> None:
         account, unchecked = self._account, self._gaps.unchecked()
@@ -153,7 +152,7 @@ class StrictAudit:
             account.notes.append("Read strictly, as states in the wire's shape.")
         account.limits += [*unchecked, *self._gaps.hints()]
         account.standing_limit = "each state is checked alone; `spoons replay` checks the moves"
-        account.warnings += self._gaps.warnings(self._found)
+        account.warnings += self._gaps.warnings(self._ledger.has_faults)
         if unchecked:
             account.caveats.append(f"{counted(len(unchecked), 'invariant')} not fully checked")
 

@@ -32,7 +32,7 @@ def discards_twice(key):
 @pytest.mark.parametrize(("key", "status"), [("discard", 1), ("used", 0), ("history", 0)])
 def test_a_tie_names_the_flags_that_settle_it(key, status, tmp_path):
     states = discards_twice(key)
-    found, report = reported(tmp_path, states)
+    found, report = reported(tmp_path, states, "--spoons", "none")
     flags = re.findall(r"--\w+ \w+", *report["warnings"])
     settled = {flag: reported(tmp_path, states, *shlex.split(flag))[1] for flag in flags}
     assert (found, report["checked"][0]["caveats"]) == (status, ["the reading is in doubt"])
@@ -259,6 +259,63 @@ def faulty_game(seed):
     if extra:
         states = [state | {"more": RECORDS[extra](states, n)} for n, state in enumerate(states)]
     return json.loads(json.dumps(states)), rng
+
+
+def doubts(folder, states, *flags):
+    """The caveats of a log that passes."""
+    status, report = reported(folder, states, *flags)
+    assert status == 0
+    return report["checked"][0]["caveats"]
+
+
+RACE = *[(3, 0)] * 6, (2, 1), (1, 2)
+
+
+def test_a_pass_that_needs_no_allowance_has_no_caveat(tmp_path):
+    assert doubts(tmp_path, [state | {"eliminated": []} for state in race(*RACE)]) == []
+    assert doubts(tmp_path, turns(), "--spoons", "none") == []
+
+
+def test_a_count_that_is_wrong_from_the_start_is_no_clean_pass_under_another_name(tmp_path):
+    falling = race(*[(left + 1, held) for left, held in RACE], count="x")
+    assert "with --spoons x the log fails at line 1" in audited(tmp_path, falling)[1].warnings[0]
+    assert doubts(tmp_path, [state | {"x": 7} for state in turns()]) == ["spoons not checked"]
+
+
+def test_a_count_that_never_falls_is_no_clean_pass_under_another_name(tmp_path):
+    steps = [(3, held) for _, held in RACE]
+    assert outcome(tmp_path, race(*steps, count="spoonsOnTable")) == "failed"
+    assert doubts(tmp_path, race(*steps, count="spoons")) == [
+        "the count was taken to include held spoons, or else line 7 is wrong"
+    ]
+
+
+def test_a_pass_says_when_it_hangs_on_the_name_of_those_who_are_out(tmp_path):
+    def named(key):
+        return [state | {key: [1]} for state in race(*[(2, 0)] * 6)]
+
+    assert outcome(tmp_path, named("x")) == "failed"
+    assert doubts(tmp_path, named("eliminated")) == [
+        "`eliminated` was taken to say who is out, or else line 1 is wrong"
+    ]
+
+
+def out_of_sight(many):
+    return [{key: state[key] for key in state if key != "passing"} for state in turns(many)]
+
+
+def test_a_pass_says_when_it_hangs_on_patience(tmp_path):
+    assert outcome(tmp_path, out_of_sight(3)) == "failed"
+    assert doubts(tmp_path, out_of_sight(30), "--spoons", "none") == [
+        "cards were taken to be passed out of sight, or else line 2 is wrong"
+    ]
+
+
+def test_a_card_that_comes_back_late_hides_no_loss(tmp_path):
+    states = out_of_sight(60)
+    for state in states[10:30] + states[45:]:
+        state["deck"].pop(0)
+    assert [fault.line for fault in audited(tmp_path, states)[0]] == [11, 46]
 
 
 @pytest.mark.slow

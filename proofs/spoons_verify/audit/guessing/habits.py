@@ -111,7 +111,9 @@ class _Absences:
     """Whether a program keeps passed cards where they are not printed, and for how long."""
 
     def __init__(self) -> None:
-        self._moves = self._departures = self._returns = self._longest = 0
+        self._moves = self._departures = self._returns = 0
+        self._longest: list[int] = []
+        """The longest absences. One or two cards that come back late are no habit."""
         self._was_whole = self.began_late = False
         """Whether a card had gone round the table in plain sight before any went missing."""
 
@@ -129,15 +131,16 @@ class _Absences:
         # over only when all are back: a few may turn up from a pile that was lost.
         returned = set(away.values()) - {away.get(key) for key in lost}
         self._departures += any(key not in away for key in lost)
-        self._returns += bool(returned)
-        self._longest = max(self._longest, *returned, 0)
+        if returned:
+            self._returns += 1
+            self._longest = sorted([*self._longest, max(returned)])[-ENOUGH:]
         recent.away = {key: away.get(key, 0) + 1 for key in lost}
 
     @property
     def patience(self) -> int:
         """For how many states a card may be out of sight, if cards often are and come back."""
         often = self._returns >= max(ENOUGH, self._departures // _SELDOM, self._moves // _SELDOM**2)
-        return 2 * self._longest + ENOUGH if often and self._was_whole else 0
+        return 2 * self._longest[0] + ENOUGH if often and self._was_whole else 0
 
 
 class _LoneField:

@@ -60,6 +60,9 @@ class _Series:
         """Whether it stands while the first cards move."""
         rises = Counter(sight.round for sight, by in steps if by > 0 and sight.moves > 1)
         self.is_erratic = max(rises.values(), default=0) > 1
+        falls = Counter(sight.round for sight, by in steps if by == -1)
+        self.races = self.holds_still and not self.is_erratic and max([0, *falls.values()]) > 1
+        """Whether it moves as a count of spoons does, even if its value is wrong."""
 
 
 class SpoonSurvey:
@@ -217,6 +220,7 @@ class SpoonSurvey:
             return [each for each in changing if each.starts_full] or changing
         doubtful = [each for each in fitting if each.falls or not each.changes]
         doubtful += [each for each in counts if each.path in self._named and each.holds_still]
+        doubtful += [each for each in counts if each.races]
         for each in doubtful[:1]:
             question = f"`{each.path}` may count the spoons"
             guess.ties.append(Tie(question, {"spoons": each.path}, {"spoons": NONE}))
