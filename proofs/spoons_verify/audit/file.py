@@ -111,7 +111,9 @@ class Audit:
                         tie.question, flags_for(tie.other), line, flags_for(tie.chosen)
                     )
 
-    def _own_up(self, records: Spool[Record], allowances: Iterable[tuple[str, Reading | None]]) -> None:
+    def _own_up(
+        self, records: Spool[Record], allowances: Iterable[tuple[str, Reading | None]]
+    ) -> None:
         """A pass that needs what was only guessed says so on its last line."""
         for words, stricter in allowances:
             if not stricter:

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 import spoons
 from spoons import DECK, Rules
 from spoons_verify.audit.partial import PILES
-from spoons_verify.audit.quick_check import watch
 from spoons_verify.audit.shapes import WIRE_FIELDS, unread_piles
 from spoons_verify.claims.invariants import INVARIANTS, Invariant, everything_in
 from spoons_verify.protocol import codec
@@ -89,8 +89,23 @@ class Gaps:
             yield f"the cards under {keys} were not read; --any-shape reads them"
 
 
+class _Watched:
+    def __init__(self, record: object, read: set[str]) -> None:
+        self._record, self._read = record, read
+
+    def __getattr__(self, field: str) -> Any:
+        self._read.add(field)
+        value = getattr(self._record, field)
+        if field == "seats":
+            return tuple(_Watched(seat, self._read) for seat in value)
+        return _Watched(value, self._read) if field == "rules" else value
+
+
 @cache
 def _reads(invariant: Invariant) -> frozenset[str]:
     """The fields that an invariant depends on, by what it reads of a good state."""
     state = spoons.step(spoons.new_game(Rules(3)), spoons.Deal(spoons.DECK)).state
-    return watch(invariant, state, everything_in(state))[1]
+    read: set[str] = set()
+    watched: Any = _Watched(state, read)
+    invariant.holds(watched, everything_in(state))
+    return frozenset(read)

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 import msgspec
 from msgspec.structs import astuple, replace
 
-from spoons import DECK, BadRules, Rules, State
+from spoons import DECK, BadRules, Draw, IllegalAction, Pass, Rules, State, step
 from spoons.state import Table
 from spoons_verify.audit.gaps import Gaps
 from spoons_verify.audit.ledger import Account, Ledger, Track, Violation
 from spoons_verify.audit.options import AuditOptions
 from spoons_verify.audit.partial import PILES, Known, complete
-from spoons_verify.audit.quick_check import QuickCheck
 from spoons_verify.audit.shapes import is_line_of_a_trace, wire_states, without
 from spoons_verify.audit.strict_faults import (
     CARDS_RULE,
@@ -37,10 +36,17 @@ _NOTHING = frozenset[str]()
 _CONVENTION = "If this is the program's own convention, add --any-shape."
 
 
+class _CardMove(msgspec.Struct):
+    action: Draw | Pass
+    state: Table
+
+
 class _StrictTable:
     def __init__(self, known: Known, track: Track) -> None:
         self.known, self.track = known, track
         self.before: Completed | None = None
+        self.good: State | None = None
+        """The state before, if it left nothing out and kept every invariant."""
 
 
 class StrictAudit:
@@ -49,7 +55,7 @@ class StrictAudit:
         known = Known(options.players, options.word, options.all_piles)
         self._table: str | None = None
         self._games = PerTable(lambda: _StrictTable(known, ledger.track(self._table)))
-        self._gaps, self._quick = Gaps(), QuickCheck()
+        self._gaps = Gaps()
 
     def faults(self, records: Iterable[Record], skipped: Skipped) -> Iterator[Violation]:
         key, ledger = self._options.game_key, self._ledger
@@ -84,6 +90,9 @@ class StrictAudit:
                 self._learn(record, game)
             if not states and isinstance(record.get("state"), dict):
                 raise ValueError('"state" has no "seats"')
+            if states == [record.get("state")] and (state := _successor(game, record)):
+                self._count((line, state, _NOTHING), len(DECK), game)
+                return
             for fields in states:
                 self._check(line, without(fields, self._options.ignored), game)
         except ValueError as error:
@@ -106,25 +115,21 @@ class StrictAudit:
             game.known = replace(game.known, players=rules.players, word=rules.word, rules=rules)
 
     def _check(self, line: int, fields: codec.Json, game: _StrictTable) -> None:
-        state, made_up = _whole(fields, game.known), _NOTHING
-        if state is None or not self._quick.all_hold(state):
-            respell(fields)
-            state, made_up = complete(fields, game.known)
-            self._gaps.look_for_unread(fields, made_up)
-            if self._quick.all_hold(state):
-                game.track.update(line, ())
-            else:
-                self._judge((line, state, made_up), game)
-            shown = sum(map(len, piles_of(state, made_up).values()))
-            self._account.cards += shown
-            if shown and not self._options.all_piles:
-                self._gaps.follow_cards(line, shown)
-        else:
-            game.track.update(line, ())
-            self._account.cards += len(DECK) if state.phase == "play" else 0
+        respell(fields)
+        state, made_up = complete(fields, game.known)
+        self._gaps.look_for_unread(fields, made_up)
+        self._judge((line, state, made_up), game)
+        shown = sum(map(len, piles_of(state, made_up).values()))
+        if shown and not self._options.all_piles:
+            self._gaps.follow_cards(line, shown)
+        self._count((line, state, made_up), shown, game)
+
+    def _count(self, completed: Completed, cards: int, game: _StrictTable) -> None:
+        _, state, made_up = game.before = completed
+        game.good = None if made_up or game.track.lasting else state
         self._gaps.count(made_up, state.rules)
         self._account.states += 1
-        game.before = line, state, made_up
+        self._account.cards += cards
 
     def _judge(self, completed: Completed, game: _StrictTable) -> None:
         line, state, made_up = completed
@@ -167,14 +172,15 @@ class StrictAudit:
         return ""
 
 
-def _whole(fields: codec.Json, known: Known) -> State | None:
-    """The quick way, for a state that leaves nothing out."""
-    if known.rules is None:
+def _successor(game: _StrictTable, record: codec.Json) -> State | None:
+    """The line's state, if a draw or a pass leads there from a good one, as on nearly every line
+    of a trace. The invariants are proved to survive a step, so they need no checking."""
+    if not game.good or game.good.rules is not game.known.rules:
         return None
     try:
-        table = msgspec.convert(fields, Table)
-    except ValueError:
+        move = msgspec.convert(record, _CardMove)
+        state = step(game.good, move.action).state
+    except (ValueError, IllegalAction):
         return None
-    return State(
-        table.phase, table.spoons, table.out, table.seats, table.stock, table.discard, known.rules
-    )
+    shown = astuple(move.state)
+    return state if astuple(state)[: len(shown)] == shown else None

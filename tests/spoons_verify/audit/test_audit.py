@@ -172,6 +172,15 @@ def test_a_fault_in_the_cards_or_the_seats_is_found_among_states_that_are_otherw
     ]
 
 
+def test_a_fault_is_found_on_the_line_of_a_pass_and_lasts_through_right_moves(tmp_path):
+    records = sample()
+    at = next(n for n, each in enumerate(records) if each.get("action", {}).get("type") == "pass")
+    for record in records[at : at + 2]:
+        record["state"]["spoons"] += 1
+    [fault], _ = audited(tmp_path, records[: at + 2])
+    assert (fault.line, fault.rule, fault.states) == (at + 1, "spoons.count", 2)
+
+
 def header(**rules):
     return {"format": 2, "rules": {"players": 4, "word": "NO", **rules}}
 
