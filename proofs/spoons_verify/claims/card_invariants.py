@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from spoons import State
+from spoons.state import Table
 from spoons_verify.claims.invariants import explains, invariant, looked_at
 from spoons_verify.claims.values import DEALER, DECK, HAND_SIZE
 from spoons_verify.logic import Every, Truth, all_equal, all_of, counts, implies, size, sizes, truth
@@ -18,7 +19,7 @@ def each_card_once(state: State, every: Every) -> Truth:
     return all_equal(counts(places, every.cards), 1 if state.phase == "play" else 0)
 
 
-def _places(state: State, card: str) -> Iterator[str]:
+def places_of(state: Table, card: str) -> Iterator[str]:
     yield from ["in the stock"] * state.stock.count(card)
     yield from ["in the discard pile"] * state.discard.count(card)
     for seat in state.seats:
@@ -31,7 +32,7 @@ def _places(state: State, card: str) -> Iterator[str]:
 def _misplaced_cards(state: State) -> Iterator[str]:
     lost = []
     for card in (card for card in DECK if not each_card_once(state, Every((card,), ()))):
-        places = list(_places(state, card))
+        places = list(places_of(state, card))
         distinct = list(dict.fromkeys(places))
         if not places:
             lost.append(card)

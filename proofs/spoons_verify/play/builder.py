@@ -85,33 +85,37 @@ class ScriptBuilder:
             self._write(exchange)
 
     def _write(self, exchange: Exchange) -> None:
-        between_rounds = exchange.after is not self.state and self.state.phase != "play"
+        before, after = self.state, exchange.after or self.state
+        between_rounds = after is not before and before.phase != "play"
         self._steps_in_round = 0 if between_rounds else self._steps_in_round + 1
-        self.expect(self._steps_in_round < MAX_STEPS, "the round ends")
+        if self._steps_in_round >= MAX_STEPS:
+            raise GoalMissed("the round ends")
         self._untouched = False
-        self.rounds_ended += ends_round(exchange)
-        if self._real_state is None:
-            self._play(exchange)
-        elif exchange.after and exchange.after.phase == "play":
-            self.state = exchange.after
-        else:
+        self.rounds_ended += before.phase != after.phase and ends_round(exchange)
+        self.state = after
+        if self._table is None:
+            self.exchanges.append(exchange)
+        elif self._real_state is None:
+            self._play(self._table, exchange)
+        elif after.phase != "play":
             self.catch_up()
 
-    def _play(self, meant: Exchange) -> None:
+    def _play(self, table: Table, meant: Exchange) -> None:
         """If the port ends the round early, the script plays it out on the engine alone.
 
         So no script needs to know of the port's own grabs, or of its faults.
         """
-        happened = self._table(meant) if self._table else (meant,)
+        happened = table(meant)
         self.exchanges += happened
-        due, real = meant.after or self.state, happened[-1].after or self.state
-        ended = (
-            real is not due and due.phase == "play" and (real.phase != "play" or losers(due, real))
-        )
-        self._surprised = self._surprised or (
-            real is not due and bool(losers(due, real) or losers(real, due))
-        )
-        self.state, self._real_state = (due, real) if ended else (real, None)
+        due, real = self.state, happened[-1].after or self.state
+        if real is due:
+            return
+        lost = losers(due, real)
+        self._surprised = self._surprised or bool(lost or losers(real, due))
+        if due.phase == "play" and (lost or real.phase != "play"):
+            self._real_state = real
+        else:
+            self.state = real
 
     @contextmanager
     def at_the_ports_table(self) -> Iterator[None]:

@@ -26,6 +26,8 @@ from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer
 Kind = tuple[object, ...]
 """An exchange's `kind`."""
 
+_CARD_MOVES = (Draw, Pass)
+
 
 def holders(state: State) -> list[int]:
     """The players who have four of a kind."""
@@ -128,6 +130,8 @@ class Capabilities:
 
     def allows(self, exchange: Exchange) -> bool:
         """Whether the exchange's request may be sent in its state."""
+        if type(exchange.request) in _CARD_MOVES and not (self._avoided or self.shunned):
+            return True
         request, state = exchange.request, exchange.before
         if not self.understands(request) or (self.shunned and exchange.kind in self.shunned):
             return False

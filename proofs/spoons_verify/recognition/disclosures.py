@@ -13,13 +13,13 @@ from math import log10
 from msgspec import Struct
 
 from spoons.cards import HAND_SIZE, RANKS
+from spoons_verify.claims.card_invariants import places_of
 from spoons_verify.recognition.code import SURE, CardCode, follows
 from spoons_verify.recognition.fallback import NameSearch
 from spoons_verify.recognition.fields import MessageField, Showing, fields_of, in_general
 from spoons_verify.recognition.holdings import PACK, DealtRound, Place, SentMessage, secret_places
 from spoons_verify.recognition.paths import path_text
 from spoons_verify.recognition.tokens import Sign, Token
-from spoons_verify.referee.wrong_piles import places_of
 from spoons_verify.text import show
 
 ONLY_HELD = "no card that the player has not held in this round"
@@ -52,7 +52,7 @@ class Disclosure(Struct, frozen=True):
         parts = [f"{show(self.shown, 60)}, which looks like a card"]
         if self.cards:
             card, *more = self.cards
-            parts = [f"{card}, which is {next(places_of(card, self.message.state), 'nowhere')}"]
+            parts = [f"{card}, which is {next(places_of(self.message.state, card), 'nowhere')}"]
             if self.shown != card:
                 parts.append(f"as {show(self.shown, 60)}")
             if more:

@@ -1,24 +1,19 @@
 """A deal or a new stock that is no shuffle of the right cards, in plain words."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 from spoons import DECK
 from spoons.cards import HAND_SIZE, Cards
 from spoons.state import Table
+from spoons_verify.claims.card_invariants import places_of
 from spoons_verify.referee.breaches import Breach
 from spoons_verify.referee.findings import some_cards
 from spoons_verify.text import counted
 
 
-def places_of(card: str, table: Table) -> Iterator[str]:
-    """Where a card is, once for each copy of it."""
-    for seat in table.seats:
-        yield from [f"in player {seat.player}'s hand"] * seat.hand.count(card)
-        yield from [f"drawn by player {seat.player}"] * (seat.drawn == card)
-        yield from [f"in player {seat.player}'s queue"] * seat.waiting.count(card)
-    yield from ["in the stock"] * table.stock.count(card)
-    yield from ["in the discard pile"] * table.discard.count(card)
+def _places_of(card: str, table: Table) -> list[str]:
+    """Each place that has the card, the players' first."""
+    return sorted(dict.fromkeys(places_of(table, card)), key=lambda place: "player" not in place)
 
 
 def wrong_deal(shown: Table) -> Breach | None:
@@ -32,7 +27,7 @@ def wrong_deal(shown: Table) -> Breach | None:
     surplus, lacks = dealt - Counter(DECK), Counter(DECK) - dealt
     faults = [f"lacks {some_cards(lacks)}"] if lacks else []
     if card := next(iter(surplus), None):
-        places = list(dict.fromkeys(places_of(card, shown)))
+        places = _places_of(card, shown)
         where = f"both {places[0]} and {places[1]}" if places[1:] else f"twice {places[0]}"
         where = f" {where}" if card in DECK else ", which is no card"
         faults.insert(0, f"has {some_cards([card])}{where}{_others(surplus)}")
@@ -57,7 +52,7 @@ def wrong_stock(pile: Cards, stock: Cards, due_discard: Cards, shown: Table) -> 
 
 
 def _why_surplus(card: str, pile: Cards, shown: Table) -> str:
-    places = [place for place in places_of(card, shown) if "player" in place]
+    places = [place for place in _places_of(card, shown) if "player" in place]
     if card not in shown.stock:  # It has just been drawn from the new stock.
         places = [place for place in places if not place.startswith("drawn")]
     if places:

@@ -4,6 +4,8 @@ import json
 import string
 from collections import Counter
 from contextlib import suppress
+from functools import lru_cache
+from operator import itemgetter
 
 from spoons_verify.text import show
 
@@ -40,9 +42,7 @@ class Strictness:
         return line
 
     def _check_keys(self, pairs: list[tuple[str, object]]) -> None:
-        if len({key.encode(errors="replace").translate(None, _VALUES) for key, _ in pairs}) == len(
-            pairs
-        ):
+        if _differ_in_outline(tuple(map(itemgetter(0), pairs))):
             return
         self._outline_tells = False
         key, count = Counter(key for key, _ in pairs).most_common(1)[0]
@@ -51,3 +51,8 @@ class Strictness:
                 f"a reply gives the key {show(key, 40)} twice in one object; "
                 "the kit takes the last value, but other readers may not"
             )
+
+
+@lru_cache(maxsize=256)
+def _differ_in_outline(keys: tuple[str, ...]) -> bool:
+    return len({key.encode(errors="replace").translate(None, _VALUES) for key in keys}) == len(keys)
