@@ -47,7 +47,7 @@ def stands_in_rightly(function, *reals, folds=False):
 def test_len_bool_any_and_all(pile, card, flag, number):
     def using(p, c, f, n):
         folds = any((f, n)), any([c, 0]), all([c, f, p]), all(x > 0 for x in (n, f)), any(())
-        return len(p), len(c or ''), bool(c), bool(f), bool(n), bool(p), bool(), folds  # noqa: UP018
+        return len(p), len(c or ""), bool(c), bool(f), bool(n), bool(p), bool(), folds  # noqa: UP018
 
     stands_in_rightly(using, pile, card, flag, number)
 
