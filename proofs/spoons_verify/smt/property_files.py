@@ -4,7 +4,7 @@ import sys
 from contextlib import redirect_stdout
 from inspect import unwrap
 from pathlib import Path
-from traceback import extract_tb
+from traceback import walk_tb
 from types import ModuleType
 
 from spoons_verify.claims import THEOREMS, Theorem
@@ -53,6 +53,7 @@ def _complaint(name: str, path: Path, error: BaseException) -> str:
         is_encoding = any(words in error.msg for words in ("null bytes", "utf-8"))
         advice = "; save the file as UTF-8" if is_encoding else ""
         return f"{place(name, error.lineno or 1)}: {error.msg}{advice}"
-    frames = [frame for frame in extract_tb(error.__traceback__) if frame.filename == str(path)]
-    line = frames[-1].lineno if frames else 1
+    stack = walk_tb(error.__traceback__)
+    lines = [line for frame, line in stack if frame.f_code.co_filename == str(path)]
+    line = lines[-1] if lines else 1
     return f"{place(name, line)}: {type(error).__name__}: {shorten(str(error))}"
