@@ -4,7 +4,7 @@
 import { RANKS, SUITS } from "./types.js";
 import type { Action, Card, GameEvent, Move, Seat, State } from "./types.js";
 
-const DECK = RANKS.flatMap((rank) => SUITS.map((suit): Card => `${rank}${suit}`));
+export const DECK = RANKS.flatMap((rank) => SUITS.map((suit): Card => `${rank}${suit}`));
 const HAND_SIZE = 4; // [cards.hand]
 
 /** The values of each option, its default first. `Rules` and `supports` follow from this table. */
@@ -197,7 +197,7 @@ function grab(rules: Rules, state: State, seat: Seat): Result {
   return [taken, ...endRound(rules, state, at(without, 0))]; // [round.loser]
 }
 
-function mayGrab(rules: Rules, state: State, seat: Seat): boolean {
+export function mayGrab(rules: Rules, state: State, seat: Seat): boolean {
   if (state.seats.some(({ spoon }) => spoon)) return true; // [grab.follow]
   return rules.false_grab === "any_hand"
     ? state.seats.some(hasFourOfAKind) // [grab.any_hand]
@@ -253,7 +253,7 @@ function leave(state: State, player: number): Result {
 }
 
 /** A drawn or waiting card never counts [grab.hand]. */
-function hasFourOfAKind({ hand }: Seat): boolean {
+export function hasFourOfAKind({ hand }: Seat): boolean {
   return new Set(hand.map((card) => card[0])).size === 1;
 }
 

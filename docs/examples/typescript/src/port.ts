@@ -1,9 +1,11 @@
 // The port: one JSON request on each line in, one JSON reply on each line out [protocol.lines].
 
 import { createInterface } from "node:readline";
+import { createHandlerWith } from "./habits.js";
 import { createHandler, type Request } from "./protocol.js";
 
-const handle = createHandler();
+const habits = process.argv.slice(2); // An addition. The traditional game has none.
+const handle = habits.length === 0 ? createHandler() : createHandlerWith(habits);
 
 for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
   // The kit sends only well-formed requests. Validate here before serving anyone else.

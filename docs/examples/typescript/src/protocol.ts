@@ -5,7 +5,7 @@ import type { Action, GameEvent, Move, State } from "./types.js";
 import { view, type View } from "./view.js";
 
 /** A port of the traditional game needs no `supports`, and only the first three features. */
-const HELLO = {
+export const HELLO = {
   protocol: 1,
   name: "typescript",
   features: ["errors", "events", "legal", "leave", "view"],
@@ -29,12 +29,15 @@ export interface Answer {
 
 export type Reply = Pick<Request, "id"> & Answer & Partial<typeof HELLO> & { view?: View };
 
-/** Makes a request handler that keeps one game at a time. */
-export function createHandler(): (request: Request) => Reply {
-  let game: Game | undefined;
-  let lastEvents: GameEvent[] = []; // Of the last accepted action, for `view`.
+export interface Table {
+  game?: Game;
+  lastEvents: GameEvent[]; // Of the last accepted action, for `view`.
+}
 
+/** Makes a request handler that keeps one game at a time. */
+export function createHandler(table: Table = { lastEvents: [] }): (request: Request) => Reply {
   return (request) => {
+    const { game } = table;
     const { id } = request; // [protocol.replies]
     switch (request.op) {
       case "hello":
@@ -42,15 +45,15 @@ export function createHandler(): (request: Request) => Reply {
       case "new": {
         const started = newGame(request.rules);
         if (started === "bad_rules") return { id, error: started }; // [protocol.games]
-        game = started;
-        lastEvents = [];
-        return { id, state: game.state };
+        table.game = started;
+        table.lastEvents = [];
+        return { id, state: started.state };
       }
       case "act": {
         if (!game) break;
         const outcome = act(game, request.action);
-        game = { ...game, state: outcome.state };
-        if ("events" in outcome) lastEvents = outcome.events;
+        table.game = { ...game, state: outcome.state };
+        if ("events" in outcome) table.lastEvents = outcome.events;
         return { id, ...outcome };
       }
       case "legal":
@@ -58,7 +61,7 @@ export function createHandler(): (request: Request) => Reply {
         return { id, moves: legalMoves(game, request.player) };
       case "view":
         if (!game) break;
-        return { id, view: view(game, lastEvents, request.player) };
+        return { id, view: view(game, table.lastEvents, request.player) };
     }
     return { id, error: "bad_request" }; // An unknown op, or no game yet.
   };
