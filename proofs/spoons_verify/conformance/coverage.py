@@ -12,6 +12,7 @@ from spoons_verify.protocol.rulebook import wire_rules
 from spoons_verify.protocol.wire import Greeting
 from spoons_verify.referee.judge import Judgement
 from spoons_verify.referee.known import KnownFailures
+from spoons_verify.referee.restoring import flaw_in, with_rules
 from spoons_verify.referee.stakes import rules_exercised
 
 _BY_ANY_REPLY = {"protocol.lines", "protocol.replies", "protocol.hello", "protocol.types"}
@@ -41,6 +42,10 @@ class Coverage:
         self.tables: set[int] = set()
         self.chose_a_loser = False
         """Whether the port's own grabs have ended a round."""
+        self.in_doubt: set[str] = set()
+        """The rules with a false clause in some reply, which therefore cannot be said to hold."""
+        self.impossible: dict[str, str] = {}
+        """For each rule of every state that a reply has broken, the first cause."""
         self._shuffles, self._known = greeting.offers("shuffles"), known
         self._beyond = {rule for rule, f in _NEEDS_FEATURE.items() if not greeting.offers(f)}
         self._beyond.add("view.secrets")  # No reply about the game can test it.
@@ -81,6 +86,15 @@ class Coverage:
         for judgement in mistakes:
             self._kinds.update(step.kind for step in judgement.steps)
             self._known.saw(judgement.asked, judgement.finding)
+            self.in_doubt.update(*(finding.beside for finding in judgement.findings))
+            shown, due = judgement.finding.state, judgement.whole.after
+            if (
+                shown
+                and due
+                and not judgement.after
+                and (flaw := flaw_in(with_rules(shown, due.rules)))
+            ):
+                self.impossible.setdefault(flaw.rule, flaw.cause)
             kind = _consequences(judgement.asked.kind)
             # A request that must be refused has no further consequences to get wrong.
             if judgement.passed_over and not judgement.asked.error:

@@ -91,9 +91,11 @@ def hints_for(
 def whole_hello(greeting: Greeting) -> str:
     hello = codec.as_json(greeting)
     del hello["id"]
+    untold = any(UNTOLD in word for word in greeting.listed().get("word", ()))
+    first = "put its word in the place of the question marks, and " if untold else ""
     return (
-        "If the program is meant to differ in every way that the kit has found, answer hello "
-        f"with {_json(hello)}"
+        f"If the program is meant to differ in every way that the kit has found, {first}"
+        f"answer hello with {_json(hello)}"
     )
 
 

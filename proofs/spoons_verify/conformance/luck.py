@@ -7,8 +7,9 @@ A port that deals and grabs by itself may play such a round inside one reply. Bu
 from spoons import Deal
 from spoons_verify.conformance.failures import PortFailure
 from spoons_verify.conformance.oracle import Played
-from spoons_verify.protocol.exchange import Exchange, ends_round
+from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.findings import Finding
+from spoons_verify.referee.unasked import has_unseen_round
 
 FORGIVEN, ONE_DEAL_IN = 3, 200
 
@@ -23,9 +24,7 @@ class Luck:
         self._deals += sum(type(step.request) is Deal and not step.error for step in played.game)
         last = len(played.game) - 1
         asked = next((at for at in range(last, -1, -1) if not played.game[at].unasked), 0)
-        steps = played.game[asked:]
-        dealt = next((at for at, step in enumerate(steps) if type(step.request) is Deal), None)
-        if dealt is not None and last not in played.wrong and any(map(ends_round, steps[dealt:])):
+        if last not in played.wrong and has_unseen_round(played.game[asked:]):
             self._lucky.append(played.game)
 
     def failure(self) -> PortFailure | None:

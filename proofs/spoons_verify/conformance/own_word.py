@@ -24,24 +24,25 @@ _LOSER = 0
 
 
 class _Listener(Port):
-    """Notes the letters that the port gives the loser, until it puts the loser out."""
+    """Notes the letters that the port gives, until it puts some player out."""
 
     def __init__(self, launcher: Launcher) -> None:
         super().__init__(launcher)
         self.word: str | None = None
         self._letters: dict[int, str] = {}
-        self._count = 0
+        self._counts: dict[int, int] = {}
 
     def receive(self) -> RawReply:
         reply = super().receive()
         if self.word is None and (said := reply.outcome) and said.state:
             for event in (self.scope.events and said.events) or ():
                 if isinstance(event, LetterGiven) and len(event.letter) == 1:
-                    self._letters[self._count] = event.letter
-            if letters := [seat.letters for seat in said.state.seats if seat.player == _LOSER]:
-                self._count = letters[0]
-            else:
-                self.word = "".join(self._letters.get(n, UNTOLD) for n in range(self._count + 1))
+                    self._letters[self._counts.get(event.player, 0)] = event.letter
+            counts = {seat.player: seat.letters for seat in said.state.seats}
+            for out in self._counts.keys() - counts.keys():
+                length = self._counts[out] + 1
+                self.word = "".join(self._letters.get(n, UNTOLD) for n in range(length))
+            self._counts = counts
         return reply
 
 

@@ -107,6 +107,8 @@ def _limits_of_hello(greeting: wire.Greeting) -> Iterator[str]:
             yield f"The port supports only {field} {show(values, 200)}; no other was tested."
     if spared := [name for name in greeting.avoid or () if name != "leftovers"]:
         yield f"The port was spared these situations: {', '.join(spared)}."
+    if greeting.offers("shuffles") and not greeting.offers("arrange"):
+        yield "Hands were reached by play, which finds less. The feature arrange would stack them."
     if greeting.avoids("leftovers"):
         yield "The port avoids leftovers, so cards that can no longer move were not compared."
 
@@ -125,8 +127,6 @@ def _standing_limits(greeting: wire.Greeting) -> Iterator[str]:
         yield "The port's own shuffling was not tested: the kit supplied every deck and order."
     else:
         yield "The port's own shuffling was checked for the right cards, but not for fairness."
-        if not greeting.offers("arrange"):
-            yield "Hands were reached by play, so a dealt four of a kind was left to chance."
     yield "Concurrency was not tested: the kit's requests take effect one at a time."
 
 

@@ -162,6 +162,8 @@ class Run:
         if any(fault.known for fault in report.faults):
             planned = plan.sample() if session.misplayed and games is None else ()
             self._admit_hidden(coverage.passed_over() | coverage.out_of_reach(planned))
+            self._admit_impossible_states(coverage.impossible)
+        report.untested |= coverage.in_doubt.intersection(settings.known)
         # By play, what a port with wrong states gets to depends on the luck of its shuffles.
         self._saw_every_case = not plan.by_play or (plan.is_played_out and not session.misplayed)
 
@@ -172,7 +174,8 @@ class Run:
         word = own_word(self._launcher, plan) if spells else None
         report.hints, self._hinted = hints_for(report.faults, found, greeting, word)
         if self._hinted != greeting and not self._launcher.assumed:
-            report.hints[0].append(whole_hello(self._tried_out(greeting, self._hinted)))
+            last = max(sum(not fault.known for fault in report.faults) - 1, 0)
+            report.hints[last].append(whole_hello(self._tried_out(greeting, self._hinted)))
 
     def _tried_out(self, own: wire.Greeting, hello: wire.Greeting) -> wire.Greeting:
         """A program's own steps hide its other differences, so short runs look behind them."""
@@ -219,6 +222,17 @@ class Run:
             report.untested |= hidden
             message = f"known failures kept these rules from being tested: {' '.join(rules)}"
             report.warnings.append(Caution(message))
+
+    def _admit_impossible_states(self, causes: dict[str, str]) -> None:
+        """That may be the known failure's doing, or a second fault in the same step."""
+        report = self._report
+        for rule, cause in causes.items() if all(fault.known for fault in report.faults) else ():
+            if rule not in self._settings.known:
+                report.untested.add(rule)
+                message = f"a step with a known failure also left a state that breaks {rule}"
+                report.warnings.append(
+                    Caution(f"{message}: {cause}; a second fault may hide there")
+                )
 
     def _settle_known(self, *, replayed: bool) -> None:
         """An entry is stale only if its rule was put to the test in a whole run, and held."""

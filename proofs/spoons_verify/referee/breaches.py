@@ -40,6 +40,7 @@ class Breach(Struct, frozen=True):
     fields: tuple[str, ...]
     wider: Collection[str] = ()
     words: str | None = None
+    beside: Collection[str] = ()
 
 
 def breaches_in(right: Exchange, said: wire.Outcome, scope: Scope) -> list[Breach]:
@@ -53,7 +54,8 @@ def breaches_in(right: Exchange, said: wire.Outcome, scope: Scope) -> list[Breac
     answered = _as_answered(right, said, scope)
     *decisions, outcome = (_false_of(each, events="events" in wrong) for each in _courses(answered))
     false = [clause for some in decisions for clause in some[:1]] + outcome
-    found = [*_told_apart(false, right, answered, scope)]
+    rules = {clause.rule for clause in false}
+    found = [replace(each, beside=rules) for each in _told_apart(false, right, answered, scope)]
     return found or [Breach(rules_exercised(right)[0], EVERYTHING)]
 
 

@@ -29,6 +29,8 @@ class Finding(Struct, frozen=True):
     missing: bool = False
     wider: Collection[str] = ()
     """The rules of which `rule` is a special case here."""
+    beside: Collection[str] = ()
+    """The rules of all the clauses that the step makes false, which may count as this one."""
     echoes: Sequence[Exchange] = ()
     """Steps that were not asked for, and that would explain this if the program got them wrong."""
 

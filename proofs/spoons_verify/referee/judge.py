@@ -32,6 +32,7 @@ from spoons_verify.referee.unasked import (
     Reconstructor,
     Steps,
     asked_in,
+    has_unseen_round,
     joined,
     settle,
 )
@@ -105,10 +106,11 @@ def _wrongness(judgement: Judgement) -> tuple[bool, int, bool]:
 def is_right(
     before: State | None, request: Request | OwnShuffle, said: codec.Json, scope: Scope
 ) -> bool:
-    """Just whether `judge` would find nothing, which is quicker to tell."""
+    """Whether `judge` would find nothing, without resort to a round that went by unseen."""
     outcome, garbled = typed(_with_the_winning_pass_told(before, request, said, scope))
     matters = {*garbled} if scope.events else {*garbled} - {"events"}
-    return not matters and settle(before, request, outcome, scope) is not None
+    steps = None if matters else settle(before, request, outcome, scope)
+    return steps is not None and not has_unseen_round(steps)
 
 
 def _judged(
@@ -273,6 +275,7 @@ def _finding(
         state=said.state,
         missing=culprit.kind == "missing",
         wider=breach.wider,
+        beside=breach.beside,
         echoes=[*_echoes(breach.rule, whole, said)],
     )
 

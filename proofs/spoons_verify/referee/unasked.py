@@ -5,11 +5,13 @@ from the reply's events or its state, and put to the engine, so nothing here can
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons import (
+    Deal,
     Dealt,
     Draw,
     Drew,
@@ -27,7 +29,7 @@ from spoons import (
 from spoons.rules import Proposal
 from spoons.state import DEALER, Table
 from spoons_verify.protocol import wire
-from spoons_verify.protocol.exchange import Ask, Exchange, Request, answer
+from spoons_verify.protocol.exchange import Ask, Exchange, Request, answer, ends_round
 from spoons_verify.protocol.own_shuffles import OwnDeal, OwnReshuffle, OwnShuffle
 from spoons_verify.referee.compare import Scope, cards_have_stopped, plainly_agrees
 from spoons_verify.referee.shuffled import dealt_anew, filled_in, losers, unseen
@@ -70,6 +72,11 @@ def joined(steps: Steps) -> Exchange:
 
 def asked_in(steps: Steps) -> Exchange:
     return steps[1] if steps[0].unasked else steps[0]
+
+
+def has_unseen_round(steps: Sequence[Exchange]) -> bool:
+    """Whether the steps of one reply deal a round and end it."""
+    return any(map(ends_round, dropwhile(lambda step: type(step.request) is not Deal, steps)))
 
 
 class Reconstructor:

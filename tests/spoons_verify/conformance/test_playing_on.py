@@ -111,6 +111,26 @@ def test_two_faults_of_which_one_spoils_every_deal_are_both_reported():
     assert {"deal.order", "round.loser"} <= {*rules_of(report["failures"])}
 
 
+class LosesTheFrontOfALongQueue(StyledPort):
+    def step(self, action):
+        events, state = super().step(action), self.state
+        if isinstance(action, self.engine.Draw):
+            seats = (
+                replace(s, waiting=s.waiting[s.player == action.player :]) for s in state.seats
+            )
+            self.state = replace(state, seats=tuple(seats))
+        return events
+
+
+def test_a_card_lost_in_a_step_with_a_known_failure_is_told_and_makes_no_entry_stale():
+    style = {"port": LosesTheFrontOfALongQueue, "known": ["queue.order", "draw.queue"], **HURRY}
+    report = run_kit("last_in_first_out", steps=0, **style)
+    assert (report["stale"], "cards.conserved" in report["untested"]) == ([], True)
+    assert any(
+        "breaks cards.conserved" in each and "nowhere" in each for each in report["warnings"]
+    )
+
+
 class LosesACardAtEveryDeal(StyledPort):
     def step(self, action):
         events = super().step(action)
