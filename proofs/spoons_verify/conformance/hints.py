@@ -160,7 +160,9 @@ def _habits_behind(
     if not all(some or _in_the_race(mistake) for mistake, some in pairs):
         habits = {habit for habit in habits if HABITS[habit] != "avoid"}
     deals = [each for each in failure.script if isinstance(each.request, Deal) and not each.error]
-    if deals and deals[0] is failure.script[-1] and not (habits or capabilities.shuffles):
+    first_deal = deals and deals[0] is failure.script[-1]
+    other_hands = failure.breakdown or failure.finding.path.endswith(("hand", "error"))
+    if first_deal and other_hands and not (habits or capabilities.shuffles):
         habits.add("shuffles")
     return [habit for habit in reversed(HABITS) if habit in habits]
 
