@@ -52,7 +52,9 @@ def schema_files():
             definitions = with_name(title, shared, definitions)
         dialect = "https://json-schema.org/draft/2020-12/schema"
         schema = {"$schema": dialect, "title": name, "anyOf": choices, "$defs": definitions}
-        yield f"schema/{name}.json", msgspec.json.format(codec.encode(schema)) + b"\n"
+        # Ports generate their types from the published name, which is that of the request's `op`.
+        text = codec.encode(schema).replace(b'Show"', b'View"')
+        yield f"schema/{name}.json", msgspec.json.format(text) + b"\n"
 
 
 def with_name(title, shared, definitions):

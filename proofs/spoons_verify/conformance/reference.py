@@ -35,7 +35,7 @@ class ReferencePort:
             message = _parse(line)
             if isinstance(message, wire.Hello):
                 return wire.Greeting(message.id, wire.PROTOCOL, "spoons-spec", _FEATURES, _SUPPORTS)
-            if isinstance(message, wire.View):
+            if isinstance(message, wire.Show):
                 return wire.Shown(message.id, self._shown_to(message.player))
             exchange = answer(self._state, _request_in(message))
         except (ValueError, NoGame) as error:

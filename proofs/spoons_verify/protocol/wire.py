@@ -66,13 +66,13 @@ class Arrange(Message, tag="arrange"):
     state: Table
 
 
-class View(Message, tag="view"):
+class Show(Message, tag="view"):
     """Ask what a player is shown."""
 
     player: int
 
 
-AnyMessage = Hello | New | Act | Legal | View
+AnyMessage = Hello | New | Act | Legal | Show
 """What the reference port answers. `Shuffle` shares its `op` with `Act`, so it stands apart."""
 
 

@@ -150,7 +150,7 @@ class Connection:
 
     def _message(self, request: Sendable, number: int) -> Any:
         if isinstance(request, wire.Look):
-            return wire.View(number, request.player)
+            return wire.Show(number, request.player)
         if isinstance(request, OwnShuffle):
             return wire.Shuffle(number, request)
         if isinstance(request, Table):
