@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from spoons.cards import RANKS
+from spoons_verify.claims.values import RANKS
 
 JOKER = "joker"
 
