@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 
 from spoons_verify.conformance.leaks.narrowing import Narrowing
-from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE, LeakTest, requests_for
+from spoons_verify.conformance.leaks.outcome import FOR_EVERY_TABLE, RULE, LeakTest, requests_for
 from spoons_verify.conformance.leaks.saved import SavedLeak
 from spoons_verify.conformance.leaks.telling import as_failure
 from spoons_verify.conformance.leaks.watcher import Leak, Watcher
@@ -19,6 +19,7 @@ from spoons_verify.play.twins.scenes import cards_on_the_move
 from spoons_verify.play.twins.schedule import Schedule
 from spoons_verify.play.twins.secrets import ANY_CARDS, SECRETS
 from spoons_verify.reports.failure import Failure
+from spoons_verify.reports.verdict import Caution
 from spoons_verify.text import counted
 
 _OWN_HAND_TRIES = 3
@@ -38,8 +39,8 @@ class TwinTest:
             shows_hand = self._shows_own_hand()
             for leak in islice(self._leaks(steps), _MOST_NAMED if result.every_field else 1):
                 leaks.append(leak)  # One by one, so that a breakdown loses none.
-            result.tested = bool(leaks or (shows_hand and self._pairs))
-            if not leaks:
+            result.tested = bool(leaks or (shows_hand and self._pairs and not self._watcher.astray))
+            if not (leaks or self._watcher.astray):
                 self._tell_of_a_pass()
         if len(leaks) == _MOST_NAMED:
             result.limits.append(f"The search for leaks stopped at {_MOST_NAMED} fields.")
@@ -84,7 +85,8 @@ class TwinTest:
             result.limits.append(f"{ignored} {', '.join(noises)}.")
         if watcher.astray:
             games = counted(watcher.astray, "twin game")
-            result.limits.append(f"In {games} the state went wrong, so later views were left out.")
+            cause = f"in {games} the state went wrong, and later views were left out"
+            result.warnings.append(Caution(f"{RULE} was not tested in full: {cause}"))
 
     def _leaks(self, steps: int) -> Iterator[Leak]:
         watcher, schedule = self._watcher, self._schedule

@@ -182,7 +182,19 @@ def test_a_wrong_deal_is_not_taken_for_a_leak():
     assert [failure.rule for failure in leaks_of(in_blocks, steps=0).failures] == ["deal.order"]
     found = leaks_of(in_blocks, steps=0, faulty=True)
     assert (found.failures, found.tested) == ([], False)
-    assert "the state went wrong" in found.limits[-1]
+    assert "the state went wrong" in found.warnings[0].message
+
+
+def test_views_that_a_known_failure_keeps_out_of_reach_are_no_clean_pass():
+    def leaks_once_somebody_is_out(state, player):
+        return [seat.hand for seat in state.seats if state.out or seat.player == player]
+
+    def start():
+        return StyledViewer(leaks_once_somebody_is_out, "deal_moves_right")
+
+    found = leaks_of(start, steps=0, faulty=True)
+    assert not found.tested
+    assert "view.secrets was not tested" in found.warnings[0].message
 
 
 def test_a_view_that_changes_the_game_fails():
