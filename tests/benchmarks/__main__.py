@@ -1,5 +1,6 @@
 """Prints the table of `docs/performance.md`: `python -m tests.benchmarks [NAME...]`."""
 
+import compileall
 import sys
 import tempfile
 from pathlib import Path
@@ -10,11 +11,16 @@ from tests.benchmarks.logs import files, own_shape
 from tests.benchmarks.page import page
 from tests.benchmarks.proofs import verify
 from tests.benchmarks.start import start
+from tests.support.commands import ROOT
 
 BENCHMARKS = {
     each.__name__: each
     for each in (engine, verify, conform, shuffles, view, failing, files, own_shape, page, start)
 }
+
+# As an install does, and as is done for the last release.
+for package in "engine", "proofs":
+    compileall.compile_dir(ROOT / package, quiet=1)
 
 print("| Work | Measured | Target | |\n|---|---|---|---|")
 missed = False
