@@ -185,14 +185,16 @@ def test_a_wrong_deal_is_not_taken_for_a_leak():
     assert "the state went wrong" in found.warnings[0].message
 
 
+@slow
 def test_views_that_a_known_failure_keeps_out_of_reach_are_no_clean_pass():
     def leaks_once_somebody_is_out(state, player):
         return [seat.hand for seat in state.seats if state.out or seat.player == player]
 
     def start():
-        return StyledViewer(leaks_once_somebody_is_out, "deal_moves_right")
+        supports = {"players": [4], "next_dealer": ["left"]}
+        return StyledViewer(leaks_once_somebody_is_out, "deal_moves_right", supports=supports)
 
-    found = leaks_of(start, steps=0, faulty=True)
+    found = leaks_of(start, faulty=True)
     assert not found.tested
     assert "view.secrets was not tested" in found.warnings[0].message
 
