@@ -123,7 +123,10 @@ class Connection:
         except Breakdown as breakdown:
             self._broken = True
             if self._received == _SPLIT_REQUEST and breakdown.stderr and not breakdown.slow:
-                breakdown.hint = "This request came in two pieces, as any may: read whole lines."
+                breakdown.hint = (
+                    "If it failed to parse this request, read whole lines: "
+                    "the request came in two pieces, as any may."
+                )
             raise
         return self._strictness.checked(line), value
 
