@@ -17,13 +17,13 @@ _PLAIN_KEY = re.compile(r"[\w@.-]+")
 _Label = str | int | float | None
 
 
-class CardMove(Struct, gc=False, forbid_unknown_fields=True):
+class CardMoveLine(Struct, gc=False, forbid_unknown_fields=True):
     action: Draw | Pass
     state: Table
     events: tuple[Event, ...]
 
 
-_OWN_KEYS = len(CardMove.__struct_fields__)
+_OWN_KEYS = len(CardMoveLine.__struct_fields__)
 _KEYS_OF_A_STATE, _KEYS_OF_A_SEAT = len(Table.__struct_fields__), len(Seat.__struct_fields__)
 
 
@@ -39,7 +39,7 @@ class CardMoves:
         if labels != self._labels and all(map(_PLAIN_KEY.fullmatch, labels)):
             self._labels, self._decode = labels, _decoder(labels).decode
 
-    def read(self, text: str) -> tuple[CardMove, codec.Json] | None:
+    def read(self, text: str) -> tuple[CardMoveLine, codec.Json] | None:
         """The move and its labels, if the line has exactly those. A no decides nothing."""
         try:
             move = self._decode(text)
@@ -57,7 +57,7 @@ class CardMoves:
 
 
 @lru_cache(maxsize=16)
-def _decoder(labels: tuple[str, ...]) -> "msgspec.json.Decoder[CardMove]":
+def _decoder(labels: tuple[str, ...]) -> "msgspec.json.Decoder[CardMoveLine]":
     names = {f"label_{number}": key for number, key in enumerate(labels)}
     fields: list[tuple[str, Any]] = [(name, _Label) for name in names]
-    return msgspec.json.Decoder(defstruct("Labelled", fields, bases=(CardMove,), rename=names))
+    return msgspec.json.Decoder(defstruct("Labelled", fields, bases=(CardMoveLine,), rename=names))

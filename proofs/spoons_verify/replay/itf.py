@@ -24,7 +24,7 @@ class _Action(Struct):
     cards: tuple[Card, ...]
 
 
-class _Step(Struct):
+class _ItfState(Struct):
     """The variables beside those of a state."""
 
     game: int
@@ -38,7 +38,7 @@ class ItfWriter:
     def __init__(self, stream: BinaryIO) -> None:
         self._stream, self._states, self._games = stream, 0, 0
         self._numbers: dict[int, int] = {}
-        types = _field_types(inspect.type_info(_Step)) | _field_types(inspect.type_info(State))
+        types = _field_types(inspect.type_info(_ItfState)) | _field_types(inspect.type_info(State))
         about = "Games of Spoons, as the rules have them"
         meta = {"format": "ITF", "description": about, "varTypes": types}
         stream.write(codec.encode({"#meta": meta, "vars": [*types]})[:-1] + b',"states":[')
@@ -49,7 +49,7 @@ class ItfWriter:
             return
         if exchange.starts_game or game not in self._numbers:
             self._numbers[game] = self._games = self._games + 1
-        step = _Step(self._numbers[game], narrate(exchange), _action(exchange))
+        step = _ItfState(self._numbers[game], narrate(exchange), _action(exchange))
         state = {"#meta": {"index": self._states}, **_value(step), **_value(exchange.after)}
         self._stream.write((b",\n" if self._states else b"\n") + codec.encode(state))
         self._states += 1

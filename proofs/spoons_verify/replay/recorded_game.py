@@ -21,7 +21,7 @@ from spoons_verify.referee.judge import Judgement
 from spoons_verify.referee.narration import narrate_rules
 from spoons_verify.referee.restoring import believed, flaw_in, with_rules
 from spoons_verify.referee.unasked import Steps, asked_in, settle
-from spoons_verify.replay.card_moves import CardMove
+from spoons_verify.replay.card_moves import CardMoveLine
 from spoons_verify.replay.hints import hints_for
 from spoons_verify.replay.late_moves import judged_as_late
 from spoons_verify.replay.position import Position
@@ -103,7 +103,7 @@ class RecordedGame:
             return False
         return goes_on(state, self.position.rounds, header.resume, header.round)
 
-    def pass_quickly(self, line: int, move: CardMove, round: object) -> Ruling | None:
+    def pass_quickly(self, line: int, move: CardMoveLine, round: object) -> Ruling | None:
         """The ruling on a move that is plainly right, and else nothing."""
         position, rounds = self.position, self.position.rounds
         if round is not None:
