@@ -17,8 +17,8 @@ def some(items: Iterable[str], most: int, joint: str = ", ") -> str:
     return joint.join(items[:most] if more else items) + more
 
 
-def changes_since(line: int, before: Piles, after: Piles, others: Iterable[str] = ()) -> str:
-    changes = [*others, *_of_piles(before, after)]
+def changes_since(line: int, before: Piles, after: Piles) -> str:
+    changes = _of_piles(before, after)
     return f"Since line {line}: {some(changes, _MOST_CHANGES, '; ') or 'no card has moved'}."
 
 

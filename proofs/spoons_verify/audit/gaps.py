@@ -7,16 +7,15 @@ from typing import Any
 
 import spoons
 from spoons import DECK, Rules
+from spoons_verify.audit.columns import in_words
 from spoons_verify.audit.partial import PILES
 from spoons_verify.audit.shapes import WIRE_FIELDS, unread_piles
 from spoons_verify.claims.invariants import INVARIANTS, Invariant, everything_in
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.options import OPTIONS, additions_in
-from spoons_verify.text import counted, show
+from spoons_verify.text import counted
 
 _FROM_A_HEADER = {"players": "--players", "word": "--word"}
-_MOST_KEYS = 8
-_MOST_LOOKS = 200
 
 
 class Gaps:
@@ -26,7 +25,6 @@ class Gaps:
         self._options: set[str] = set()
         self._ignored: list[str] = []
         self._piles: set[str] = set()
-        self._looks = _MOST_LOOKS
         self._was_whole = self._came_back = False
         self._short_since: int | None = None
 
@@ -38,9 +36,8 @@ class Gaps:
 
     def look_for_unread(self, fields: codec.Json, made_up: frozenset[str]) -> None:
         if made_up.difference(_FROM_A_HEADER) and not self._ignored:
-            self._ignored = sorted(set(fields).union(*fields["seats"]) - WIRE_FIELDS)[:_MOST_KEYS]
-        if self._ignored and self._looks and not made_up.isdisjoint(PILES):
-            self._looks -= 1
+            self._ignored = sorted(set(fields).union(*fields["seats"]) - WIRE_FIELDS)
+        if self._ignored and not self._piles and not made_up.isdisjoint(PILES):
             self._piles.update(unread_piles(fields))
 
     def follow_cards(self, line: int, shown: int) -> None:
@@ -73,8 +70,7 @@ class Gaps:
     def hints(self) -> Iterator[str]:
         """How more could be checked."""
         if self._ignored:
-            keys = ", ".join(show(key, 30) for key in self._ignored)
-            yield f"ignored keys: {keys}; the piles are named {', '.join(PILES)}"
+            yield f"ignored keys: {in_words(self._ignored)}; the piles are named {', '.join(PILES)}"
         if any(gaps.intersection(PILES) for gaps in self._gaps):
             yield "lost cards may be in a pile that is left out; if there is none, add --all-piles"
 
@@ -85,7 +81,7 @@ class Gaps:
                 "there on; if no pile is left out, they are lost, as --all-piles will show"
             )
         if self._piles:
-            keys = ", ".join(show(key, 30) for key in sorted(self._piles)[:_MOST_KEYS])
+            keys = in_words(sorted(self._piles))
             yield f"the cards under {keys} were not read; --any-shape reads them"
 
 

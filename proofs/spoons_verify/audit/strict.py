@@ -1,29 +1,21 @@
 """Checks states in the wire's shape against the proved invariants."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
 
 import msgspec
 from msgspec.structs import astuple, replace
 
 from spoons import DECK, BadRules, Draw, IllegalAction, Pass, Rules, State, step
 from spoons.state import Table
+from spoons_verify.audit.cards import RULE
+from spoons_verify.audit.changes import changes_since
 from spoons_verify.audit.gaps import Gaps
 from spoons_verify.audit.ledger import Account, Ledger, Track, Violation
 from spoons_verify.audit.options import AuditOptions
 from spoons_verify.audit.partial import PILES, Known, complete
 from spoons_verify.audit.shapes import is_line_of_a_trace, wire_states, without
-from spoons_verify.audit.strict_faults import (
-    CARDS_RULE,
-    Completed,
-    cards_among,
-    changes,
-    displaced,
-    looks_like_a_convention,
-    only_new,
-    piles_of,
-    symptoms_of,
-)
-from spoons_verify.claims.invariants import broken_invariants
+from spoons_verify.claims.invariants import broken_invariants, looked_at
 from spoons_verify.logs.entries import explained, is_header, read_header
 from spoons_verify.logs.records import BadFile, Record, Skipped
 from spoons_verify.logs.tables import PerTable, table_of
@@ -32,8 +24,10 @@ from spoons_verify.recognition.spelling import respell
 from spoons_verify.text import counted
 
 _EXAMPLE = '{"seats":[{"hand":["7H","2C","KD","AS"]},{"hand":["3C","9D","TH","5S"]}]}'
-_NOTHING = frozenset[str]()
 _CONVENTION = "If this is the program's own convention, add --any-shape."
+
+
+_Fields = frozenset[str]
 
 
 class _CardMove(msgspec.Struct):
@@ -44,7 +38,8 @@ class _CardMove(msgspec.Struct):
 class _StrictTable:
     def __init__(self, known: Known, track: Track) -> None:
         self.known, self.track = known, track
-        self.before: Completed | None = None
+        self.before: tuple[int, State, _Fields] | None = None
+        """The last line, its completed state, and the fields that were made up for it."""
         self.good: State | None = None
         """The state before, if it left nothing out and kept every invariant."""
 
@@ -91,7 +86,7 @@ class StrictAudit:
             if not states and isinstance(record.get("state"), dict):
                 raise ValueError('"state" has no "seats"')
             if states == [record.get("state")] and (state := _successor(game, record)):
-                self._count((line, state, _NOTHING), len(DECK), game)
+                self._count(line, state, frozenset(), game, len(DECK))
                 return
             for fields in states:
                 self._check(line, without(fields, self._options.ignored), game)
@@ -118,38 +113,42 @@ class StrictAudit:
         respell(fields)
         state, made_up = complete(fields, game.known)
         self._gaps.look_for_unread(fields, made_up)
-        self._judge((line, state, made_up), game)
-        shown = sum(map(len, piles_of(state, made_up).values()))
+        self._judge(line, state, made_up, game)
+        shown = sum(map(len, _piles(state, made_up).values()))
         if shown and not self._options.all_piles:
             self._gaps.follow_cards(line, shown)
-        self._count((line, state, made_up), shown, game)
+        self._count(line, state, made_up, game, shown)
 
-    def _count(self, completed: Completed, cards: int, game: _StrictTable) -> None:
-        _, state, made_up = game.before = completed
+    def _count(
+        self, line: int, state: State, made_up: _Fields, game: _StrictTable, cards: int
+    ) -> None:
+        game.before = line, state, made_up
         game.good = None if made_up or game.track.lasting else state
         self._gaps.count(made_up, state.rules)
         self._account.states += 1
         self._account.cards += cards
 
-    def _judge(self, completed: Completed, game: _StrictTable) -> None:
-        line, state, made_up = completed
+    def _judge(self, line: int, state: State, made_up: _Fields, game: _StrictTable) -> None:
         causes: dict[str, str] = {}
         for invariant in broken_invariants(state):
             causes.setdefault(invariant.rule, invariant.explain(state))
-        symptoms = {rule: symptoms_of(rule, words, state) for rule, words in causes.items()}
+        symptoms = {rule: _symptoms(rule, state) for rule in causes}
         game.track.update(line, set().union(*symptoms.values()))
         for rule, words in causes.items():
-            if new := symptoms[rule] - game.track.lasting.keys():
-                hints = [changes(game.before, completed)] if game.before else []
-                if looks_like_a_convention(rule, state, causes):
-                    hints.append(_CONVENTION)
-                message = words if new == symptoms[rule] else only_new(new, words, state)
-                if rule == CARDS_RULE:
-                    message += displaced(game.before, completed)
-                shown = None if made_up & {*PILES} else state
-                fault = Violation(line, rule, message, hints, shown, game.known.given_rules())
-                fault.cards = cards_among(new)
-                game.track.start(fault, new)
+            if not (new := symptoms[rule] - game.track.lasting.keys()):
+                continue
+            shown = None if made_up & {*PILES} else state
+            fault = Violation(line, rule, words, [], shown, game.known.given_rules())
+            fault.cards = sorted({each[0] for each in new if isinstance(each, tuple)})
+            if fault.cards and new != symptoms[rule]:
+                fault.message = _only_about(fault.cards, words)
+            if game.before:
+                old, now = _piles(*game.before[1:]), _piles(state, made_up)
+                fault.hints.append(changes_since(game.before[0], old, now))
+            # Cards that are doubled or lost are no convention, unless the deal is yet to come.
+            if RULE not in causes or state.phase != "play" or not any(s.hand for s in state.seats):
+                fault.hints.append(_CONVENTION)
+            game.track.start(fault, new)
 
     def _sum_up(self) -> None:
         account, unchecked = self._account, self._gaps.unchecked()
@@ -184,3 +183,28 @@ def _successor(game: _StrictTable, record: codec.Json) -> State | None:
         return None
     shown = astuple(move.state)
     return state if astuple(state)[: len(shown)] == shown else None
+
+
+def _piles(state: State, made_up: _Fields) -> dict[str, list[str]]:
+    piles = {"stock": state.stock, "discard": state.discard}
+    named = {key: list(cards) for key, cards in piles.items() if key not in made_up}
+    for index, seat in enumerate(state.seats):
+        own = {"hand": seat.hand, "drawn": looked_at(seat), "waiting": seat.waiting}
+        for key in own.keys() - made_up if made_up else own:
+            named[f"seats[{index}].{key}"] = [card for card in own[key] if card]
+    return named
+
+
+def _symptoms(rule: str, state: State) -> set[Hashable]:
+    """What stays the same while a fault lasts: a card's count, or else the rule."""
+    if rule != RULE or state.phase != "play":
+        return {rule}
+    counts = Counter(card for cards in _piles(state, frozenset()).values() for card in cards)
+    lost: set[Hashable] = {(card, 0) for card in DECK if not counts[card]}
+    return lost | {(card, n) for card in counts for n in range(2, counts[card] + 1)} or {rule}
+
+
+def _only_about(cards: list[str], causes: str) -> str:
+    """Without those that were reported before."""
+    own = (cause for cause in causes.split("; ") if any(card in cause for card in cards))
+    return "; ".join(own) or f"the count of {', '.join(cards)} is now wrong too"

@@ -100,7 +100,7 @@ def test_a_pile_under_another_name_is_read(tmp_path):
 def test_cards_that_turn_up_later_under_another_name_are_a_warning(tmp_path):
     first = without(good(), "discard")
     _, account = audited(tmp_path, [first, first | {"trash": ["AD"]}])
-    assert account.warnings == ['the cards under "trash" were not read; --any-shape reads them']
+    assert account.warnings == ["the cards under `trash` were not read; --any-shape reads them"]
 
 
 def test_hands_alone_show_a_card_twice(tmp_path):
