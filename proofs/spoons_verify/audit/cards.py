@@ -23,7 +23,6 @@ Symptom = tuple[Card, int]
 _FIRST_STATE = "the first state is no whole pack: "
 _MOST_COPIES = 100
 _TOLD_OF_A_KIND = 3
-_NUMBERS = "none one two three four five six seven eight nine ten eleven twelve"
 
 
 class Untold(Struct):
@@ -34,8 +33,8 @@ class Untold(Struct):
     repeats: int = 0
     """How many faults were only counted, the last of them at the line `last_repeat`."""
     last_repeat: int = 0
-    kinds: Counter[tuple[bool, bool, frozenset[str]]] = field(default_factory=Counter)
-    """How many faults have piled up, by whether cards were lost, or extra, and from where."""
+    kinds: Counter[tuple[bool, bool]] = field(default_factory=Counter)
+    """How many faults have piled up, by whether cards were lost, and whether extra."""
 
 
 class CardCheck:
@@ -109,17 +108,15 @@ class CardCheck:
                 known.message += f"; {message.removeprefix(_FIRST_STATE)}"
                 self._track.start(known, symptoms, told=False)
                 continue
-            fault = Violation(origin.line, RULE, message, self._hints(origin))
+            fault = Violation(origin.line, RULE, message, [*self._hints(origin)])
             fault.cards = sorted({card for card, _ in symptoms}.intersection(DECK))
             fault.states, fault.last_line = self._number - number + 1, now.line
             self._track.start(fault, symptoms, told=not self._repeats(origin, symptoms))
 
     def _repeats(self, origin: Stage, symptoms: list[Symptom]) -> bool:
         """Whether this is one more of a kind that has piled up, as when every pass loses a card."""
-        cards, untold = {card for card, _ in symptoms}, self._untold
-        piles = origin.before.piles if origin.before else []
-        columns = frozenset(pile.column for pile in piles if not cards.isdisjoint(pile.cards))
-        kind = (any(n < 0 for _, n in symptoms), any(n > 0 for _, n in symptoms), columns)
+        untold = self._untold
+        kind = any(n < 0 for _, n in symptoms), any(n > 0 for _, n in symptoms)
         if untold.kinds[kind] < _TOLD_OF_A_KIND - 1:
             untold.kinds[kind] += bool(self._track.lasting)
             return False
@@ -136,18 +133,14 @@ class CardCheck:
             parts.append(f"{some(map(_name, gone), 16)} {'are' if gone[1:] else 'is'} nowhere")
         if any(card == ANY_CARD for card, _ in symptoms):
             off = now.extra[ANY_CARD] - now.lost[ANY_CARD]
-            parts.append(
-                f"there {'are' if abs(off) > 1 else 'is'} {counted(abs(off), 'card')} "
-                f"too {'many' if off > 0 else 'few'}"
-            )
+            parts.append(f"{counted(abs(off), 'card')} too {'many' if off > 0 else 'few'}")
         return ("" if now.before else _FIRST_STATE) + "; ".join(filter(None, parts))
 
-    def _hints(self, now: Stage) -> list[str]:
+    def _hints(self, now: Stage) -> Iterator[str]:
         if now.before:
-            return [changes_since(now.before.line, _piles(now.before), _piles(now.layout))]
-        if now.lost.total() > self._slack:
-            return ["If the program has further piles, print those too."]
-        return []
+            yield changes_since(now.before.line, _piles(now.before), _piles(now.layout))
+        if now.lost and not now.extra:
+            yield "Print every place, with the discards and a card that is being passed."
 
     def _miscounted(self, now: Stage, card: Card) -> str:
         name, found = _name(card), now.placed[card]
@@ -159,27 +152,13 @@ class CardCheck:
             return f"{name} is {where}, but is no card of the pack"
         if wanted == 1:
             return f"{name} is both {where}" if len(places) == 2 else f"{name} is {where}"
-        there = "is" if found == 1 else "are"
-        return f"there {there} {_number(found)} of {name}, not {_number(wanted)} ({where})"
-
-
-def _had_stock(now: Stage) -> bool:
-    """A new deck that comes while the old one lasts is for the next round, and no reshuffle."""
-    deck = max(now.layout.piles, key=lambda pile: len(pile.cards))
-    piles = now.before.piles if now.before else []
-    counted_only = len(deck.cards) < len(DECK) // 2
-    return counted_only or any(p.path == deck.path and len(p.cards) > 1 for p in piles)
+        return f"{name} occurs {counted(found, 'time')}, not {wanted} ({where})"
 
 
 def _symptoms(now: Stage) -> Iterator[Symptom]:
     for sign, cards in ((1, now.extra), (-1, now.lost)):
         for card, many in cards.items():
             yield from ((card, sign * n) for n in range(1, min(many, _MOST_COPIES) + 1))
-
-
-def _number(number: int) -> str:
-    words = _NUMBERS.split()
-    return words[number] if number < len(words) else f"{number:,}"
 
 
 def _name(card: Card) -> str:
@@ -189,3 +168,11 @@ def _name(card: Card) -> str:
 def _piles(layout: Layout) -> dict[str, list[str]]:
     piles = (*layout.piles, *layout.loose_piles)
     return {path_text(pile.path): [*map(_name, pile.cards)] for pile in piles}
+
+
+def _had_stock(now: Stage) -> bool:
+    """A new deck that comes while the old one lasts is for the next round, and no reshuffle."""
+    deck = max(now.layout.piles, key=lambda pile: len(pile.cards))
+    piles = now.before.piles if now.before else []
+    counted_only = len(deck.cards) < len(DECK) // 2
+    return counted_only or any(p.path == deck.path and len(p.cards) > 1 for p in piles)

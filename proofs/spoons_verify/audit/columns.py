@@ -127,10 +127,6 @@ def values_at(record: Any, column: Column) -> list[Any]:
     return values
 
 
-def no_such_path(paths: list[str], records: list[Any]) -> str:
-    return f"no state has {in_words(paths)}; the paths are {paths_in(records)}"
-
-
 def paths_in(records: list[Any]) -> str:
     """In words, the shortest first."""
     columns = {column: None for record in records for column in _columns_in(record, ())}

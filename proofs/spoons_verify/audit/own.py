@@ -7,7 +7,7 @@ from typing import Any
 from spoons.cards import SUITS
 from spoons_verify.audit.cards import CardCheck, Untold
 from spoons_verify.audit.changes import some
-from spoons_verify.audit.columns import column_of, in_words, no_such_path, values_at
+from spoons_verify.audit.columns import column_of, in_words, paths_in, values_at
 from spoons_verify.audit.layouts import Layout, LayoutReader, tables_in
 from spoons_verify.audit.ledger import Account, Ledger, Violation
 from spoons_verify.audit.options import AuditOptions
@@ -99,13 +99,16 @@ class OwnAudit:
 
     def why_unread(self) -> str:
         """After the last record: a path that none has had, with those that there are."""
-        if not self._unmet:
-            return ""
-        return no_such_path(sorted(self._unmet), [self._fullest])
+        paths = paths_in([self._fullest])
+        return (
+            f"no state has {in_words(sorted(self._unmet))}; the paths are {paths}"
+            if self._unmet
+            else ""
+        )
 
     def _misfit(self, line: int, path: str, words: str) -> None:
         if path in self._misfits or len(self._misfits) < _MOST_MISFITS:
-            self._misfits.setdefault(path, (line, words))
+            self._misfits.setdefault(path, (line, printable(words)))
             self._times[path] += 1
 
     def _check_spoons(self, now: Stage, table: _OwnTable) -> None:
@@ -142,12 +145,8 @@ class OwnAudit:
             names = some((show(key, 40) for key in sorted(unused)), 4)
             account.warnings.append(f"--ignore names no key of this file: {names}")
         for path, (line, words) in self._misfits.items():
-            more = (
-                f" ({counted(self._times[path], 'line')} in all)" if self._times[path] > 1 else ""
-            )
-            account.warnings.append(
-                f"line {line} does not fit the reading: {printable(words)}{more}"
-            )
+            lines = f"{counted(self._times[path], 'line')} in all"
+            account.warnings.append(f"line {line} does not fit the reading: {words} ({lines})")
 
     def _notes(self, tables: int) -> Iterator[str]:
         reading, untold = self._reading, self._untold
@@ -156,18 +155,13 @@ class OwnAudit:
         if self._key:
             yield f"{counted(tables, 'table')}, by {show(self._key, 40)}."
         if untold.repeats:
-            more = f"{untold.repeats:,} more {'time' if untold.repeats == 1 else 'times'}"
+            more = counted(untold.repeats, "more time")
             yield f"Faults of the same kind arise {more}, last at line {untold.last_repeat}."
-            if any(lost and not extra for lost, extra, _ in untold.kinds):
-                yield "If the program throws its discards away, keep them in a list and print it."
 
     def _card_limits(self) -> Iterator[str]:
         reading = self._reading
         if reading.loose:
-            yield (
-                f"a card in {in_words(reading.loose)} may repeat another, so a double or a loss "
-                "of such a card is not seen while it is there"
-            )
+            yield f"a card is not checked while it is in {in_words(reading.loose)}"
         if reading.ignored:
             yield f"taken for copies or other things, and not checked: {in_words(reading.ignored)}"
         if reading.shared:

@@ -32,8 +32,8 @@ class SpoonCheck:
         """Whether those who hold a spoon seem to have it from the last round."""
         self._doubtful_end = False
         """Whether a low count could be the end of a round whose holders were already cleared."""
-        self._before: tuple[int, int | None, int] | None = None
-        """The line, the count and the number of holders of the last state of play."""
+        self._held = 0
+        """How many players held a spoon in the last state of play."""
         self._suspect: Violation | None = None
         """What is amiss, until play goes on and makes it a fault."""
 
@@ -44,11 +44,11 @@ class SpoonCheck:
             return
         if self._dealt:
             self._dealt, self._over, self._stake = False, False, None
-            self._stale = self._before is not None and 0 < held <= self._before[2]
-        elif self._before and held != self._before[2]:
+            self._stale = 0 < held <= self._held
+        elif held != self._held:
             self._stale = False
         self._judge(now, count, held, due)
-        self._before = now.line, count, held
+        self._held = held
 
     def _judge(self, now: Stage, count: int | None, held: int, due: set[int]) -> None:
         on_table = self._reading.spoons_on_table
@@ -95,19 +95,10 @@ class SpoonCheck:
         if self._suspect:
             self._suspect.states, self._suspect.last_line = self._suspect.states + 1, now.line
         else:
-            self._suspect = Violation(now.line, rule, message, self._changes())
+            self._suspect = Violation(now.line, rule, message)
         if sure:
             self._track.start(self._suspect, ["spoons"])
             self._suspect = None
-
-    def _changes(self) -> list[str]:
-        if not self._before:
-            return []
-        line, count, held = self._before
-        parts = [] if count is None else [f"the count was {count}"]
-        if self._reading.holders:
-            parts.append(f"{counted(held, 'player')} held one")
-        return [f"At line {line}, {' and '.join(parts)}."]
 
     def finish(self) -> None:
         if self._suspect and not (self._doubtful_end or self._stale):

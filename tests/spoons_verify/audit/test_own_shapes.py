@@ -183,7 +183,7 @@ def test_a_card_lost_at_every_pass_is_told_a_few_times_and_then_counted(tmp_path
     found, account = audited(tmp_path, states)
     assert (found[0].line, len(found) < 6) == (4, True)
     assert any("more times, last at line 58" in note for note in account.notes)
-    assert "throws its discards away" in account.notes[-1]
+    assert "with the discards and a card that is being passed" in found[0].hints[-1]
 
 
 def test_a_card_in_a_local_variable_is_lost_only_if_it_never_comes_back(tmp_path):
@@ -254,7 +254,7 @@ def test_a_field_that_is_now_a_place_and_now_a_reminder_is_allowed(tmp_path):
     states = turns(40)
     for state in states:
         state["passedCard"] = (state.pop("passing") or state["trash"] or [None])[-1]
-    assert "`passedCard` may repeat another" in told(tmp_path, states)
+    assert "not checked while it is in `passedCard`" in told(tmp_path, states)
 
 
 def lone(states):
@@ -272,7 +272,7 @@ def test_a_lone_field_that_is_always_a_place_hides_no_double(pack, tmp_path):
 def test_a_lone_field_may_keep_its_card_when_a_round_ends(tmp_path):
     old, new = lone(turns(61)), lone(turns(30, seed=1))
     old[-1]["lastCard"] = old[-1]["trash"][-1]
-    assert "is not seen while it is there" in told(tmp_path, old + new)
+    assert "not checked while it is in `lastCard`" in told(tmp_path, old + new)
     old[-1]["lastCard"], new[0]["lastCard"] = None, "7H"
     assert lines(tmp_path, old + new) == []
 

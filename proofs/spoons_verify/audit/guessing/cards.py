@@ -9,13 +9,10 @@ from msgspec.structs import replace
 from spoons import DECK
 from spoons.cards import SUITS
 from spoons_verify.audit.columns import (
-    column_of,
     column_text,
     in_words,
-    no_such_path,
     paths_in,
     select,
-    values_at,
 )
 from spoons_verify.audit.guessing import words
 from spoons_verify.audit.guessing.attempt import Attempt
@@ -41,9 +38,6 @@ _MOST_PACKS = 3
 def guess_cards(sample: list[Record], options: AuditOptions) -> tuple[Guess, Attempt]:
     """With the attempt that it rests on."""
     records = [record for _, whole in sample for _, record in tables_in(whole, None, None)]
-    for path in options.paths():
-        if not any(values_at(record, column_of(path)) for record in records):
-            raise NoGuess(no_such_path([path], records))
     if not (notation := guess_notation(records, options)):
         keys = in_words(filter(None, (options.rank, options.suit)))
         raise NoGuess(f"no cards were found with {keys}; the paths are {paths_in(records)}")
