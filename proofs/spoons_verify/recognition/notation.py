@@ -198,7 +198,7 @@ def is_blank(value: Any) -> bool:
         parts = value.values() if isinstance(value, dict) else value
         return all(not each or (type(each) in _PLAIN and is_blank(each)) for each in parts)
     if isinstance(value, str):
-        return bool(_BLANK.fullmatch(value)) and not is_face_down(value)
+        return bool(_BLANK.fullmatch(value)) and not (is_face_down(value) or card_named(value))
     return not value or value == -1
 
 
