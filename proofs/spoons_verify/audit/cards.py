@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct, field
 
 from spoons import DECK
-from spoons_verify.audit.changes import changes_since, some
+from spoons_verify.audit.columns import some
 from spoons_verify.audit.layouts import Layout
 from spoons_verify.audit.ledger import Track, Violation
 from spoons_verify.audit.reading import Reading
@@ -22,7 +22,9 @@ Symptom = tuple[Card, int]
 
 _FIRST_STATE = "the first state is no whole pack: "
 _MOST_COPIES = 100
+"""How many wrong copies of a card are followed. A wrong count may say millions."""
 _TOLD_OF_A_KIND = 3
+"""Further faults are only counted, or one habit would fill the screen."""
 
 
 class Untold(Struct):
@@ -176,3 +178,15 @@ def _had_stock(now: Stage) -> bool:
     piles = now.before.piles if now.before else []
     counted_only = len(deck.cards) < len(DECK) // 2
     return counted_only or any(p.path == deck.path and len(p.cards) > 1 for p in piles)
+
+
+def changes_since(line: int, before: dict[str, list[str]], after: dict[str, list[str]]) -> str:
+    changes = []
+    for place in before | after:
+        old, new = Counter(before.get(place, ())), Counter(after.get(place, ()))
+        ways = {"lost": old - new, "gained": new - old}
+        if moves := [
+            f"{verb} {some(cards.elements(), 4)}" for verb, cards in ways.items() if cards
+        ]:
+            changes.append(f"`{place}` {' and '.join(moves)}")
+    return f"Since line {line}: {some(changes, 6, '; ') or 'no card has moved'}."

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from spoons_verify.audit.changes import some
 from spoons_verify.logs.parser import value_in
 from spoons_verify.recognition.notation import is_elided
 from spoons_verify.recognition.paths import Path
@@ -57,6 +56,12 @@ def _step_of(found: re.Match[str]) -> str | int:
     if found["index"] is not None:
         return int(found["index"]) if found["index"] else EACH
     return str(json.loads(found["quoted"])) if found["quoted"] else found[3]
+
+
+def some(items: Iterable[str], most: int, joint: str = ", ") -> str:
+    items = list(items)
+    more = f"{joint}and {len(items) - most:,} more" if len(items) > most + 1 else ""
+    return joint.join(items[:most] if more else items) + more
 
 
 def in_words(paths: Iterable[str], most: int = 12) -> str:

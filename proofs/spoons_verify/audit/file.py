@@ -6,7 +6,7 @@ from itertools import chain
 
 from spoons_verify.audit.ledger import Account, Ledger, Violation
 from spoons_verify.audit.mixed_states import MixedStates
-from spoons_verify.audit.options import AuditOptions, corrected, flags_for, with_options
+from spoons_verify.audit.options import AuditOptions, corrected, with_options
 from spoons_verify.audit.own import OwnAudit
 from spoons_verify.audit.reading import Reading
 from spoons_verify.audit.shapes import Shape, holds_a_table, shape_of, wire_states
@@ -100,39 +100,22 @@ class Audit:
         yield from self._by_reading(records, guess.reading)
         self.account.limits += guess.limits
         self.account.warnings += guess.warnings
-        fails = self._ledger.has_faults
-        if not fails:
-            self._own_up(records, allowances_of(guess.reading, self._options))
+        if not self._ledger.has_faults:
+            for words, stricter in allowances_of(guess.reading, self._options):
+                if not stricter:
+                    self.account.caveats.append(words)
+                elif line := self._first_fault(records, stricter):
+                    self.account.caveats.append(f"{words}, or else line {line} is wrong")
         for tie in guess.ties:
             with suppress(NoGuess):
                 other = guess_reading(records, with_options(self._options, tie.other)).reading
-                if bool(line := self._first_fault(records, other)) != fails:
-                    self._warn_of_tie(
-                        tie.question, flags_for(tie.other), line, flags_for(tie.chosen)
-                    )
-
-    def _own_up(
-        self, records: Spool[Record], allowances: Iterable[tuple[str, Reading | None]]
-    ) -> None:
-        """A pass that needs what was only guessed says so on its last line."""
-        for words, stricter in allowances:
-            if not stricter:
-                self.account.caveats.append(words)
-            elif line := self._first_fault(records, stricter):
-                self.account.caveats.append(f"{words}, or else line {line} is wrong")
+                if bool(line := self._first_fault(records, other)) != self._ledger.has_faults:
+                    self.account.warnings.append(tie.warning(line))
+                    if _IN_DOUBT not in self.account.caveats:
+                        self.account.caveats.append(_IN_DOUBT)
 
     def _first_fault(self, records: Spool[Record], reading: Reading) -> int | None:
         """Its line."""
         own, ledger = OwnAudit(reading, self._options, Account()), Ledger()
         faults = chain(own.faults(records, ledger, Skipped()), ledger.close(whole=True))
         return next((fault.line for fault in faults), None)
-
-    def _warn_of_tie(self, question: str, other: str, line: int | None, chosen: str) -> None:
-        outcome = f"fails at line {line}" if line else "has no fault"
-        keep = f"add {chosen}" if chosen else "use --save-reading, and then --reading"
-        self.account.warnings.append(
-            f"{question}, and the verdict hangs on it: with {other} the log {outcome}; "
-            f"if the reading shown is the right one, {keep}"
-        )
-        if _IN_DOUBT not in self.account.caveats:
-            self.account.caveats.append(_IN_DOUBT)

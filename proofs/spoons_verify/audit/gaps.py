@@ -9,7 +9,7 @@ import spoons
 from spoons import DECK, Rules
 from spoons_verify.audit.columns import in_words
 from spoons_verify.audit.partial import PILES
-from spoons_verify.audit.shapes import WIRE_FIELDS, unread_piles
+from spoons_verify.audit.shapes import unread_piles
 from spoons_verify.claims.invariants import INVARIANTS, Invariant, everything_in
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.options import OPTIONS, additions_in
@@ -23,7 +23,6 @@ class Gaps:
         self._gaps: Counter[frozenset[str]] = Counter()
         self._rules: Rules | None = None
         self._options: set[str] = set()
-        self._ignored: list[str] = []
         self._piles: set[str] = set()
         self._was_whole = self._came_back = False
         self._short_since: int | None = None
@@ -35,9 +34,7 @@ class Gaps:
             self._options.update(additions_in(rules))
 
     def look_for_unread(self, fields: codec.Json, made_up: frozenset[str]) -> None:
-        if made_up.difference(_FROM_A_HEADER) and not self._ignored:
-            self._ignored = sorted(set(fields).union(*fields["seats"]) - WIRE_FIELDS)
-        if self._ignored and not self._piles and not made_up.isdisjoint(PILES):
+        if not (self._piles or made_up.isdisjoint(PILES)):
             self._piles.update(unread_piles(fields))
 
     def follow_cards(self, line: int, shown: int) -> None:
@@ -69,8 +66,6 @@ class Gaps:
 
     def hints(self) -> Iterator[str]:
         """How more could be checked."""
-        if self._ignored:
-            yield f"ignored keys: {in_words(self._ignored)}; the piles are named {', '.join(PILES)}"
         if any(gaps.intersection(PILES) for gaps in self._gaps):
             yield "lost cards may be in a pile that is left out; if there is none, add --all-piles"
 

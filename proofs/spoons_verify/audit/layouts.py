@@ -1,7 +1,7 @@
 """Where the cards of one record lie, by a reading. All that does not fit it is noted."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, filterfalse
 from typing import Any
 
@@ -22,7 +22,7 @@ from spoons_verify.audit.columns import (
 )
 from spoons_verify.audit.piles import PileReader, ShownPile
 from spoons_verify.audit.reading import Cards, Meter, Reading
-from spoons_verify.logs.records import LIST
+from spoons_verify.logs.records import LIST, Record
 from spoons_verify.logs.tables import table_of
 from spoons_verify.recognition.notation import is_blank, whole
 from spoons_verify.recognition.paths import Path, path_text
@@ -32,6 +32,7 @@ UNDEFINED = "undefined"
 """What JavaScript gives for a card from an empty pile. No program means it as a blank."""
 
 _MOST_BRANCHES = 10_000
+"""How many paths are remembered. A server may have a new key for each table."""
 
 
 class Layout(Struct, gc=False):
@@ -62,9 +63,13 @@ def cards_in(piles: list[ShownPile]) -> Cards:
     return Counter(chain.from_iterable([pile.cards for pile in piles]))
 
 
-def tables_in(record: Any, rooms: str | None, key: str | None) -> Iterator[tuple[str | None, Any]]:
+def unwrapped(record: Any) -> Any:
+    """A record may have been printed as a bare list."""
+    return record[LIST] if len(record) == 1 and LIST in record else record
+
+
+def _tables_in(record: Any, rooms: str | None, key: str | None) -> Iterator[tuple[Any, Any]]:
     """The name of each table that a record shows, and the record with that table alone."""
-    record = record[LIST] if len(record) == 1 and LIST in record else record
     found = list(select(record, column_of(rooms))) if rooms else []
     for path, room in found:
         for step in reversed(path):
@@ -96,6 +101,12 @@ class LayoutReader:
     def _start_afresh(self) -> None:
         paths = (*self._reading.piles, *self._reading.loose)
         self._root, self._branches = _Branch((), [(column_of(p), p) for p in paths]), 0
+
+    def each(self, records: Iterable[Record], game_key: str | None) -> Iterator[Layout]:
+        """One for each table of each record."""
+        for line, printed in records:
+            for table, record in _tables_in(unwrapped(printed), self._reading.tables, game_key):
+                yield self.read(line, record, table)
 
     def read(self, line: int, record: Any, table: str | None = None) -> Layout:
         if self._branches > _MOST_BRANCHES:

@@ -10,6 +10,7 @@ from spoons_verify.audit.reading import Reading
 from spoons_verify.text import counted
 
 _MOST_WAITING = 1000
+"""How many faults may wait to learn how long they last, so that memory stays level."""
 
 
 class Violation(Struct):
@@ -81,7 +82,7 @@ class Track:
 
 
 class Ledger:
-    """Holds faults until it is known how long they last, but never more than a bounded number."""
+    """Holds faults until it is known how long they last."""
 
     def __init__(self) -> None:
         self.waiting: list[Violation] = []

@@ -12,12 +12,7 @@ from spoons_verify.text import command_line
 
 NONE = "none"
 """As the value of `spoons` or `suit`: there is no such key."""
-_FLAGS = {
-    "piles": "--pile",
-    "ignored": "--ignore",
-    "spoons": "--spoons",
-    "all_piles": "--all-piles",
-}
+_FLAGS = {"piles": "--pile", "ignored": "--ignore", "all_piles": "--all-piles"}
 
 
 class AuditOptions(Struct, frozen=True):
@@ -96,6 +91,7 @@ def with_options(options: AuditOptions, more: dict[str, Any]) -> AuditOptions:
 def flags_for(options: dict[str, Any]) -> str:
     words: list[str] = []
     for key, value in options.items():
+        flag = _FLAGS.get(key, f"--{key}")
         for each in value if isinstance(value, tuple) else [value]:
-            words += [_FLAGS[key]] if each is True else [_FLAGS[key], each]
+            words += [flag] if each is True else [flag, each]
     return command_line(words)

@@ -6,12 +6,11 @@ from typing import Any
 
 from spoons.cards import SUITS
 from spoons_verify.audit.cards import CardCheck, Untold
-from spoons_verify.audit.changes import some
-from spoons_verify.audit.columns import column_of, in_words, paths_in, values_at
-from spoons_verify.audit.layouts import Layout, LayoutReader, tables_in
+from spoons_verify.audit.columns import column_of, in_words, paths_in, some, values_at
+from spoons_verify.audit.layouts import Layout, LayoutReader
 from spoons_verify.audit.ledger import Account, Ledger, Violation
 from spoons_verify.audit.options import AuditOptions
-from spoons_verify.audit.reading import Reading
+from spoons_verify.audit.reading import Meter, Reading
 from spoons_verify.audit.rounds import Rounds, Stage
 from spoons_verify.audit.shapes import is_line_of_a_trace
 from spoons_verify.audit.spoons import ShortRoundCheck, SpoonCheck, spoons_due
@@ -28,7 +27,7 @@ class _OwnTable:
         self.rounds = Rounds(reading)
         self.cards = CardCheck(reading, ledger.track(name), untold)
         self.spoons = SpoonCheck(reading, ledger.track(name))
-        self.short_rounds = ShortRoundCheck(reading, ledger.track(name))
+        self.short_rounds = ShortRoundCheck(ledger.track(name))
 
     def finish(self) -> None:
         for check in self.cards, self.spoons, self.short_rounds:
@@ -41,7 +40,8 @@ class OwnAudit:
     def __init__(self, reading: Reading, options: AuditOptions, account: Account) -> None:
         self._reading, self._key, self._account = reading, options.game_key, account
         self._to_ignore = options.ignored
-        self._reader, self._count = LayoutReader(reading), reading.spoon_count
+        self._reader = LayoutReader(reading)
+        self._count = Meter(reading.spoons or "", reading.spoons_counts, reading.spoons_values)
         self._required = {*reading.piles} - {*reading.optional}
         self._untold = Untold()
         self._misfits: dict[str, tuple[int, str]] = {}
@@ -77,20 +77,19 @@ class OwnAudit:
 
     def _states(self, records: Iterable[Record], skipped: Skipped) -> Iterator[Layout]:
         """A record is a state if it has every pile that is not optional."""
-        for line, whole in records:
-            for table, record in tables_in(whole, self._reading.tables, self._key):
-                layout = self._reader.read(line, record, table)
-                if self._unmet:
-                    self._look_for_paths(layout)
-                if layout.met and (not layout.piles or self._required <= layout.met):
-                    for path, words in layout.misfits.items():
-                        self._misfit(line, path, words)
-                    yield layout
-                elif layout.piles:
-                    lacking = in_words(sorted(self._required - layout.met))
-                    self._misfit(line, lacking, f"it has no {lacking}, so it was skipped")
-                elif not is_line_of_a_trace(whole):
-                    skipped.add(line, whole)
+        for layout in self._reader.each(records, self._key):
+            line, record = layout.line, layout.record
+            if self._unmet:
+                self._look_for_paths(layout)
+            if layout.met and (not layout.piles or self._required <= layout.met):
+                for path, words in layout.misfits.items():
+                    self._misfit(line, path, words)
+                yield layout
+            elif layout.piles:
+                lacking = in_words(sorted(self._required - layout.met))
+                self._misfit(line, lacking, f"it has no {lacking}, so it was skipped")
+            elif type(record) is list or not is_line_of_a_trace(record):
+                skipped.add(line, record)
 
     def _look_for_paths(self, layout: Layout) -> None:
         unmet = self._unmet - layout.met
@@ -99,12 +98,8 @@ class OwnAudit:
 
     def why_unread(self) -> str:
         """After the last record: a path that none has had, with those that there are."""
-        paths = paths_in([self._fullest])
-        return (
-            f"no state has {in_words(sorted(self._unmet))}; the paths are {paths}"
-            if self._unmet
-            else ""
-        )
+        cause = f"no state has {in_words(sorted(self._unmet))}"
+        return f"{cause}; the paths are {paths_in([self._fullest])}" if self._unmet else ""
 
     def _misfit(self, line: int, path: str, words: str) -> None:
         if path in self._misfits or len(self._misfits) < _MOST_MISFITS:
@@ -113,7 +108,7 @@ class OwnAudit:
 
     def _check_spoons(self, now: Stage, table: _OwnTable) -> None:
         reading, layout, due = self._reading, now.layout, spoons_due(now)
-        count = layout.number(self._count) if self._count else None
+        count = layout.number(self._count) if reading.spoons else None
         helds = [layout.number(meter) for meter in reading.holders]
         held = sum(filter(None, helds))
         if now.in_play:

@@ -10,6 +10,7 @@ from spoons_verify.recognition.paths import Path
 from spoons_verify.text import show
 
 _MOST_REMEMBERED = 4096
+"""How many ways to write a card are remembered, so that memory stays level."""
 
 
 class Stranger(str):

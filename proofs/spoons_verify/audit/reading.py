@@ -157,21 +157,14 @@ class Reading(_Part, frozen=True, kw_only=True):
         return self.cursor or self.dealt_mark
 
     @property
-    def spoon_count(self) -> Meter | None:
-        return Meter(self.spoons, self.spoons_counts, self.spoons_values) if self.spoons else None
-
-    @property
     def shows_all(self) -> bool:
         """Whether each card of the pack is to be seen in each state, and is known by name."""
         return bool(self.faces) and not (self.hidden or self.counts)
 
     @property
     def copies_of_each(self) -> int:
-        return self.copies or max(self._without_jokers // (len(self.faces) or len(DECK)), 1)
-
-    @property
-    def _without_jokers(self) -> int:
-        return self.pack - len(self.jokers)
+        faces = len(self.faces) or len(DECK)
+        return self.copies or max((self.pack - len(self.jokers)) // faces, 1)
 
     def whole_pack(self) -> Cards:
         return Counter(dict.fromkeys(self.faces, self.copies_of_each)) + Counter(self.jokers)

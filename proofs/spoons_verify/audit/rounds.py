@@ -32,10 +32,10 @@ class Stage(Struct, gc=False):
     placed: Cards
     loose: Cards
     pack: Cards
-    lost: Cards
-    extra: Cards
     out: set[int]
     """How many of the listed players are out, by each key that may say so."""
+    lost: Cards = _NONE
+    extra: Cards = _NONE
     in_play: bool = False
     dealt_anew: bool = False
     moved: bool = False
@@ -59,11 +59,8 @@ class Rounds:
 
     def __init__(self, reading: Reading) -> None:
         self._reading, self._hands = reading, {*reading.hand_piles}
-        self._shows_all, self._pack, self._size = (
-            reading.shows_all,
-            reading.whole_pack(),
-            reading.pack,
-        )
+        self._shows_all = reading.shows_all
+        self._pack, self._size = reading.whole_pack(), reading.pack
         self._last: Stage | None = None
         self._stale: list[Hand] = []
         self._players = 0
@@ -75,18 +72,8 @@ class Rounds:
         last = self._last
         hands = [pile.cards for pile in layout.piles if pile.column in self._hands]
         loose = cards_in(layout.loose_piles) if layout.loose_piles else _NONE
-        placed, out = cards_in(layout.piles), self._out(layout)
-        now = Stage(
-            layout,
-            last.layout if last else None,
-            hands,
-            placed,
-            loose,
-            self._pack,
-            _NONE,
-            _NONE,
-            out,
-        )
+        placed, before = cards_in(layout.piles), last.layout if last else None
+        now = Stage(layout, before, hands, placed, loose, self._pack, self._out(layout))
         now.dealt_anew = bool(hands) and (not last or _dealt_anew(last.hands, hands))
         if placed or loose:
             self._count(now)

@@ -16,6 +16,10 @@ from spoons_verify.recognition.spelling import respell
 WIRE_FIELDS = {*State.__struct_fields__, *Seat.__struct_fields__}
 
 _SMALLEST_TABLE = 2 * HAND_SIZE
+_LARGE = 40
+"""An item of a list with more values than this is a stock, or else a state."""
+_DISTINCT = 0.6
+"""Two states repeat half their cards, and the piles of one state hardly any."""
 _PILE_NAMES = vocabulary(
     "deck stock draw discard discards trash waste hand hands cards pile piles queue inbox incoming"
 )
@@ -102,9 +106,9 @@ def holds_a_table(value: Any, known_as_state: bool = False) -> bool:
         if all(isinstance(each, dict) for each in value):
             if any(wire_states(each) or is_line_of_a_trace(each) for each in value):
                 return False
-            if any(_values_in_lists(each) > 5 * _SMALLEST_TABLE for each in value):
+            if any(_values_in_lists(each) > _LARGE for each in value):
                 cards = _cards_in(value)
-                return len(value) > 1 and len(set(cards)) * 5 > len(cards) * 3
+                return len(value) > 1 and len(set(cards)) > _DISTINCT * len(cards)
     return _values_in_lists(value) >= _SMALLEST_TABLE
 
 

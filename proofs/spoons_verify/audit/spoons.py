@@ -111,28 +111,21 @@ class ShortRoundCheck:
     A low count may be a race, but each round must show the full one at times.
     """
 
-    def __init__(self, reading: Reading, track: Track) -> None:
+    def __init__(self, track: Track) -> None:
         self._track = track
-        self._cards_tell = reading.shows_all
-        """Whether to go by the cards alone, as long as no pause between rounds has been printed."""
         self._suspect: Violation | None = None
         self._excused, self._dealt = True, False
-        self._last: int | None = None
-        """The count in the state before, if that was one of play."""
         self._opening = self._moves = 0
         """The round's first count, and how often cards have moved while it stood."""
 
     def see(self, now: Stage, count: int | None, due: set[int]) -> None:
         self._dealt = self._dealt or now.dealt_anew
         if count is None or not (now.in_play and due):
-            self._cards_tell = self._cards_tell and (now.in_play or self._last is None)
-            self._last = None
             return
         # New hands may also mean that the log has skipped ahead, into the race.
-        restarted = self._cards_tell or self._last is None or count > self._last
-        if self._dealt and restarted and _is_near_the_deal(now):
+        if self._dealt and _is_near_the_deal(now):
             self.finish()
-        self._dealt, self._last = False, count
+        self._dealt = False
         if not self._excused:
             self._judge(now, count, min(due))
 

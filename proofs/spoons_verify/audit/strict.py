@@ -8,8 +8,7 @@ from msgspec.structs import astuple, replace
 
 from spoons import DECK, BadRules, Draw, IllegalAction, Pass, Rules, State, step
 from spoons.state import Table
-from spoons_verify.audit.cards import RULE
-from spoons_verify.audit.changes import changes_since
+from spoons_verify.audit.cards import RULE, changes_since
 from spoons_verify.audit.gaps import Gaps
 from spoons_verify.audit.ledger import Account, Ledger, Track, Violation
 from spoons_verify.audit.options import AuditOptions

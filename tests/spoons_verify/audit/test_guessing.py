@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 from spoons import DECK
+from spoons_verify.audit.reading import Reading
 from tests.support.audits import audited, reported
 from tests.support.own_games import race, turns
 
@@ -121,7 +122,12 @@ def test_cards_that_lie_face_down_are_counted(tmp_path):
         backs = [["back"] * len(hand) for hand in others]
         return {"me": mine, "others": backs, "n": len(state["deck"]), "trash": state["trash"]}
 
-    assert reading_of(tmp_path, [*map(written, turns(30)[::3])]).counts == ("others[]", "n")
+    states = [*map(written, turns(30)[::3])]
+    edited = Reading(piles=("me", "trash"), counts=("others[]", "n"))
+    assert outcome(tmp_path, states) == "warned"
+    assert outcome(tmp_path, states, reading=edited) == "clean"
+    states[4]["others"][0].pop()
+    assert outcome(tmp_path, states, reading=edited) == "failed"
 
 
 def test_a_key_with_a_digit_in_it_is_no_row_of_keys(tmp_path):
@@ -180,6 +186,17 @@ def beside_all_the_cards(states):
     return [{"hands": state["hands"], "x": DECK, "n": 20} for state in states]
 
 
+def behind_other_numbers(states):
+    return [dict.fromkeys("defghijklopqrstu", 60 + n) | state for n, state in enumerate(states)]
+
+
+def with_a_late_copy(states):
+    """A list of repeats, which once has a card that was lost."""
+    states = [state | {"x": state["trash"][-1:]} for state in states]
+    states[6]["trash"].pop()
+    return states
+
+
 THRESHOLDS = {
     "hidden._MOST_COUNTS": (2, counted_apart(turns())),
     "cards._MOST_PACKS": (2, turns(pack=DECK * 3)),
@@ -197,6 +214,12 @@ THRESHOLDS = {
     ),
     "places.LARGEST_HAND": (99, with_an_index(turns(20))),
     "spelling._SUITS_SEEN": ((), turns(pack=[{"a": n % 13, "b": n // 13} for n in range(52)])),
+    "spelling._MOST_RANKS": (
+        99,
+        turns(pack=[{"id": n, "suit": card[1], "x": n // 4 + 2} for n, card in enumerate(DECK)]),
+    ),
+    "hidden._MOST_NUMBERS": (99, behind_other_numbers(counted_apart(turns()))),
+    "places.mostly": (any, with_a_late_copy(turns(30))),
     "spelling._MOST_SORTS": (0, turns(pack=[{"a": n} for n in range(52)])),
 }
 

@@ -13,7 +13,10 @@ from hypothesis import strategies as st
 
 from spoons import DECK
 from spoons.cards import RANKS, SUITS
+from spoons_verify.audit.reading import Reading
 from spoons_verify.logs.records import BadFile
+from spoons_verify.recognition.names import PICTURES
+from spoons_verify.recognition.notation import Notation
 from tests.support.audits import audited, faults, reported
 from tests.support.commands import in_process
 from tests.support.logs import as_lines, saved
@@ -416,10 +419,15 @@ def test_a_pile_between_two_players_may_be_printed_for_both(tmp_path):
         seats = enumerate(state["hands"])
         return {"players": [{"hand": h, "from": piles[n], "to": piles[n + 1]} for n, h in seats]}
 
-    states = turns(90)
-    assert lines(tmp_path, [written(state, n) for n, state in enumerate(states)]) == []
+    def wrong(**settings):
+        return lines(tmp_path, [written(state, n) for n, state in enumerate(states)], **settings)
+
+    states, piles = turns(90), ("players[].hand", "players[].from", "players[].to")
+    edited = Reading(piles=piles, hands=piles[:1], shared=piles[2:], faces=DECK)
+    flags = {"piles": ("players[2].to",), "ignored": ("players[0].to", "players[1].to")}
+    assert wrong(reading=edited) == wrong(**flags) == []
     states[40]["trash"].pop()
-    assert lines(tmp_path, [written(state, n) for n, state in enumerate(states)]) == [41]
+    assert wrong(reading=edited) == wrong(**flags) == [41]
 
 
 def test_ignore_mends_a_wrong_guess_and_says_when_it_names_nothing(tmp_path):
@@ -574,12 +582,11 @@ SOCKET = Shown(
     ("card", "player"),
     [
         ("Card({})", "Player(hand={})"),
-        ("[{}]", "Player(hand={})"),
         ("\x1b[31m{}\x1b[0m", "Player(hand={})"),
         ("{}", "Ann's hand: {}"),
         ("{}", "Player Ann holds {}"),
     ],
-    ids=["a call", "brackets", "colours", "an apostrophe", "a sentence"],
+    ids=["a call", "colours", "an apostrophe", "a sentence"],
 )
 def test_a_class_may_print_itself_in_its_own_way(card, player, tmp_path):
     def written(state):
@@ -596,9 +603,32 @@ def test_a_class_may_print_itself_in_its_own_way(card, player, tmp_path):
     assert lines(tmp_path, "".join(map(written, states))) == [4]
 
 
+def test_cards_in_brackets_are_piles_of_one_unless_the_reading_says_otherwise(tmp_path):
+    states = turns(pack=[[card] for card in DECK])
+    piles = "hands[]", "deck", "passing", "trash"
+    edited = Reading(piles=piles, cards=Notation(bracketed=True), faces=DECK)
+    assert lines(tmp_path, states) == lines(tmp_path, states, reading=edited) == []
+    states[4]["deck"].append(states[4]["hands"][0][0])
+    assert lines(tmp_path, states) == lines(tmp_path, states, reading=edited) == [5]
+
+
+def test_cards_may_be_the_pictures_of_unicode(tmp_path):
+    states = turns(pack=list(PICTURES))
+    assert lines(tmp_path, states) == []
+    states[4]["deck"].pop()
+    assert lines(tmp_path, states) == [5]
+
+
+def test_a_record_of_the_card_in_flight_is_no_tie(tmp_path):
+    states, passed = lone(turns(30)), []
+    for state in states:
+        passed = state["x"] = passed + [card for card in [state["lastCard"]] if card]
+    assert audited(tmp_path, states)[1].warnings == []
+
+
 def test_objects_that_print_no_contents_are_named_as_the_cause(tmp_path):
     state = {"players": [object(), object()], "deck": [object() for _ in range(44)]}
-    with pytest.raises(BadFile, match=r"players\[\d\] is printed as|deck\[\d+\] is printed as"):
+    with pytest.raises(BadFile, match=r"`players\[\]` is printed as"):
         audited(tmp_path, f"{state}\n" * 2)
 
 
@@ -612,7 +642,7 @@ def three_of_four_of_a_kind(deck, trash):
     [
         ({}, "no hands were found"),
         (["Ann", "Bo", "Cy"], "no hands were found"),
-        ([{"hand": "[Array]"}] * 3, 'hand is printed as "[Array]"'),
+        ([{"hand": "[Array]"}] * 3, 'hand` is printed as "[Array]"'),
     ],
     ids=["a Map", "names", "too deep"],
 )
@@ -628,7 +658,7 @@ def test_hands_that_are_not_printed_are_a_warning_and_no_short_pack(players, war
 
 @pytest.mark.parametrize(
     ("deck", "warning"),
-    [("<Deck object at 0x7f>", "deck is printed as"), ("a deck", "no deck was found")],
+    [("<Deck object at 0x7f>", "`deck` is printed as"), ("a deck", "no deck was found")],
 )
 def test_a_deck_that_is_not_printed_is_a_warning_even_if_it_runs_out(deck, warning, tmp_path):
     states = [state | {"deck": deck} for state in turns(RESHUFFLE + 5)]
@@ -738,8 +768,8 @@ def test_the_spoons_are_counted_after_a_deal_in_steps(count, wrong, tmp_path):
     assert lines(tmp_path, [*race(*ROUND), *dealing, first, *rest]) == wrong
 
 
-def test_a_count_that_is_always_zero_is_named_as_such(tmp_path):
-    assert "`spoons` is 0 when play starts" in told(tmp_path, [s | {"spoons": 0} for s in turns()])
+def test_a_count_that_is_always_zero_is_said_not_to_be_checked(tmp_path):
+    assert "the spoons were not checked" in told(tmp_path, [s | {"spoons": 0} for s in turns()])
 
 
 HOLDERS = {
@@ -968,6 +998,14 @@ def test_spoons_that_are_a_score_are_not_taken_for_held_ones(tmp_path):
 
     states = [written(state, won) for won in range(3) for state in turns(4, seed=won)]
     assert "no key names who holds one" in told(tmp_path, states)
+
+
+@pytest.mark.parametrize("name", ["_LARGE", "_DISTINCT"])
+def test_two_states_in_one_array_are_no_list_of_piles(name, tmp_path, monkeypatch):
+    text = json.dumps(turns(2))
+    assert audited(tmp_path, text)[1].reading.tables is None
+    monkeypatch.setattr(f"spoons_verify.audit.shapes.{name}", 99 if name == "_LARGE" else 0)
+    assert audited(tmp_path, text)[1].reading.tables == "[]"
 
 
 def test_a_logs_text_stays_text(tmp_path):

@@ -22,7 +22,9 @@ def trial(seed, folder):
     faults = [fault for fault in FAULTS if program.can_show(fault)]
     fault = program.rng.choice(faults) if seed // 40 % 2 == seed % 2 else None
     text, line = program.log(fault)
-    audit = Audit(saved(folder, text), AuditOptions())
+    # Where the discards are only counted, nothing tells their history from a pile.
+    ignored = ("history",) if program.deck == "count" and "history" in program.extras else ()
+    audit = Audit(saved(folder, text), AuditOptions(ignored=ignored))
     found = list(audit.faults())
     expected = [(line, "spoons.count" if fault == "spoon" else "cards.conserved")] * bool(fault)
     if [(each.line, each.rule) for each in found] != expected or not audit.account.cards:

@@ -1,7 +1,5 @@
 """The best piles and pack for a sample, with a given notation and number of packs."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
 from spoons import DECK
@@ -10,20 +8,20 @@ from spoons_verify.audit.columns import column_of, column_text
 from spoons_verify.audit.guessing.candidates import (
     Candidate,
     candidates_in,
-    layouts_of,
     read_again,
     states_of_play,
     tables_path,
 )
-from spoons_verify.audit.guessing.guess import EARLY, LARGEST_HAND
+from spoons_verify.audit.guessing.guess import EARLY, LARGEST_HAND, mostly
 from spoons_verify.audit.guessing.hidden import drops_its_discards, shortfalls
 from spoons_verify.audit.guessing.packs import JOKERS, Pack, closest_pack, likeliest
 from spoons_verify.audit.guessing.places import Cover
 from spoons_verify.audit.guessing.players import out_meters
 from spoons_verify.audit.guessing.survey import Survey
-from spoons_verify.audit.layouts import Layout, cards_in
+from spoons_verify.audit.layouts import Layout, LayoutReader, cards_in
 from spoons_verify.audit.options import AuditOptions
 from spoons_verify.audit.reading import SLACK, Reading
+from spoons_verify.logs.records import Record
 from spoons_verify.recognition.notation import Card, Notation, rank_and_suit, whole
 
 
@@ -31,7 +29,12 @@ class Attempt:
     """It has a `reading` if its cover has places, and is then `off` a whole pack by so many."""
 
     def __init__(
-        self, records: list[Any], survey: Survey, cards: Notation, options: AuditOptions, packs: int
+        self,
+        sample: list[Record],
+        survey: Survey,
+        cards: Notation,
+        options: AuditOptions,
+        packs: int,
     ) -> None:
         self.survey, self.options = survey, options
         self.given = [each for path in options.piles for each in _piles_under(path, survey)]
@@ -45,7 +48,8 @@ class Attempt:
             cards=cards,
             out=tuple(out_meters(survey.values)),
         )
-        layouts = layouts_of(records, everything, options.game_key)
+        each = LayoutReader(everything).each(sample, options.game_key)
+        layouts = sorted(each, key=lambda layout: layout.table or "")
         self.states, hands = states_of_play(layouts, lists)
         self._lists = candidates_in(self.states, lists)
         self.copies = packs * len(SUITS) if _have_no_suits(self.states, hands) else packs
@@ -88,7 +92,7 @@ class Attempt:
         early = [(cards_in(s.piles), cards_in(s.loose_piles)) for s in self.states[:EARLY]]
         pack, off = likeliest([closest_pack(*x, self.copies, self.options.pack) for x in early])
         near = 0 if pack.is_short and not self.has_a_stock() else SLACK
-        steady = sum(pack.distance(*cards) <= near for cards in early) * 2 > len(early)
+        steady = mostly(pack.distance(*cards) <= near for cards in early)
         # A deck and discards alone must not pass for a short pack, and nor must a few hands.
         if pack.is_short and not (reading.hands and (steady or self.has_a_stock())):
             pack = Pack(self.options.pack or len(DECK), self.copies)

@@ -8,9 +8,9 @@ from typing import Any
 from spoons import DECK
 from spoons.cards import HAND_SIZE
 from spoons_verify.audit.columns import EACH, column_of, column_text
-from spoons_verify.audit.guessing.guess import LARGEST_HAND
+from spoons_verify.audit.guessing.guess import LARGEST_HAND, mostly
 from spoons_verify.audit.guessing.survey import HAND_SIZES, Survey
-from spoons_verify.audit.layouts import Layout, LayoutReader, cards_in, tables_in
+from spoons_verify.audit.layouts import Layout, LayoutReader, cards_in
 from spoons_verify.audit.piles import ShownPile
 from spoons_verify.audit.reading import Cards, Reading
 
@@ -40,20 +40,10 @@ class Candidate:
     @cached_property
     def hands(self) -> list[int]:
         """How many hands it has in each state. It has none unless most of its piles are hands."""
-        lengths = Counter(len(pile.cards) for piles in self.piles for pile in piles)
-        dealt = lengths[HAND_SIZE] + lengths[HAND_SIZE + 1]
-        if (
-            dealt * 3 <= lengths.total()
-            or sum(lengths[n] for n in HAND_SIZES) * 2 < lengths.total()
-        ):
+        lengths = [len(pile.cards) for piles in self.piles for pile in piles]
+        if not (mostly(n in HAND_SIZES for n in lengths) and max(lengths) >= HAND_SIZE):
             return [0] * len(self.piles)
         return [sum(len(pile.cards) in HAND_SIZES for pile in piles) for piles in self.piles]
-
-    @property
-    def is_restless(self) -> bool:
-        """Whether it keeps changing all its cards, as the hand of the current player does."""
-        jumps = sum(min(new.total(), old.total()) >= HAND_SIZES[0] for _, new, old in self.changes)
-        return jumps > 1 and jumps * 4 > len(self.changes) and max(map(len, self.piles)) == 1
 
 
 def candidates_in(states: list[Layout], paths: list[str]) -> list[Candidate]:
@@ -64,15 +54,6 @@ def candidates_in(states: list[Layout], paths: list[str]) -> list[Candidate]:
         for path in found
         if path in paths
     ]
-
-
-def layouts_of(records: list[Any], reading: Reading, game_key: str | None) -> list[Layout]:
-    """Those of one table come together."""
-    reader, tables = LayoutReader(reading), dict[str | None, list[Layout]]()
-    for whole in records:
-        for table, record in tables_in(whole, reading.tables, game_key):
-            tables.setdefault(table, []).append(reader.read(0, record, table))
-    return [layout for layouts in tables.values() for layout in layouts]
 
 
 def states_of_play(layouts: list[Layout], lists: list[str]) -> tuple[list[Layout], str | None]:
@@ -87,15 +68,10 @@ def states_of_play(layouts: list[Layout], lists: list[str]) -> tuple[list[Layout
         return [layout for layout in layouts if largest in layout.met and layout.piles], None
     states = [
         layout
-        for layout, hands, piles in zip(layouts, main.hands, main.piles, strict=True)
+        for layout, hands in zip(layouts, main.hands, strict=True)
         if hands >= min(max(main.hands), 2) and largest in layout.met
-        if hands == len(piles) or main.longest > LARGEST_HAND or not _is_mid_deal(piles)
     ]
     return states, main.path
-
-
-def _is_mid_deal(piles: list[ShownPile]) -> bool:
-    return any(len(pile.cards) < HAND_SIZES[0] for pile in piles)
 
 
 def _extent(layout: Layout, lists: list[str]) -> tuple[bool, int, int]:

@@ -8,25 +8,19 @@ from msgspec.structs import replace
 
 from spoons import DECK
 from spoons.cards import SUITS
-from spoons_verify.audit.columns import (
-    column_text,
-    in_words,
-    paths_in,
-    select,
-)
+from spoons_verify.audit.columns import column_text, in_words, paths_in
 from spoons_verify.audit.guessing import words
 from spoons_verify.audit.guessing.attempt import Attempt
 from spoons_verify.audit.guessing.candidates import read_again
 from spoons_verify.audit.guessing.guess import Guess, NoGuess, pile_or_copy
-from spoons_verify.audit.guessing.hidden import Counts, counts_of, drops_its_discards
+from spoons_verify.audit.guessing.hidden import counts_of, drops_its_discards
 from spoons_verify.audit.guessing.spelling import guess_notation
 from spoons_verify.audit.guessing.survey import Survey
-from spoons_verify.audit.layouts import tables_in
+from spoons_verify.audit.layouts import unwrapped
 from spoons_verify.audit.options import AuditOptions
 from spoons_verify.audit.reading import SLACK, Reading
 from spoons_verify.logs.records import Record
-from spoons_verify.recognition.notation import Notation, is_elided, is_face_down, rank_and_suit
-from spoons_verify.recognition.paths import path_text
+from spoons_verify.recognition.notation import Notation, is_elided, rank_and_suit
 from spoons_verify.text import show
 
 _EXAMPLE = '{"players":[{"hand":["7H","2C","KD","AS"]},…],"deck":["3C","9D",…],"discard":[]}'
@@ -37,12 +31,12 @@ _MOST_PACKS = 3
 
 def guess_cards(sample: list[Record], options: AuditOptions) -> tuple[Guess, Attempt]:
     """With the attempt that it rests on."""
-    records = [record for _, whole in sample for _, record in tables_in(whole, None, None)]
+    records = [unwrapped(record) for _, record in sample]
     if not (notation := guess_notation(records, options)):
         keys = in_words(filter(None, (options.rank, options.suit)))
         raise NoGuess(f"no cards were found with {keys}; the paths are {paths_in(records)}")
     survey = Survey(records, notation, options.ignored)
-    attempts = _attempts([record for _, record in sample], survey, notation, options)
+    attempts = _attempts(sample, survey, notation, options)
     best = min(attempts, key=lambda x: (min(x.off, SLACK + 1), x.reading.pack), default=None)
     if not (best and _is_credible(best)):
         raise NoGuess(_no_cards(*sample[0], survey))
@@ -54,17 +48,17 @@ def guess_cards(sample: list[Record], options: AuditOptions) -> tuple[Guess, Att
 
 
 def _attempts(
-    records: list[Any], survey: Survey, notation: Notation, options: AuditOptions
+    sample: list[Record], survey: Survey, notation: Notation, options: AuditOptions
 ) -> Iterator[Attempt]:
     """One ordinary pack comes first. Others are tried only while the states are not whole."""
     given = [max(round(options.pack / len(DECK)), 1)] if options.pack else []
     for packs in given or range(1, _MOST_PACKS + 1):
-        if not (plain := Attempt(records, survey, notation, options, packs)).cover.places:
+        if not (plain := Attempt(sample, survey, notation, options, packs)).cover.places:
             return
         yield plain
         zero = next((card for card in _ZEROS if card in plain.cover.placed[0]), None)
         if zero and (plain.off or zero in plain.reading.jokers):
-            blanked = Attempt(records, survey, replace(notation, blank=zero), options, packs)
+            blanked = Attempt(sample, survey, replace(notation, blank=zero), options, packs)
             if blanked.cover.places and blanked.off < max(plain.off, 1):
                 yield blanked
         if plain.off <= SLACK or not plain.has_more_packs():
@@ -84,10 +78,10 @@ def _is_credible(attempt: Attempt) -> bool:
 
 def _with_unseen_piles(attempt: Attempt, guess: Guess) -> Reading:
     """For states that are far from whole. If nothing explains that, it is their fault."""
-    options, reading = attempt.options, _without_histories(attempt)
+    options, reading = attempt.options, attempt.reading
     unnamed = replace(reading, faces=(), jokers=(), copies=attempt.copies)
-    if counts := _counts(attempt, reading):
-        counted = replace(unnamed, counts=counts.paths, pack=counts.pack)
+    if counts := counts_of(attempt.states, attempt.numbers, options.pack):
+        counted = replace(unnamed, counts=counts[0], pack=counts[1])
         states = read_again(attempt.states, counted)
         if options.all_piles or not drops_its_discards(states, counted):
             return counted
@@ -95,36 +89,7 @@ def _with_unseen_piles(attempt: Attempt, guess: Guess) -> Reading:
         return attempt.reading
     elif reading.hands and attempt.has_a_stock() and not _elision(attempt.survey):
         return reading
-    for path in reading.piles:  # Nothing shows that such a list fills a gap.
-        if words.name_of(path) & words.COPY and path not in attempt.given:
-            guess.ties.append(pile_or_copy(path, is_pile=True))
     return replace(unnamed, hidden=True)
-
-
-def _counts(attempt: Attempt, reading: Reading) -> Counts | None:
-    """A list of cards that lie face down is a count too."""
-    backs = [
-        path
-        for column, values in attempt.survey.values.items()
-        if (path := column_text(column)) and path not in reading.piles
-        if any(type(value) is list and any(map(is_face_down, value)) for value in values)
-    ]
-    states = read_again(attempt.states, reading)
-    return counts_of(states, attempt.numbers, backs, attempt.options.pack)
-
-
-def _without_histories(attempt: Attempt) -> Reading:
-    """A history of discards can stand in for their count, but not for long."""
-    reading = attempt.reading
-    for each in attempt.cover.places:
-        if not each.first or reading.is_plural(each.path) or each.path in attempt.given:
-            continue
-        piles = tuple(path for path in reading.piles if path != each.path)
-        without = replace(reading, piles=piles, ignored=(*reading.ignored, each.path))
-        old, new = _counts(attempt, reading), _counts(attempt, without)
-        if old and new and (new.exact - old.exact) * 2 > sum(map(bool, each.cards)):
-            reading = without
-    return reading
 
 
 def _takes_a_full_list(attempt: Attempt, guess: Guess) -> bool:
@@ -156,12 +121,11 @@ def _warnings(attempt: Attempt, reading: Reading) -> Iterator[str]:
 
 def _elision(survey: Survey) -> str:
     """A pile or a player that was printed without its contents."""
-    for column in survey.values:
+    for column, values in survey.values.items():
         name = words.name_of(path) if (path := column_text(column)) else frozenset()
-        if path and (not name or name & (words.PILE | {"players", "player", "seats"})):
-            for at, value in (each for x in survey.values[()] for each in select(x, column)):
-                if isinstance(value, str) and is_elided(value):
-                    return f"{path_text(at)} is printed as {show(value, 50)}"
+        elided = [value for value in values if isinstance(value, str) and is_elided(value)]
+        if elided and (not name or name & (words.PILE | {"players", "player", "seats"})):
+            return f"{in_words([path])} is printed as {show(elided[0], 50)}"
     return ""
 
 

@@ -52,8 +52,6 @@ def _habits(
         kinds = {value for value in values if isinstance(value, Plain)}
         if len(kinds) > 1:  # Most of the array is still there.
             yield {"dealt_mark": DealtMark(array.path, key, max(kinds, key=values.count))}
-            if len(kinds) == 2:
-                yield {"dealt_mark": DealtMark(array.path, key, min(kinds, key=values.count))}
     for number in numbers:
         if 0 <= (state.number(Meter(number)) or 0) <= array.longest:
             for (offset, from_the_end), keeps in product(_STARTS, _SIDES):

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons_verify.audit.guessing.guess import ENOUGH, Guess, Tie
-from spoons_verify.audit.layouts import Layout, LayoutReader, cards_in, tables_in
+from spoons_verify.audit.layouts import Layout, LayoutReader, cards_in
 from spoons_verify.audit.reading import Cards, Meter, Reading
 from spoons_verify.audit.rounds import ANY_CARD, Rounds, Stage
 from spoons_verify.logs.records import Record
@@ -33,13 +33,11 @@ class Habits:
 
     def stages(self, records: Iterable[Record], game_key: str | None) -> Iterator[Stage]:
         reading = self._reading
-        reader, tables = LayoutReader(reading), PerTable(lambda: (Rounds(reading), _Recent()))
-        for line, whole in records:
-            for table, record in tables_in(whole, reading.tables, game_key):
-                if self._is_state(layout := reader.read(line, record, table)):
-                    rounds, recent = tables[table]
-                    self._see(now := rounds.see(layout), recent)
-                    yield now
+        tables = PerTable(lambda: (Rounds(reading), _Recent()))
+        for layout in filter(self._is_state, LayoutReader(reading).each(records, game_key)):
+            rounds, recent = tables[layout.table]
+            self._see(now := rounds.see(layout), recent)
+            yield now
 
     def _is_state(self, layout: Layout) -> bool:
         reading = self._reading

@@ -3,11 +3,9 @@
 from collections import Counter
 from itertools import combinations, pairwise
 
-from msgspec import Struct
-
 from spoons import DECK
 from spoons_verify.audit.guessing import words
-from spoons_verify.audit.guessing.guess import EARLY, LARGEST_HAND
+from spoons_verify.audit.guessing.guess import EARLY, LARGEST_HAND, mostly
 from spoons_verify.audit.guessing.packs import JOKERS
 from spoons_verify.audit.layouts import Layout, cards_in
 from spoons_verify.audit.reading import SLACK, Cards, Meter, Reading
@@ -15,30 +13,21 @@ from spoons_verify.audit.reading import SLACK, Cards, Meter, Reading
 _USUAL_SIZES = [packs * size for packs in (1, 2) for size in (len(DECK), len(DECK) + JOKERS)]
 _MOST_COUNTS = 3
 """A stock, the discards and the other players' cards."""
-_BY_CHANCE = 5
-"""Any small number, such as the turn, makes up for a loss in one state out of so many."""
 _MOST_NUMBERS = 16
-"""Every three of them are tried."""
-
-
-class Counts(Struct):
-    paths: tuple[str, ...]
-    pack: int
-    exact: int
-    """In how many states they add up, beyond what chance would give."""
+"""Every three of them are tried, which takes cubic time."""
 
 
 def counts_of(
-    states: list[Layout], numbers: list[str], backs: list[str], size: int | None
-) -> Counts | None:
+    states: list[Layout], numbers: list[str], size: int | None
+) -> tuple[tuple[str, ...], int] | None:
     """The numbers that make the cards shown up to a pack from the start, and that pack's size."""
-    series = {path: [s.number(Meter(path)) or 0 for s in states] for path in backs + numbers}
-    named = {*backs, *(path for path in numbers if words.name_of(path) & words.COUNT)}
+    series = {path: [s.number(Meter(path)) or 0 for s in states] for path in numbers}
+    named = {path for path in numbers if words.name_of(path) & words.COUNT}
     # A setting may make up the pack by chance, but does not move with the cards.
     paths = [p for p in series if min(series[p]) >= 0 and (len({*series[p]}) > 1 or p in named)]
     paths = sorted(paths, key=lambda path: path not in named)[:_MOST_NUMBERS]
     shown = [(_total(state), cards_in(state.loose_piles).total()) for state in states]
-    found = []
+    found = {}
     for choice in (each for n in range(_MOST_COUNTS + 1) for each in combinations(paths, n)):
         unseen = [sum(row) for row in zip([0] * len(states), *map(series.get, choice), strict=True)]
         if unseen[0] + states[0].counted <= SLACK:
@@ -47,10 +36,9 @@ def counts_of(
             exact = [
                 0 <= pack - n - x <= loose for n, (x, loose) in zip(unseen, shown, strict=True)
             ]
-            if sum(exact[:EARLY]) * 2 >= len(exact[:EARLY]) or exact[0]:
-                chance = len({*choice} - named) * (len(states) // _BY_CHANCE)
-                found.append(Counts(choice, pack, sum(exact) - chance))
-    return max(found, key=lambda each: each.exact, default=None)
+            if exact[0] or mostly(exact[:EARLY]):
+                found[choice, pack] = named.issuperset(choice) and mostly(exact), sum(exact)
+    return max(found, key=found.__getitem__, default=None)
 
 
 def _total(state: Layout) -> int:

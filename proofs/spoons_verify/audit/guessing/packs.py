@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from spoons import DECK
 from spoons.cards import RANKS, SUITS
-from spoons_verify.audit.guessing.guess import LARGEST_HAND
+from spoons_verify.audit.guessing.guess import LARGEST_HAND, mostly
 from spoons_verify.audit.piles import Stranger
 from spoons_verify.audit.reading import SLACK, Cards
 from spoons_verify.recognition.names import JOKER
@@ -15,9 +15,6 @@ from spoons_verify.recognition.notation import Card, rank_and_suit
 
 JOKERS = 2
 """How many come with one pack."""
-
-_BASES = (10, 13, 14, 15, 16, 20, 100)
-"""As in 100 * suit + rank, or 10 * rank + suit."""
 
 
 class Pack(Struct, frozen=True):
@@ -74,18 +71,21 @@ def _with_jokers(faces: list[Card], copies: int, seen: Cards, usual: int) -> Pac
 
 def _faces(seen: Cards, copies: int) -> Iterator[list[Card]]:
     cards = [card for card in seen if card != JOKER and not isinstance(card, Stranger)]
-    if sum(bool(rank_and_suit(card)[1]) for card in cards) * 2 > len(cards):
+    if mostly(rank_and_suit(card)[1] for card in cards):
         yield from _with_suits(cards)
     elif copies >= len(SUITS):
         ranks = sorted(cards, key=lambda rank: -seen[rank])[: len(RANKS)]
         yield sorted(ranks)
         yield sorted(rank for rank in ranks if seen[rank] > 1)
-    elif (numbers := [int(card) for card in cards if card.isdecimal() and len(card) < 9])[
-        len(cards) // 2 :
-    ]:
+    elif mostly(map(_is_number, cards)):
+        numbers = [*map(int, filter(_is_number, cards))]
         yield from ([*map(str, each)] for each in _numbered(numbers))
     elif len(cards) % len(SUITS) == 0 or len(cards) == len(DECK) + JOKERS:
         yield sorted(cards)  # Of names that follow no pattern, only their number says anything.
+
+
+def _is_number(card: Card) -> bool:
+    return card.isdecimal() and len(card) < 9
 
 
 def _with_suits(cards: list[Card]) -> Iterator[list[Card]]:
@@ -106,10 +106,5 @@ def _numbered(numbers: list[int]) -> Iterator[list[int]]:
     for length in (len(DECK), nearest):
         for start in sorted({0, 1, min(numbers)}):
             yield list(range(start, start + length))
-    for base in _BASES:
-        sides = (Counter(side) for side in zip(*(divmod(n, base) for n in numbers), strict=True))
-        highs, lows = (sorted(value for value, n in side.items() if n > 1) for side in sides)
-        if sorted(map(len, (highs, lows))) == [len(SUITS), len(RANKS)]:
-            yield [high * base + low for high in highs for low in lows]
-    if len(numbers) == len(DECK) and max(numbers) - min(numbers) > 3 * len(DECK):
-        yield sorted(numbers)  # So sparse that they are a code of some other kind.
+    if len(numbers) == len(DECK) and max(numbers) - min(numbers) > len(DECK):
+        yield sorted(numbers)  # A code with gaps, such as 100 * suit + rank.

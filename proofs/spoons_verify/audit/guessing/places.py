@@ -15,10 +15,9 @@ from spoons_verify.audit.columns import Column, column_of
 from spoons_verify.audit.guessing import words
 from spoons_verify.audit.guessing.candidates import Candidate
 from spoons_verify.audit.guessing.cursors import undealt_part
-from spoons_verify.audit.guessing.guess import ENOUGH, LARGEST_HAND, Tie, pile_or_copy
+from spoons_verify.audit.guessing.guess import ENOUGH, LARGEST_HAND, Tie, mostly, pile_or_copy
 from spoons_verify.audit.guessing.packs import JOKERS
 from spoons_verify.audit.layouts import Layout, is_among
-from spoons_verify.audit.piles import ShownPile
 from spoons_verify.audit.reading import SLACK, Cards, Reading
 from spoons_verify.recognition.names import JOKER
 
@@ -84,20 +83,20 @@ class Cover:
                 self._judge_in_turn([*others, part])  # Without the stock, a history may fit.
             elif array.path in given:
                 self.take(array)
-            elif not _is_full_list(array, self._surplus(0, array.cards[0])):
+            elif not self._is_full_list(array):
                 self._judge(array)
             elif next(self._arrivals(array)):
                 self.full_lists.append(array)
 
     def _judge_in_turn(self, lists: list[Candidate]) -> None:
         self.placed = [Counter() for _ in self.states]
-        self.places, self.loose, self.copied, self.ties = [], [], [], []
+        self.places, self.copied = [], []
         waiting = list(lists)
         while waiting:
             best = max(waiting, key=lambda each: (each.path in self._given, self._promise(each)))
             waiting.remove(best)
             judge = self.take if best.path in self._given else self._judge
-            judge(self._without_shared(best))
+            judge(best)
 
     def _second_sights(self, lists: list[Candidate], hands: Candidate) -> list[Candidate]:
         """A player who is printed again, as the current one may be, repeats all their lists."""
@@ -117,6 +116,10 @@ class Cover:
         unchanged = (cards + held for cards, held in pairs if cards and cards == each.cards[0])
         return any(n > self.copies for both in unchanged for c, n in both.items() if c != JOKER)
 
+    def _is_full_list(self, each: Candidate) -> bool:
+        first = each.cards[0]
+        return self._surplus(0, first) > SLACK and mostly(cards == first for cards in each.cards)
+
     def _promise(self, each: Candidate) -> tuple[object, ...]:
         """Of two that hold the same cards, the better is the pile and the other its copy."""
         if not next(self._arrivals(each), False):
@@ -125,34 +128,14 @@ class Cover:
         size, moves = each.cards[0].total(), len(each.changes) > 1
         several = max(each.hands) > 1 and (moves or not self._reading.cards.is_doubtful)
         plain = words.is_plainly(words.PILE, each.path)
-        by_the_data = several, -each.first, size, not each.is_restless, moves, -doubles
+        by_the_data = several, -each.first, size, moves, -doubles
         return True, by_the_data, plain, -len(column_of(each.path))
-
-    def _without_shared(self, each: Candidate) -> Candidate:
-        """Two objects may share a list, such as a deck. Hands that are one list are a fault."""
-        if any(each.hands) or not self._reading.is_plural(each.path):
-            return each
-        own: list[list[ShownPile]] = []
-        for at, piles in enumerate(each.piles):
-            own.append([])
-            known = [pile for place in self.places for pile in place.piles[at]]
-            own[-1] += (pile for pile in piles if not is_among(pile, known + own[-1]))
-        if own[each.first] == each.piles[each.first] or not any(own):
-            return each
-        return Candidate(each.path, own, shared=True)
 
     def _judge(self, each: Candidate) -> None:
         arrivals = list(self._arrivals(each))
-        needed, repeats = arrivals.count(True), arrivals.count(False)
+        needed = (any(arrivals[:1]) or mostly(arrivals)) and self._may_be_cards(each)
         only_hands = each is self._hands and not any(any(place.hands) for place in self.places)
-        if only_hands or self._completes_the_pack(each):
-            self.take(each)
-        elif not needed or not self._may_be_cards(each):
-            self.copied.append(each)
-        elif each.longest < SLACK and repeats >= max(ENOUGH, needed // ENOUGH):
-            self.loose.append(each)
-            self.ties.append(Tie(f"`{each.path}` may be a pile", {"piles": (each.path,)}))
-        elif arrivals[0] or needed > repeats:
+        if needed or only_hands or self._completes_the_pack(each):
             self.take(each)
         else:
             self.copied.append(each)
@@ -176,11 +159,9 @@ class Cover:
             for at, gained, lost in each.changes
             if at
         ]
-        totals = [
-            (p + cards).total() for p, cards in zip(self.placed, each.cards, strict=True) if cards
-        ]
-        whole = sum(total % len(DECK) == 0 for total in totals)
-        return sum(trades) * ENOUGH >= len(trades) > 0 or whole * 2 > len(totals)
+        totals = ((p + x).total() for p, x in zip(self.placed, each.cards, strict=True) if x)
+        makes_a_pack = mostly(total % len(DECK) == 0 for total in totals)
+        return sum(trades) * ENOUGH >= len(trades) > 0 or makes_a_pack
 
     def _is_a_further_hand(self, each: Candidate) -> bool:
         """Beside a stock, few numbers are left that could fit by chance."""
@@ -199,7 +180,7 @@ class Cover:
             if self._reading.cards.is_doubtful:
                 needed = [at for at in needed if self._known.issuperset(each.cards[at])]
                 often = len({str(each.cards[at]) for at in needed}) >= ENOUGH
-                if (often or len(needed) * 2 > len(filled)) and self._may_be_cards(each):
+                if (often or mostly(at in needed for at in filled)) and self._may_be_cards(each):
                     self.loose.append(each)
             elif len(each.changes) > 1 or each.first or 0 in needed:  # A player may be called JD.
                 self.loose.append(each)
@@ -208,20 +189,14 @@ class Cover:
         for each in list(self.copied):
             if twin := next((place for place in self.places if _are_twins(each, place)), None):
                 if twin.path not in self._given:
-                    self._weigh_twins(twin, each)
+                    self._tie_twins(twin.path, each.path)
             elif each.first:
                 self._weigh(each)
 
-    def _weigh_twins(self, place: Candidate, copy: Candidate) -> None:
+    def _tie_twins(self, place: str, copy: str) -> None:
         """A fault in one of them alone shows only if that one is the pile."""
-        if words.is_plainly(words.PILE, copy.path) > words.is_plainly(words.PILE, place.path):
-            self.places[self.places.index(place)] = self.copied[self.copied.index(copy)]
-            self.copied[self.copied.index(copy)] = place
-            place, copy = copy, place
-        sides = (
-            {"piles": (a.path,), "ignored": (b.path,)} for a, b in ((copy, place), (place, copy))
-        )
-        self.ties.append(Tie(f"either of `{place.path}` and `{copy.path}` may be the copy", *sides))
+        sides = ({"piles": (a,), "ignored": (b,)} for a, b in ((copy, place), (place, copy)))
+        self.ties.append(Tie(f"either of `{place}` and `{copy}` may be the copy", *sides))
 
     def _weigh(self, each: Candidate) -> None:
         """For a list that starts empty, and then only repeats cards."""
@@ -246,6 +221,8 @@ class Cover:
         """Whether its first cards have just left the hands, for no pile but the stock."""
         at, gained, _ = each.changes[0]
         left, held, elsewhere = Counter[str](), Counter[str](), Counter[str]()
+        for field in self.loose:
+            elsewhere += field.cards[at] - self._extra(at, field.cards[at])
         for place in self.places:
             if any(place.hands):
                 left += place.cards[at - 1] - place.cards[at]
@@ -258,16 +235,15 @@ class Cover:
 
     def reading(self, order: list[str]) -> Reading:
         places = sorted(self.places, key=lambda each: order.index(each.path))
-        shares = {each.path: each.hands[0] and sum(map(bool, each.hands)) for each in places}
-        read = {*shares, *(each.path for each in self.loose)}
+        read = {each.path for each in places + self.loose}
         habits = {key: value for each in places for key, value in each.habit.items()}
         return replace(
             self._reading,
-            piles=tuple(shares),
-            hands=tuple(path for path, n in shares.items() if n * 2 > len(self.states)),
+            piles=tuple(each.path for each in places),
+            hands=tuple(each.path for each in places if each.hands[0] and mostly(each.hands)),
             loose=tuple(each.path for each in self.loose),
             ignored=(*self._reading.ignored, *(path for path in order if path not in read)),
-            **habits | {"shared": tuple(each.path for each in places if "shared" in each.habit)},
+            **habits,
         )
 
 
@@ -281,12 +257,7 @@ def _owner(each: Candidate, hands: Candidate) -> Column:
 def _mirrors(each: Candidate, other: Candidate) -> bool:
     pairs = zip(each.piles, other.piles, strict=True)
     alike = [is_among(pile, others) for piles, others in pairs for pile in piles]
-    return alike[0] and sum(alike) * 2 > len(alike)
-
-
-def _is_full_list(each: Candidate, doubles: int) -> bool:
-    unchanged = sum(cards == each.cards[0] for cards in each.cards)
-    return doubles > SLACK and unchanged * 2 > len(each.cards)
+    return alike[0] and mostly(alike)
 
 
 def _are_twins(one: Candidate, other: Candidate) -> bool:

@@ -10,9 +10,8 @@ from typing import Any
 
 from spoons import DECK
 from spoons.cards import HAND_SIZE, RANKS, SUITS
-from spoons.rules import PLAYER_COUNTS
 from spoons_verify.audit.columns import opened, parts_of
-from spoons_verify.audit.guessing.guess import ENOUGH
+from spoons_verify.audit.guessing.guess import ENOUGH, mostly
 from spoons_verify.audit.guessing.survey import Survey
 from spoons_verify.audit.options import NONE, AuditOptions
 from spoons_verify.audit.piles import Stranger
@@ -23,13 +22,12 @@ from spoons_verify.recognition.names import (
     suit_named,
     words_of,
 )
-from spoons_verify.recognition.notation import Notation, is_blank, is_bracketed, part, whole
+from spoons_verify.recognition.notation import Notation, is_blank, part, whole
 
-_RANK_WORDS = ("rank", "face", "number", "num", "value", "val", "pip", "denomination", "kind")
-"""Of two fields that tell cards apart equally well, the earlier word is the rank's."""
 _SUITS_SEEN = range(len(SUITS) - 1, len(SUITS) + 3)
 """A suit may be missing from a few hands, and jokers may have suits of their own."""
 _MOST_RANKS = len(RANKS) + 3
+"""With jokers and a blank. A field with more values is an ID."""
 _MOST_SORTS = 6
 """How many of the commonest sorts of object are tried as cards."""
 
@@ -41,7 +39,7 @@ def guess_notation(sample: list[Any], options: AuditOptions) -> Notation | None:
     values = [value for record in (*sample[:ENOUGH], *records) for value in _all_in(record)]
     candidates = list(_of_parts(values, options))
     if not (options.rank or options.suit):
-        names = Notation(from_zero=_counts_from_zero(values), bracketed=_has_brackets(values))
+        names = Notation(from_zero=_counts_from_zero(values))
         candidates += [names, Notation("numbers"), Notation("words")]
     likeness = {each: _likeness(each, records) for each in filter(_speaks, candidates)}
     if not any(spread for spread, _, _ in likeness.values()):
@@ -64,12 +62,6 @@ def _counts_from_zero(values: list[Any]) -> bool:
     texts = {value for value in values if isinstance(value, str)}
     ranks = Counter(parts[0] for text in texts if (parts := parts_named(text)))
     return ranks["0"] > 1 and ranks["1"] > 1
-
-
-def _has_brackets(values: list[Any]) -> bool:
-    """More lists of one card than there could be players."""
-    long = (value for value in values if type(value) is list and len(value) > PLAYER_COUNTS[-1])
-    return any(all(map(is_bracketed, items)) for items in long)
 
 
 def _fields(value: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -108,12 +100,10 @@ class _Sort:
         self._different = {field: len({*values}) for field, values in self._values.items()}
 
     def _mostly(self, field: str, test: Callable[[Any], object]) -> bool:
-        return sum(bool(test(value)) for value in self._values[field]) * 2 > len(
-            self._values[field]
-        )
+        return mostly(map(test, self._values[field]))
 
     def notations(self, options: AuditOptions) -> Iterator[Notation]:
-        fields = sorted(self._values, key=lambda field: -_rank_likeness(field))
+        fields = list(self._values)
         ranks = [field for field in fields if options.rank in (None, field)]
         named = [f for f in fields if self._mostly(f, suit_named) and self._different[f] > 1]
         by_name = any(self._mostly(field, lambda x: card_named(str(x))) for field in fields)
@@ -167,10 +157,6 @@ class _Sort:
         """Whether the field is left out when it is zero, as Go's `omitempty` does."""
         objects = (item for item in self._smaller if type(item) is dict)
         return sum(field not in item and other in item for item in objects) >= ENOUGH
-
-
-def _rank_likeness(field: str) -> int:
-    return max((-n for n, word in enumerate(_RANK_WORDS) if word in words_of(field)), default=-99)
 
 
 def _likeness(notation: Notation, records: list[Any]) -> tuple[bool, int, bool]:

@@ -58,10 +58,8 @@ class _Series:
         self.changes, self.falls = len({n for _, n in known}) > 1, any(by < 0 for _, by in steps)
         self.holds_still = not steps or steps[0][0].moves >= ENOUGH
         """Whether it stands while the first cards move."""
-        rises = Counter(sight.round for sight, by in steps if by > 0 and sight.moves > 1)
-        self.is_erratic = max(rises.values(), default=0) > 1
         falls = Counter(sight.round for sight, by in steps if by == -1)
-        self.races = self.holds_still and not self.is_erratic and max([0, *falls.values()]) > 1
+        self.races = self.holds_still and max([0, *falls.values()]) > 1
         """Whether it moves as a count of spoons does, even if its value is wrong."""
 
 
@@ -139,13 +137,9 @@ class SpoonSurvey:
             holders=tuple(each.meter for each in holders),
             optional=(*guess.reading.optional, *{x.path: 0 for x in used if None in x.numbers}),
         )
-        others = [*counts, *(x for group in groups.values() for x in group)]
-        others = [x for x in others if x.path in self._named - {each.path for each in used}]
-        if unused := {each.path: 0 for each in others if each.changes}:
+        others = {x.path for each in (counts, *groups.values()) for x in each if x.changes}
+        if unused := sorted((others & self._named) - {each.path for each in used}):
             guess.limits.append(f"other keys about spoons were not checked: {in_words(unused)}")
-        elif others and not count and others[0].numbers[0] == 0:
-            zero = in_words([others[0].path])
-            guess.limits.append(f"{zero} is 0 when play starts, so it was not taken for the spoons")
 
     def _meters(self, path: str) -> Iterator[tuple[bool, Meter]]:
         """The ways to read a path, each with whether it gives a count, or else the holders."""
@@ -211,8 +205,10 @@ class SpoonSurvey:
             given = [each for each in counts if each.path == self._given]
             return given or [_Series(Meter(self._given), self._sights)]
         counts = [each for each in counts if each.changes or not _is_a_setting(each.path)]
-        fitting = [each for each in counts if each.starts_full and not each.is_erratic]
-        named = [each for each in counts if self._is_plainly_a_count(each.path, counts)]
+        fitting = [each for each in counts if each.starts_full]
+        named = [
+            each for each in counts if each.path in self._named and _words(each.path) <= _A_COUNT
+        ]
         named += [each for each in fitting if each.path in self._named and each not in named]
         found = named or [each for each in fitting if each.falls and each.holds_still]
         if found:
@@ -225,17 +221,6 @@ class SpoonSurvey:
             question = f"`{each.path}` may count the spoons"
             guess.ties.append(Tie(question, {"spoons": each.path}, {"spoons": NONE}))
         return [None]
-
-    def _is_plainly_a_count(self, path: str, counts: list[_Series]) -> bool:
-        """As `spoonsLeft` is, and whatever alone gives a number inside `spoons`."""
-        if path not in self._named:
-            return False
-        column = column_of(path)
-        if _words(path) <= _A_COUNT:
-            return True
-        alone = sum(column_of(each.path)[:-1] == column[:-1] for each in counts) == 1
-        inside = self._names_spoons(column[:-1]) and _words(column_text(column[:-1])) <= _A_COUNT
-        return alone and inside
 
     def _merit(self, count: _Series | None, on_table: bool, holders: list[_Series]) -> list[int]:
         """Holders count if their name leaves no doubt, or if they make up for the table's loss."""

@@ -13,7 +13,7 @@ from spoons_verify.audit.columns import (
     opened,
     parts_of,
 )
-from spoons_verify.audit.guessing.guess import EARLY, LARGEST_HAND
+from spoons_verify.audit.guessing.guess import EARLY, LARGEST_HAND, mostly
 from spoons_verify.audit.piles import Contents, PileReader, Stranger
 from spoons_verify.recognition.names import rank_named
 from spoons_verify.recognition.notation import Card, Notation, is_blank
@@ -74,7 +74,7 @@ class Survey:
             self.lists[path] = piles
             if by_rank:
                 self.by_rank.append(path)
-        elif sum(bool(card(value)) for value in values) * 2 <= len(values):
+        elif not mostly(map(card, values)):
             return False
         elif "#" in str(column[-1]):
             self.lists[path] = piles
@@ -121,13 +121,11 @@ class Survey:
 
     def _of_hands(self, objects: list[dict[str, Any]]) -> bool:
         """Whether most have several entries with a hand in each, and none that is a stock."""
-        several, objects = 0, objects[:: len(objects) // EARLY + 1]
-        for each in (objects := [each for each in objects if self._hand_in(each)]):
-            piles = map(self._read, each.values())
-            if any(pile and len(pile.cards) > LARGEST_HAND for pile in piles):
-                return False
-            several += len({*map(self._hand_in, each.values())} - {()}) > 1
-        return several * 2 > len(objects)
+        objects = list(filter(self._hand_in, objects[:: len(objects) // EARLY + 1]))
+        piles = (self._read(entry) for each in objects for entry in each.values())
+        if any(pile and len(pile.cards) > LARGEST_HAND for pile in piles):
+            return False
+        return mostly(len({*map(self._hand_in, each.values())} - {()}) > 1 for each in objects)
 
     def _read(self, value: Any) -> Contents | None:
         return self._reader.read(value, by_rank=self._is_by_rank([value]))

@@ -9,7 +9,6 @@ PILE = STOCK | vocabulary(
     "incoming passing"
 )
 COUNT = PILE | vocabulary("remaining left")
-COPY = vocabulary("history log last prev previous recent seen known sorted selected winning")
 _CONTAINER = vocabulary("cards card items list elements data array contents stack my the main")
 
 
