@@ -1,0 +1,70 @@
+"""Whatever a log holds, each thing that the audit remembers has a bound."""
+
+from types import SimpleNamespace
+
+from spoons_verify.audit import cards
+from spoons_verify.audit.guessing import spoons
+from spoons_verify.audit.guessing.sample import sample_of
+from spoons_verify.audit.guessing.survey import Survey
+from spoons_verify.audit.layouts import LayoutReader
+from spoons_verify.audit.ledger import Ledger, Violation
+from spoons_verify.audit.mixed_states import MixedStates
+from spoons_verify.audit.piles import PileReader
+from spoons_verify.audit.reading import Reading
+from spoons_verify.recognition.notation import Notation
+from tests.support.audits import audited
+from tests.support.own_games import race, turns
+
+
+def test_the_sample():
+    assert len(sample_of((n, {f"key {n}": "." * 100_000}) for n in range(50))) < 25
+
+
+def test_the_columns_of_a_survey():
+    assert len(Survey([{"k" * n: n} for n in range(600)], Notation()).values) == 500
+
+
+def test_the_paths_that_a_reader_has_met():
+    reader = LayoutReader(Reading(piles=("deck",)))
+    for line in range(3):
+        reader.read(line, {f"{line} {n}": 0 for n in range(5001)})
+    assert len(reader._root.branches) == 5001
+
+
+def test_the_cards_that_a_reader_has_met():
+    reader = PileReader(Notation("numbers"))
+    assert len(reader.read([*range(5000)]).cards) == 5000
+    assert (reader.quickly([1]), reader.quickly([4999])) == (("1",), None)
+
+
+def test_the_faults_that_wait_for_their_end():
+    ledger = Ledger()
+    for line in range(1001):
+        ledger.track().start(Violation(line, "cards.conserved", ""), [line])
+    assert next(ledger.due()).line == 0
+
+
+def test_the_wrong_copies_of_a_card():
+    assert len([*cards._symptoms(SimpleNamespace(extra={"7H": 1000}, lost={}))]) == 100
+
+
+def test_the_warnings_of_what_does_not_fit(tmp_path):
+    states = [state | {"k" * n: ["7H"]} for n, state in enumerate(turns(30), 1)]
+    reading = Reading(piles=("hands[]", "deck", "passing", "trash"))
+    assert len(audited(tmp_path, states, reading=reading)[1].warnings) == 20
+
+
+def test_the_tables_that_may_be_mixed():
+    mixing = MixedStates()
+    for room in (*range(200), 0):
+        mixing.follow({"room": room})
+    assert not mixing.hint
+    mixing.follow({"room": 199})
+    assert "--game-key room" in mixing.hint
+
+
+def test_the_states_that_the_spoons_are_learnt_from(tmp_path, monkeypatch):
+    states = race(*[(3, 0)] * 6, (2, 1), (1, 2))
+    assert audited(tmp_path, states)[1].reading.spoons_on_table
+    monkeypatch.setattr(spoons, "_MOST_SIGHTS", 1)
+    assert not audited(tmp_path, states)[1].reading.spoons_on_table
