@@ -87,6 +87,9 @@ class _Branch:
         self.pile = next((text for rest, text in routes if not rest), None)
         self.below = {text for _, text in routes}
         self.branches: dict[str | int, _Branch] = {}
+        self.value: Any = None
+        self.shown: list[ShownPile] | None = None
+        """As what that value of a plain pile was read. Few piles change in a move."""
 
 
 class LayoutReader:
@@ -96,6 +99,7 @@ class LayoutReader:
         self.unused = set(reading.ignored)
         """What was to be ignored, but has not been met."""
         self._slots = {path for path in reading.piles if "#" in str(column_of(path)[-1])}
+        self._plain = {*reading.piles} - {x.pile for x in (reading.cursor, reading.dealt_mark) if x}
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -132,8 +136,12 @@ class LayoutReader:
         branches = here.branches
         for key, each in parts_of(value):
             branch = branches.get(key) or self._branch(here, key)
-            if branch.pile:
-                self._take(branch.pile, branch.path, each, layout)
+            if branch.pile and branch.shown is not None and each == branch.value:
+                layout.met.add(branch.pile)
+                layout.piles += branch.shown
+                layout.listed += branch.pile in self._hands
+            elif branch.pile:
+                self._take(branch.pile, branch, each, layout)
             elif branch.routes:
                 self._walk(branch, each, layout)
             elif each and type(each) in (list, dict) and not branch.ignored:
@@ -152,7 +160,8 @@ class LayoutReader:
         self.unused -= names
         return any(matches(column_of(name), path) for name in names) or (bool(names) and not known)
 
-    def _take(self, column: str, path: Path, value: Any, layout: Layout) -> None:
+    def _take(self, column: str, branch: _Branch, value: Any, layout: Layout) -> None:
+        path = branch.path
         layout.met.add(column)
         if (mark := self._reading.dealt_mark) and column == mark.pile and type(value) is list:
             if mark.hides_discards:
@@ -161,6 +170,8 @@ class LayoutReader:
             value = list(filter(mark.keeps, value))
         if (cards := self._piles.quickly(value)) is None:
             cards = self._carefully(column, path, value, layout)
+        elif column in self._plain:
+            branch.value, branch.shown = value, [ShownPile(column, path, cards)] if cards else []
         if column in self._slots and type(value) is not list:
             path = (*path[:-1], column_of(column)[-1])  # `card1` to `card4` make one pile.
             if same := next((pile for pile in layout.piles if pile.path == path), None):

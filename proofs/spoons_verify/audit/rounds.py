@@ -5,6 +5,7 @@ counts only if it is still amiss once the cards move again.
 """
 
 from collections import Counter
+from itertools import chain
 
 from msgspec import Struct
 
@@ -61,6 +62,7 @@ class Rounds:
         self._reading, self._hands = reading, {*reading.hand_piles}
         self._shows_all = reading.shows_all
         self._pack, self._size = reading.whole_pack(), reading.pack
+        self._faces = {*self._pack}
         self._last: Stage | None = None
         self._stale: list[Hand] = []
         self._players = 0
@@ -72,7 +74,8 @@ class Rounds:
         last = self._last
         hands = [pile.cards for pile in layout.piles if pile.column in self._hands]
         loose = cards_in(layout.loose_piles) if layout.loose_piles else _NONE
-        placed, before = cards_in(layout.piles), last.layout if last else None
+        piles, before = [pile.cards for pile in layout.piles], last.layout if last else None
+        placed = self._pack if self._is_whole(piles) else cards_in(layout.piles)
         now = Stage(layout, before, hands, placed, loose, self._pack, self._out(layout))
         now.dealt_anew = bool(hands) and (not last or _dealt_anew(last.hands, hands))
         if placed or loose:
@@ -81,14 +84,20 @@ class Rounds:
                 self._set_aside_stale_hands(now)
             if (now.lost or now.extra) and self._is_another_pack(now):
                 self._pack = now.pack = placed
+                self._faces = {*placed}
                 self._size, now.lost, now.extra = placed.total(), _NONE, _NONE
-            longest = max([layout.counted, *[len(pile.cards) for pile in layout.piles]])
+            longest = max([layout.counted, *map(len, piles)])
             now.new_deck = longest >= self._size - self._reading.slack
             self._place_in_round(now, last)
         if now.in_play and not (now.lost or now.extra):
             self._players = len(now.hands)
         self._last = now
         return now
+
+    def _is_whole(self, piles: list[Hand]) -> bool:
+        """Quicker than counting, for a pack that has each card once."""
+        cards = [*chain(*piles)]
+        return len(cards) == self._size == len(self._faces) and self._faces == {*cards}
 
     def _out(self, layout: Layout) -> set[int]:
         """Players who have moved to a list of their own must not be taken off a second time."""
@@ -109,7 +118,7 @@ class Rounds:
         if not self._shows_all:
             allowed = self._allowed(now.placed + now.loose)
             self._count_the_total(now, allowed)
-        elif dict.__eq__(now.placed, allowed):
+        elif now.placed is allowed or dict.__eq__(now.placed, allowed):
             now.lost = now.extra = _NONE
         else:
             missing, now.extra = allowed - now.placed, now.placed - allowed
@@ -199,7 +208,7 @@ def _has_whole_ranks(cards: Cards) -> bool:
 def _is_dealing(now: Stage, last: Stage | None) -> bool:
     """In play a hand may have three cards, if the program passes before it draws."""
     sizes = [*map(len, now.hands)]
-    if max(sizes, default=0) < HAND_SIZE - 1:
+    if not sizes or max(sizes) < HAND_SIZE - 1:
         return True
     if last and last.in_play and not now.dealt_anew:
         return False
