@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 
 import msgspec
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, astuple, replace
 
 from spoons import DECK, BadRules, Draw, IllegalAction, Pass, Rules, State, step
 from spoons.state import Table
@@ -109,6 +109,10 @@ class StrictAudit:
             game.known = replace(game.known, players=rules.players, word=rules.word, rules=rules)
 
     def _check(self, line: int, fields: codec.Json, game: _StrictTable) -> None:
+        if state := _whole_and_good(fields, game.known.rules):
+            game.track.update(line, ())
+            self._count(line, state, frozenset(), game, len(DECK) if state.phase == "play" else 0)
+            return
         respell(fields)
         state, made_up = complete(fields, game.known)
         self._gaps.look_for_unread(fields, made_up)
@@ -168,6 +172,15 @@ class StrictAudit:
             reasons = ["every invariant needs a field that is left out", *self._gaps.hints()]
             return f"{'; '.join(reasons)}; a state that can be checked is {_EXAMPLE}"
         return ""
+
+
+def _whole_and_good(fields: codec.Json, rules: Rules | None) -> State | None:
+    """The quick way, for a state that leaves nothing out."""
+    try:
+        state = rules and State(**asdict(msgspec.convert(fields, Table)), rules=rules)
+    except ValueError:
+        return None
+    return None if not state or any(broken_invariants(state)) else state
 
 
 def _successor(game: _StrictTable, record: codec.Json) -> State | None:
