@@ -17,6 +17,9 @@ SETTINGS = {
     "relevancy": 0,
 }
 
+_RLIMIT_FOR_A_WISH = 1_000_000
+"""A wish only makes a model easier to read or to reach, so a hard one is dropped."""
+
 _THREAD = threading.local()
 
 
@@ -47,12 +50,14 @@ class Solver:
         else:
             self._solver = z3.SimpleSolver(ctx=context)
         self._solver.set(**SETTINGS)
+        self._rlimit = SETTINGS["rlimit"]
         self._preamble = preamble
         self._model: z3.ModelRef | None = None
         self._parser: z3.ParserContext | None = None
         self.run(preamble)
 
     def limit_to(self, steps: int) -> None:
+        self._rlimit = steps
         self._solver.set(rlimit=steps)
 
     def run(self, commands: str) -> None:
@@ -94,11 +99,21 @@ class Solver:
         for wish in wishes:
             if not self.value(wish):
                 kept = self._model
-                with self.scope():
-                    self.assume(wish)
-                    self._model = self._solver.model() if self.check() else kept
+                found = self._model_with(wish)
+                self._model = kept if found is None else found
             if self.value(wish):
                 self.assume(wish)
+
+    def _model_with(self, wish: str) -> z3.ModelRef | None:
+        self._solver.set(rlimit=_RLIMIT_FOR_A_WISH)
+        try:
+            with self.scope():
+                self.assume(wish)
+                return self._solver.model() if self.check() else None
+        except Undecided:
+            return None
+        finally:
+            self._solver.set(rlimit=self._rlimit)
 
     def value(self, term: str) -> int:
         """A term's value in the last model that was found; a truth is 0 or 1."""

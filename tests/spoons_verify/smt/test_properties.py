@@ -128,6 +128,7 @@ def actions_of(theorem):
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("questions")
 class TestOneFileOfQuestions:
     def test_what_is_true_is_proved_whatever_else_fails(self, asked):
         proved = {name for name, each in asked.theorems.items() if each["status"] == "proved"}
