@@ -276,7 +276,7 @@ def test_a_view_that_recalls_the_ports_own_deal_is_no_leak():
 
 
 def test_a_saved_leak_shows_again(tmp_path):
-    style = EAGER | {"features": ("view",), "supports": {"players": [4]}}
+    style = EAGER | {"features": ("view",), "supports": {"players": [4]}, "steps": 100}
     (failure,) = run(show=with_more(takers), save=tmp_path, **style)["failures"]
     saved = tmp_path / "view.secrets.jsonl"
     (again,) = run(show=with_more(takers), replay=saved, **style)["failures"]

@@ -30,10 +30,17 @@ def conversation(examples, seeded=lambda machine: machine, **style):
 @pytest.mark.slow
 def test_the_machine_reaches_the_house_rules_and_leaves():
     said = conversation(60, supports=HOUSE_RULES | SMALL, features=(*RELEASED, "leave"))
-    assert {"too_early", "four_in_hand"} <= {reply.get("error") for _, reply in said}
+    assert "too_early" in {reply.get("error") for _, reply in said}
     assert "stock" in {request.get("rules", {}).get("discards") for request, _ in said}
     leaves = [reply for request, reply in said if request.get("action", {}).get("type") == "leave"]
     assert {None, "unknown_player", "game_over"} <= {reply.get("error") for reply in leaves}
+
+
+@pytest.mark.slow
+def test_the_machine_reaches_a_reshuffle_that_four_of_a_kind_holds_up():
+    supports = {"reshuffle": ["when_no_four"], "players": [12], "word": ["SPOONS"]}
+    said = conversation(30, supports=supports)
+    assert "four_in_hand" in {reply.get("error") for _, reply in said}
 
 
 @pytest.mark.slow
