@@ -12,7 +12,6 @@ from spoons import BadRules, Dealt, Event, FalseGrab, GameWon, LetterGiven, Rule
 from spoons_verify.cli.terminal import FILE, progress_bar, results_printer
 from spoons_verify.files import check_outputs, whole_file
 from spoons_verify.protocol.options import OPTIONS
-from spoons_verify.recognition.spelling import typed_word
 from spoons_verify.referee.narration import narrate_event, narrate_rules
 from spoons_verify.text import counted
 
@@ -39,6 +38,7 @@ def simulate(games: int, seed: int | None, out: str | None, word: str, **options
     """Play whole games with simulated players."""
     from spoons_verify.play.players import play_game
     from spoons_verify.protocol.trace_format import trace_lines
+    from spoons_verify.recognition.spelling import typed_word
 
     try:
         rules = Rules(word=typed_word(word), **options)
