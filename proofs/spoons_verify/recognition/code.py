@@ -1,115 +1,99 @@
 """Learns how a server writes cards, from the tokens that come and go with a reader's own cards."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import product
+from collections.abc import Iterator, Sequence
+from itertools import permutations, product
 from math import inf, log10
-from typing import Any
 
 from spoons.cards import HAND_SIZE, RANKS, SUITS
-from spoons_verify.recognition.fields import MessageField
-from spoons_verify.recognition.holdings import (
-    NO_CARDS,
-    PACK,
-    CardSet,
-    DealtRound,
-    Place,
-    SentMessage,
-)
-from spoons_verify.recognition.names import card_of
-from spoons_verify.recognition.tokens import SHIFTS, Sign
+from spoons_verify.recognition.fields import MessageField, Signs
+from spoons_verify.recognition.holdings import NO_CARDS, PACK, CardSet, Place, SentMessage
+from spoons_verify.recognition.tokens import SHIFTS, Sign, name_of, shapes, spelling
 
 SURE = 5
 """Evidence is the logarithm of the odds against chance, so this much is 100,000 to one."""
-
 _MISS = -2
 """The evidence in a sign that went with no one card. A leak does that, so a few are allowed."""
 
-_OWN_PLACES: Sequence[Place] = (lambda m: m.in_hand, lambda m: [m.own_move])
+_OWN_PLACES: Sequence[Place] = (lambda m: m.in_hand, lambda m: [m.own_move or ""])
 
-Meanings = dict[tuple[DealtRound | None, Sign], CardSet]
+Meanings = dict[tuple[object, Sign], CardSet]
 """The cards that a sign may stand for, in one round or in all. Four dealt together look alike."""
 
 
 class CardCode:
-    """Names are known beforehand, and are believed unless the readers' own cards say otherwise."""
+    """Names are believed, unless the readers' hands give them other meanings, as with `c12`."""
 
     def __init__(self, fields: Sequence[MessageField]) -> None:
-        self.fields, self.own_fields = fields, set[MessageField]()
-        self.shifts = _shifts(fields)
-        """For each spelling in which readers are shown their own cards, how its ranks count."""
-        self._learnt, self._misnamed, lasts = Meanings(), set[object](), False
-        for _, field, meanings in sorted(_lessons(fields), key=lambda lesson: -lesson[0]):
+        self.fields, self.own_fields, self._learnt = fields, set[MessageField](), Meanings()
+        parts = [part for field in fields for part in field.with_slots()]
+        objects = [(s, ms[0]) for f in fields for s, ms in f.signs.items() if type(s) is tuple]
+        self.shift = max(SHIFTS, key=lambda n: sum(name_of(s, n) in m.known for s, m in objects))
+        self.spellings = {kind for part in parts for kind in self._own_spellings(part)}
+        """Those in which readers are shown their own cards by name."""
+        self.lasts = False
+        """Whether ids outlast a deal. If not, those beside names may be for cards face down."""
+        for _, field, meanings in sorted(self._lessons(parts), key=lambda lesson: -lesson[0]):
             self.own_fields |= {field, *field.slots.values()}
             for (round, sign), cards in meanings.items():
                 older = self._learnt.get((round, sign)) or self._learnt.get((None, sign), cards)
                 self._learnt[round, sign] = older & cards or older
-                first, last = field.signs[sign][0], field.signs[sign][-1]
-                lasts |= not (round or self.name(sign)) and first.round.deck != last.round.deck
-        self._misnamed = self._contradicted()
-        ids = {(round, sign) for round, sign in self._learnt if not self.name(sign)}
-        self.may_be_handles = len(ids) < len(self._learnt) and not lasts
-        """Ids beside the names, if they change with each deal, may be for cards face down."""
-        whole = len({self._learnt[key] for key in ids if not key[0]}) >= len(PACK)
-        self._ids = {sign for _, sign in ids}
-        self._shapes = set() if whole else set().union(*map(_shapes, self._ids))
+                self.lasts |= not round and outlasts_a_deal(field.signs[sign])
+        if numbering := _usual_numbering(self._learnt):
+            self._learnt, self.lasts = self._learnt | numbering, True
+        self._misnamed = {spelling(sign) for _, sign in self._learnt if name_of(sign)}
+        whole = len({cards for (round, _), cards in self._learnt.items() if not round}) >= len(PACK)
+        self._shapes = set() if whole else {shape for _, s in self._learnt for shape in shapes(s)}
 
     def name(self, sign: Sign) -> str | None:
-        if not any(names := names_of(sign)) or spelling(sign) in self._misnamed:
-            return None
-        return names[self.shifts.get(spelling(sign), 0)]
+        card = name_of(sign, self.shift)
+        return None if card and self._misnamed and spelling(sign) in self._misnamed else card
 
     def cards(self, message: SentMessage, sign: Sign) -> CardSet:
         if card := self.name(sign):
             return frozenset([card])
         return self._learnt.get((message.round, sign)) or self._learnt.get((None, sign), NO_CARDS)
 
-    def may_be_a_card(self, sign: Sign) -> bool:
+    def may_be_a_card(self, message: SentMessage, sign: Sign) -> bool:
         """Whether it is one, or looks like those of a code that has been learnt only in part."""
-        return sign in self._ids or _shapes(sign) <= self._shapes or bool(self.name(sign))
+        return bool(self.cards(message, sign)) or shapes(sign) <= self._shapes
 
-    def own_cards(self) -> Iterator[tuple[SentMessage, CardSet]]:
-        """Each time that a reader is shown a card of their own."""
-        for slot in (slot for field in self.fields for slot in field.slots.values()):
-            for sign, messages in slot.signs.items():
-                for message in messages if slot in self.own_fields or self.name(sign) else ():
-                    if cards := self.cards(message, sign) & message.known:
-                        yield message, cards
+    def _own_spellings(self, field: MessageField) -> set[object]:
+        names = {sign: card for sign in field.signs if (card := name_of(sign, self.shift))}
+        own = [s for s, card in names.items() if all(card in m.known for m in field.signs[s][:4])]
+        return {*map(spelling, own)} if len(own) > max(2, 0.8 * len(names)) else set()
 
-    def _contradicted(self) -> set[object]:
-        """Spellings that only look like names, such as `c12` for the twelfth card."""
-        right = Counter(
-            (spelling(sign), card in cards)
-            for (_, sign), cards in self._learnt.items()
-            if (card := self.name(sign))
-        )
-        return {kind for kind, _ in right if right[kind, False] * 9 > right[kind, True]}
-
-
-def _shifts(fields: Sequence[MessageField]) -> dict[object, int]:
-    fits: defaultdict[object, list[set[Sign]]] = defaultdict(lambda: [set() for _ in SHIFTS])
-    for sign, messages in (each for field in fields for each in field.signs.items()):
-        for shift, card in enumerate(names_of(sign)):
-            if card and all(card in message.known for message in messages[:HAND_SIZE]):
-                fits[spelling(sign)][shift].add(sign)
-    for kind, signs in fits.items():
-        if kind is not tuple:  # A text is taken at face value, unless a whole hand says otherwise.
-            signs[1:] = [each if len(each) >= HAND_SIZE else set() for each in signs[1:]]
-    return {kind: sets.index(max(sets, key=len)) for kind, sets in fits.items() if any(sets)}
+    def _lessons(self, parts: list[MessageField]) -> Iterator[tuple[float, MessageField, Meanings]]:
+        """The fields that show a reader's hand or their last move, each with how sure that is."""
+        believed = {*self.spellings, tuple}
+        for field in parts:
+            signs = field.signs.items()
+            ids = {s: ms for s, ms in signs if not (name_of(s) and spelling(s) in believed)}
+            listed = _hands_listed(ids)
+            if (listed or len(ids) > len(RANKS)) and _could_be_cards(field):
+                ways = product(_OWN_PLACES, (False, True))
+                lessons = (follows(listed or ids, place, each) for place, each in ways)
+                evidence, meanings = max(lessons, key=lambda lesson: lesson[0])
+                if evidence >= (_MISS if listed else SURE):
+                    yield evidence, field, meanings
 
 
-def _lessons(fields: Sequence[MessageField]) -> Iterator[tuple[float, MessageField, Meanings]]:
-    """The fields that show a reader's hand or their last move, each with how sure that is."""
-    for field in (each for whole in fields for each in whole.with_slots()):
-        needed = _MISS if _lists_a_hand(field) else SURE
-        if (needed == _MISS or len(field.signs) > len(RANKS)) and _could_be_cards(field):
-            ways = product(_OWN_PLACES, (False, True))
-            lessons = (follows(field.signs.items(), place, each_round=each) for place, each in ways)
-            evidence, meanings = max(lessons, key=lambda lesson: lesson[0])
-            if evidence >= needed:
-                yield evidence, field, meanings
+def outlasts_a_deal(messages: Sequence[SentMessage]) -> bool:
+    return any(message.round.deck != messages[0].round.deck for message in messages)
+
+
+def _usual_numbering(learnt: Meanings) -> Meanings:
+    """Most servers number the pack by suit or by rank. Then a few cards give away the rest."""
+    numbers = [(sign, cards) for (_, sign), cards in learnt.items() if str(sign).isdecimal()]
+    meanings = Meanings()
+    orders = product((RANKS, (*RANKS[1:], RANKS[0])), permutations(SUITS), (0, 1))
+    for ranks, suits, first in orders if len(numbers) >= 2 * HAND_SIZE else ():
+        for pack in [r + s for r in ranks for s in suits], [r + s for s in suits for r in ranks]:
+            code: dict[Sign, str] = {str(n): card for n, card in enumerate(pack, first)}
+            if all(code.get(sign) in cards for sign, cards in numbers):
+                for sign, card in code.items():
+                    meanings[None, sign] = meanings.get((None, sign), NO_CARDS) | {card}
+    return meanings
 
 
 def _could_be_cards(field: MessageField) -> bool:
@@ -121,82 +105,41 @@ def _could_be_cards(field: MessageField) -> bool:
     return not field.counts
 
 
-def _lists_a_hand(field: MessageField) -> bool:
-    """Whether it has a sign of the server's own for each card of a hand, in two hands or more."""
-    if len(field.signs) <= HAND_SIZE or all(any(names_of(sign)) for sign in field.signs):
-        return False
-    sizes = Counter(message for messages in field.signs.values() for message in set(messages))
+def _hands_listed(signs: Signs) -> Signs:
+    """Those that no message has twice, as it may a card's back, if each has a hand's worth."""
+    single = {sign: each for sign, each in signs.items() if len({*each}) == len(each)}
+    sizes = Counter(message for messages in single.values() for message in messages)
     fitting = sum(size in (HAND_SIZE, HAND_SIZE + 1) for size in sizes.values())
-    return fitting > 0.9 * len(sizes) and sizes.total() == len(field.showings)
+    return single if len(single) > HAND_SIZE and fitting > 0.9 * len(sizes) else {}
 
 
 def follows(
-    signs: Iterable[tuple[Sign, Iterable[SentMessage]]],
-    place: Place,
-    *,
-    each_round: bool = False,
-    by_reader: bool = True,
+    signs: Signs, place: Place, each_round: bool, *, by_reader: bool = True
 ) -> tuple[float, Meanings]:
     """The evidence that each sign goes with one card in a place, and with which.
 
     A card tends to stay where it is. So only another deal or another reader is new evidence, and
-    only for one sign.
+    only for one sign. An empty place is none.
     """
-    evidence, misses, meanings = 0.0, 0, Meanings()
-    taken: defaultdict[DealtRound | None, set[str]] = defaultdict(set)
-    for sign, messages in signs:
-        rounds: defaultdict[DealtRound | None, dict[object, set[Any]]] = defaultdict(dict)
+    evidence, misses, meanings, taken = 0.0, 0, Meanings(), defaultdict[object, CardSet](frozenset)
+    for sign, messages in signs.items():
+        rounds: defaultdict[object, set[tuple[object, frozenset[str | None]]]] = defaultdict(set)
         for m in messages:
-            trials = rounds[m.round if each_round else None]
-            trials.setdefault((m.round.deck, by_reader and m.reader), set()).add(
-                frozenset(place(m))
-            )
-        for round, trials in rounds.items():
-            piles = [PACK & pile for each in trials.values() for pile in each]
-            if common := PACK.intersection(*piles):
-                odds = [log10(len(PACK) / max(map(len, each))) for each in trials.values()]
-                if common.isdisjoint(taken[round]):
-                    evidence += max(0, sum(odds) - log10(len(PACK) / len(common)))
-                taken[round] |= common if len(trials) > 1 else NO_CARDS
-            else:
-                evidence, common = evidence + _MISS, _in_most(piles)
-                misses += not common
-            if common:
+            if pile := frozenset(place(m)):
+                trial = m.round.deck, by_reader and m.reader
+                rounds[m.round if each_round else None].add((trial, pile))
+        for round, piles in rounds.items():
+            votes = Counter(card for _, pile in piles for card in PACK & pile)
+            most = max([*votes.values(), len(piles) * 2 // 3 + 1])
+            if common := PACK.intersection(card for card in votes if votes[card] == most):
                 meanings[round, sign] = common
+            if not common or most < len(piles):
+                evidence, misses = evidence + _MISS, misses + (not common)
+            elif len(sizes := dict(sorted((trial, len(pile)) for trial, pile in piles))) > 1:
+                odds = sum(log10(len(PACK) / size) for size in sizes.values())
+                if common.isdisjoint(taken[round]):
+                    evidence += max(0, odds - log10(len(PACK) / len(common)))
+                taken[round] |= common
         if misses > HAND_SIZE + len(meanings) / 10:
             return -inf, {}
     return evidence, meanings
-
-
-def _in_most(piles: list[CardSet]) -> CardSet:
-    """The cards that are in the most piles, if that is more than two in three."""
-    votes = Counter(card for pile in piles for card in pile)
-    needed = max([*votes.values(), len(piles) * 2 // 3 + 1])
-    return frozenset(card for card, count in votes.items() if count == needed)
-
-
-@lru_cache(maxsize=4096)
-def names_of(sign: Sign) -> tuple[str | None, ...]:
-    """The card that a sign names under each shift."""
-    if isinstance(sign, tuple):
-        return sign
-    if "+" in sign or not card_of(sign):
-        return (None,) * len(SHIFTS)
-    before, number, after = (*re.split(r"([0-9]+)", sign, maxsplit=1), "", "")[:3]
-    return tuple(card_of(f"{before}{number and int(number) + shift}{after}") for shift in SHIFTS)
-
-
-@lru_cache(maxsize=4096)
-def spelling(name: Sign) -> object:
-    """Alike for the names of one code, and not for `5s` beside `5S` or `five of spades`."""
-    if isinstance(name, tuple):
-        return tuple
-    short = len(name) <= 4
-    return short, name.isascii(), short and name.isalnum(), short and name == name.upper()
-
-
-@lru_cache(maxsize=4096)
-def _shapes(sign: Sign) -> set[object]:
-    """A pair's halves, or else the length of the sign and whether it is a number."""
-    text = str(sign)
-    return {*enumerate(text.split("+"))} if "+" in text else {(len(text), text.isdigit())}

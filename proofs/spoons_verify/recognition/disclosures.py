@@ -7,26 +7,27 @@ together, such as in one hand or on top of the stock, more often than chance all
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import product
+from itertools import pairwise, product
 from math import log10
 
 from msgspec import Struct
 
 from spoons.cards import HAND_SIZE, RANKS
 from spoons_verify.claims.card_invariants import places_of
-from spoons_verify.recognition.code import SURE, CardCode, follows
-from spoons_verify.recognition.fallback import NameSearch
-from spoons_verify.recognition.fields import MessageField, Showing, fields_of, in_general
+from spoons_verify.recognition.code import SURE, CardCode, follows, outlasts_a_deal
+from spoons_verify.recognition.fallback import is_a_card, is_a_label, is_harmless
+from spoons_verify.recognition.fields import MessageField, Showing, fields_of
 from spoons_verify.recognition.holdings import PACK, DealtRound, Place, SentMessage, secret_places
 from spoons_verify.recognition.paths import path_text
-from spoons_verify.recognition.tokens import Sign, Token
+from spoons_verify.recognition.tokens import Token, is_word
 from spoons_verify.text import show
 
 ONLY_HELD = "no card that the player has not held in this round"
 
 _FEW = 2
 """So few messages are too few for evidence, and are searched by name."""
-
+_STEADY = 6
+"""A sign that is shown in more states than this may be a constant."""
 _NOTABLE, _SCATTERED = 0.8, -1.5
 """The evidence in one card that lies in a hand, and in a few that have no place in common."""
 
@@ -38,10 +39,6 @@ class Disclosure(Struct, frozen=True):
     token: Token
     cards: tuple[str, ...]
     sure: bool = True
-
-    @property
-    def field(self) -> object:
-        return in_general(self.token.path), self.token.word, self.token.nth and self.token.kind
 
     @property
     def shown(self) -> str:
@@ -75,7 +72,7 @@ class MessageTest:
             code = CardCode(fields_of(messages, pairs=True))
             if readable := _readable(messages, code):
                 self.code, self.readable = code, readable
-        self._names = NameSearch(self.code, few=len(messages) <= _FEW)
+        self._labels = {s for f in self.code.fields if is_a_label(f.tokens[0]) for s in f.signs}
 
     def disclosures(self) -> list[Disclosure]:
         """The first of each field in each round, in the order of the messages."""
@@ -84,39 +81,44 @@ class MessageTest:
 
     def _in_field(self, field: MessageField) -> Iterator[Disclosure]:
         code, guilty, unsure = self.code, [], []
-        worth_a_look = any(map(code.may_be_a_card, field.signs)) and not field.numbers_players
-        for part in field.with_slots() if worth_a_look else ():
+        for part in () if field.counts or self._is_a_legend(field) else field.with_slots():
             if (suspects := self._suspects(part)) and not part.counts:
                 needed = SURE - all(code.name(token.sign) for _, token in suspects)
                 guilty += self._lying_together(suspects, needed)
                 unsure += self._unexplained(part, suspects) if len(part.slots) <= 1 else []
+        few = len(self._order) <= _FEW
         seldom = len({m for m, _ in unsure}) <= _FEW or self._lying_together(unsure, 0)
-        if seldom and (self.readable or len(self._order) <= _FEW):
-            guilty += [each for each in unsure if self._names.is_a_card(each, field)]
-        if sure := [each for each in guilty if code.name(each[1].sign) or not code.may_be_handles]:
-            yield from self._told(sure, sure=True)
-            return
-        yield from self._told(guilty or unsure, sure=False)
-        for slot in field.slots.values():
+        if seldom and (self.readable or few):
+            guilty += [each for each in unsure if is_a_card(each, field, code, few=few)]
+        sure = [(m, t) for m, t in guilty if code.name(t.sign) or code.lasts or not code.spellings]
+        yield from self._told(sure or guilty or unsure, sure=bool(sure))
+        for slot in () if sure else field.slots.values():
             yield from self._in_a_second_code(slot)
+
+    def _is_a_legend(self, field: MessageField) -> bool:
+        """Whether it is the whole pack in order, as in a list of all the pictures."""
+        pack = [card for sign in field.signs if (card := self.code.name(sign))]
+        in_order = sum(a[0] == b[0] or a[1] == b[1] for a, b in pairwise(pack)) > 0.7 * len(PACK)
+        return in_order and len(field.messages) == len(PACK) * len({*field.messages})
 
     def _told(self, showings: list[Showing], *, sure: bool) -> Iterator[Disclosure]:
         firsts: dict[DealtRound, Showing] = {}
         for message, token in sorted(showings, key=lambda showing: self._order[showing[0]]):
             firsts.setdefault(message.round, (message, token))
         for message, token in firsts.values():
-            meanings = dict.fromkeys(
-                self.code.cards(m, t.sign) for m, t in showings if m is message
-            )
-            yield Disclosure(message, token, tuple(c for m in meanings for c in sorted(m)), sure)
+            meant = dict.fromkeys(self.code.cards(m, t.sign) for m, t in showings if m is message)
+            yield Disclosure(message, token, tuple(c for m in meant for c in sorted(m)), sure)
 
     def _suspects(self, field: MessageField) -> list[Showing]:
         """The first time in a round that a sign shows a secret card, or what may be one."""
         code, firsts = self.code, dict[object, Showing]()
+        signs = {s for s, each in field.signs.items() if code.may_be_a_card(each[0], s)}
         shown: defaultdict[SentMessage, set[str]] = defaultdict(set)
-        for message, token in field.showings:
-            cards = code.cards(message, token.sign)
-            if cards.isdisjoint(message.known) and code.may_be_a_card(token.sign):
+        for message, token in field if signs else ():
+            if (
+                token.sign in signs
+                and not (cards := code.cards(message, token.sign)) & message.known
+            ):
                 firsts.setdefault((message.round, token.sign), (message, token))
                 shown[message] |= cards
         return [
@@ -153,40 +155,41 @@ class MessageTest:
         """The suspects that are no constant, no label and no matter of chance."""
         code, signs = self.code, {token.sign for _, token in suspects}
         known = [(m, t) for m, t in suspects if code.cards(m, t.sign)]
-        constants = {sign for sign in signs if self._is_constant(slot.signs[sign], sign)}
-        changing = [(m, t) for m, t in suspects if t.sign not in constants]
+        changing = [each for each in suspects if not self._is_constant(each, slot)]
         if slot in code.own_fields or (len(signs) > len(RANKS) and all(map(code.name, signs))):
             return known or changing
-        if len(constants) > len(signs) / 2 and not any(map(code.name, signs)):
+        if len({t.sign for _, t in changing}) < len(signs) / 2 and not any(map(code.name, signs)):
             return []
         if not known and len(signs) > len(RANKS) * len({m.round for m, _ in suspects}):
             return []  # Such as an id for each message.
-        shows_own = any(code.cards(m, t.sign) & m.known for m, t in slot.showings)
+        shows_own = any(code.cards(m, t.sign) & m.known for m, t in slot)
         if shows_own and not self._lying_together(known, _SCATTERED):
             return []
-        return [each for each in changing if not self._names.is_harmless(each)]
+        return [each for each in changing if not is_harmless(each, code, self._labels)]
 
-    def _is_constant(self, messages: list[SentMessage], sign: Sign) -> bool:
+    def _is_constant(self, suspect: Showing, slot: MessageField) -> bool:
         """Whether a sign outlasts a deal, or stays long while its card is in no place of note."""
-        first, last = messages[0], messages[-1]
-        if any(message.round.deck != first.round.deck for message in messages):
-            return True
-        if len(messages) <= 2 * HAND_SIZE or not self.code.cards(first, sign):
+        message, token = suspect
+        sign, messages = str(token.sign), slot.signs[token.sign]
+        cards = self.code.cards(message, token.sign)
+        lasting = outlasts_a_deal(messages)
+        if not lasting and len({id(each.state) for each in messages}) <= _STEADY:
             return False
-        return not all(
-            self._lying_together([(m, Token(sign, ()))], _NOTABLE) for m in (first, last)
-        )
+        initials = sign.isalpha() and (cards or any(is_word(str(each)) for each in slot.signs))
+        if lasting or initials or is_a_label(token) or (cards and len(sign) == 1):
+            return not all(cards.intersection(each.state.stock[-1:]) for each in messages)
+        ends = message, messages[-1]
+        return bool(cards) and not all(self._lying_together([(m, token)], _NOTABLE) for m in ends)
 
     def _in_a_second_code(self, slot: MessageField) -> Iterator[Disclosure]:
         """A slot whose every sign goes with one card or rank in one place, deal after deal."""
-        lasting = {s: ms for s, ms in slot.signs.items() if ms[0].round.deck != ms[-1].round.deck}
+        lasting = {sign: each for sign, each in slot.signs.items() if outlasts_a_deal(each)}
         if len(lasting) < 2 * HAND_SIZE or slot in self.code.own_fields or slot.counts:
             return
         for place, by_rank in product(self._places, (False, True)):
             secret = partial(_secret_in, place, by_rank)
-            signs = ((sign, filter(secret, messages)) for sign, messages in lasting.items())
-            evidence, meanings = follows(signs, secret, by_reader=False)
-            for message, token in slot.showings if evidence >= 2 * SURE else ():
+            evidence, meanings = follows(lasting, secret, False, by_reader=False)
+            for message, token in slot if evidence >= 2 * SURE else ():
                 cards = meanings.get((None, token.sign), message.known) - message.known
                 if there := cards.intersection(place(message)):
                     yield Disclosure(message, token, (min(there),))
@@ -203,15 +206,13 @@ def _secret_in(place: Place, by_rank: bool, message: SentMessage) -> list[str]:
 
 def _readable(messages: Sequence[SentMessage], code: CardCode) -> list[SentMessage]:
     """Those of the rounds in which the readers are told most of the cards that they were dealt."""
-    found = list(code.own_cards())
-    if len(messages) == 1:
-        return list(messages) if found else []
-    told = {(m.round, m.reader, card) for m, cards in found for card in cards & m.in_hand}
+    for slot in (slot for field in code.fields for slot in field.slots.values()):
+        for sign, showings in slot.signs.items():
+            for message in showings if slot in code.own_fields or code.name(sign) else ():
+                message.round.told |= code.cards(message, sign) & message.known
     surplus: Counter[DealtRound] = Counter()
-    for round, reader in {(message.round, message.reader) for message in messages}:
+    for round, reader in {(m.round, m.reader) for m in messages} if messages[1:] else ():
         for card in (c for seat in round.start.seats if seat.player == reader for c in seat.hand):
-            surplus[round] += 1 if (round, reader, card) in told else -1
-    if surplus.total() < 0 or not told:
-        return [message for message in messages if surplus[message.round] > 0]
-    silent = surplus.keys() - {round for round, _, _ in told}
-    return [message for message in messages if message.round not in silent]
+            surplus[round] += 1 if card in round.told else -1
+    mostly = surplus.total() >= 0
+    return [m for m in messages if m.round.told and (mostly or surplus[m.round] > 0)]

@@ -2,93 +2,75 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property, lru_cache
-from itertools import filterfalse, pairwise
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from itertools import pairwise
 
 from spoons_verify.recognition.holdings import SentMessage
-from spoons_verify.recognition.names import card_of
-from spoons_verify.recognition.paths import Path
-from spoons_verify.recognition.tokens import Sign, Token, is_an_id, tokens_in
+from spoons_verify.recognition.tokens import Sign, Token, name_of, tokens_in
 
 Showing = tuple[SentMessage, Token]
+Signs = dict[Sign, list[SentMessage]]
 
 
 class MessageField:
     """What one field showed, in order. In a list or a text, each item is one of its `slots`."""
 
     def __init__(self) -> None:
-        self.showings: list[Showing] = []
+        self.messages, self.tokens = list[SentMessage](), list[Token]()
         self.slots: defaultdict[object, MessageField] = defaultdict(MessageField)
 
-    def with_slots(self) -> Iterator["MessageField"]:
-        yield self
-        if len(self.slots) > 1:
-            yield from self.slots.values()
+    def __iter__(self) -> Iterator[Showing]:
+        return zip(self.messages, self.tokens, strict=True)
+
+    def with_slots(self) -> list["MessageField"]:
+        return [self, *self.slots.values()] if len(self.slots) > 1 else [self]
 
     @cached_property
-    def signs(self) -> dict[Sign, list[SentMessage]]:
+    def signs(self) -> Signs:
         signs = defaultdict(list)
-        for message, token in self.showings:
+        for message, token in self:
             signs[token.sign].append(message)
         return signs
 
-    @property
-    def numbers_players(self) -> bool:
-        players = max(message.state.rules.players for message, _ in self.showings)
-        return len(self.signs) > 1 and self.signs.keys() <= {*map(str, range(players + 1))}
-
     @cached_property
     def counts(self) -> bool:
-        """Whether it holds a count or a clock, which in one round may keep step with the cards."""
+        """Whether it holds players' numbers, a count or a clock, which may keep step with cards."""
+        seats = range(self.messages[0].state.rules.players + 1)
+        if len(self.signs) + len(self.slots) > 2 and self.signs.keys() <= {*map(str, seats)}:
+            return True
         if len(self.slots) > 1:
             return all(slot.counts for slot in self.slots.values())
-        return any(
-            map(self._keeps_order, (lambda m: (m.reader, m.round), lambda m: m.reader, lambda m: 0))
-        )
-
-    def _keeps_order(self, row_of: Callable[[SentMessage], object]) -> bool:
-        rows = defaultdict(list)
-        for message, token in self.showings:
-            rows[row_of(message)].append(_number_in(token.sign))
-        steps = {(a, b) for row in rows.values() for a, b in pairwise(row) if a != b}
-        by_one = sum(abs(a - b) == 1 and min(a, b) >= 0 for a, b in steps)
-        rising = sum(a < b for a, b in steps)
-        one_way = len(steps) >= 12 and not 0.1 < rising / len(steps) < 0.9
-        return one_way or by_one > 0.7 * len(steps)
+        numbers, rows = {sign: _number_in(sign) for sign in self.signs}, defaultdict(list)
+        for message, token in self:
+            rows[message.reader].append(numbers[token.sign])
+        return _keep_order(rows.values()) or _keep_order([[numbers[t.sign] for t in self.tokens]])
 
 
 def fields_of(messages: Iterable[SentMessage], *, pairs: bool) -> list[MessageField]:
-    """A token that stays while its reader's cards do says nothing new, and is left out."""
     fields: defaultdict[object, MessageField] = defaultdict(MessageField)
-    latest: dict[object, tuple[object, list[Token]]] = {}
 
     @cache
-    def homes(token: Token) -> tuple[list[Showing], list[Showing]]:
-        field = fields[in_general(token.path), token.kind, token.word]
-        return field.showings, field.slots[token.path, token.nth].showings
+    def homes(token: Token) -> list[tuple[MessageField, Token]]:
+        field = fields[token.field, token.kind]
+        return [(field, token), (field.slots[token.path, token.nth], token)]
 
     for message in messages:
-        cards, tokens = (message.known, message.in_hand), tokens_in(message.sent, pairs)
-        cards_before, before = latest.get((message.round, message.reader), (None, []))
-        latest[message.round, message.reader] = cards, tokens
-        for token in (
-            filterfalse({*before}.__contains__, tokens) if cards == cards_before else tokens
-        ):
-            in_field, in_slot = homes(token)
-            in_field.append(showing := (message, token))
-            in_slot.append(showing)
+        for token in tokens_in(message.sent, pairs):
+            for home, shared in homes(token):
+                home.messages.append(message)
+                home.tokens.append(shared)
     return list(fields.values())
 
 
-def in_general(path: Path) -> Path:
-    """The same for every item of a list, and of an object whose keys are ids."""
-    return tuple(0 if isinstance(step, int) or is_an_id(step) else step for step in path)
+def _keep_order(rows: Iterable[list[int]]) -> bool:
+    """Whether the numbers mostly change by one, or nearly always in one direction."""
+    steps = {(a, b) for row in rows for a, b in pairwise(row) if a != b}
+    by_one = sum(abs(a - b) == 1 and min(a, b) >= 0 for a, b in steps)
+    rising = sum(a < b for a, b in steps)
+    return by_one > 0.7 * len(steps) or (len(steps) >= 12 and not 0.1 < rising / len(steps) < 0.9)
 
 
-@lru_cache(maxsize=4096)
 def _number_in(sign: Sign) -> int:
     """Of a pair of numbers, their sum. -1 for a name, and for a sign without digits."""
-    if isinstance(sign, tuple) or card_of(sign):
-        return -1
-    return sum(map(int, re.findall(r"\d{1,20}", sign) or ["-1"]))
+    return -1 if name_of(sign) else sum(map(int, re.findall(r"\d{1,20}", str(sign)) or ["-1"]))

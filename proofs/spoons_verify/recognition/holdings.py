@@ -3,7 +3,7 @@
 import marshal
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
@@ -22,15 +22,16 @@ class DealtRound(Struct, eq=False):
 
     start: State
     deck: int
+    told: set[str] = set()
+    """The cards that have been found in messages to their holders."""
 
     def passed_on(self, player: int, shown: set[str]) -> set[str]:
         """What the player may have held before a resume. A whole hand that is `shown` is not."""
-        seats = self.start.seats
-        players = [seat.player for seat in seats]
+        players = [seat.player for seat in self.start.seats]
         if player not in players or _is_fresh(self.start):
             return set()
         cards = {*self.start.discard}
-        for seat in seats[players.index(player) + 1 :]:
+        for seat in self.start.seats[players.index(player) + 1 :]:
             cards.update(filter(None, (*seat.waiting, seat.drawn)))
             cards.update(() if {*seat.hand} <= shown else seat.hand)
         return cards
@@ -58,8 +59,8 @@ class Holdings:
     """The cards that each player of one game has had in hand or drawn in this round."""
 
     def __init__(self) -> None:
-        self._held: defaultdict[int, set[str]] = defaultdict(set)
-        self._refused: defaultdict[int, set[str]] = defaultdict(set)
+        self._held: defaultdict[int, CardSet] = defaultdict(frozenset)
+        self._refused: defaultdict[int, CardSet] = defaultdict(frozenset)
         self._moved: dict[int | None, str] = {}
 
     def follow(self, step: Exchange) -> None:
@@ -67,12 +68,13 @@ class Holdings:
         event = step.events[0] if step.events else None
         if isinstance(event, (Drew, Passed, Discarded)):
             self._moved[event.player] = self._moved[None] = event.card
-            self._held[event.player].add(event.card)
+            if event.card not in self._held[event.player]:
+                self._held[event.player] |= {event.card}
             self._refused.pop(event.player, None)
         elif isinstance(event, Dealt) and step.after:
             self.resume(step.after)
-        elif step.error and isinstance(step.request, Pass) and step.request.card in PACK:
-            self._refused[step.request.player].add(step.request.card)
+        elif step.error and isinstance(step.request, Pass):
+            self._refused[step.request.player] |= {step.request.card}
 
     def resume(self, state: State) -> None:
         """Go on from a state. Unless that is a fresh deal, the round may be the same."""
@@ -85,15 +87,11 @@ class Holdings:
     def message(self, state: State, reader: int, sent: Any, source: Any = None) -> SentMessage:
         """A message in phase `play`. Whoever has no seat is an onlooker, who has held nothing."""
         in_hand = next((_in_hand(seat) for seat in state.seats if seat.player == reader), NO_CARDS)
-        known = in_hand.union(self._held.get(reader, ()), self._refused.get(reader, ()))
-        moves = self._moved.get(reader), self._moved.get(None)
-        cards = _shared(known), _shared(in_hand)
-        return SentMessage(marshal.dumps(sent), source, reader, state, self._round, *cards, *moves)
-
-
-@lru_cache(maxsize=1024)
-def _shared(cards: CardSet) -> CardSet:
-    return cards
+        known = self._held.get(reader, NO_CARDS)
+        if more := (in_hand | self._refused.get(reader, NO_CARDS)) - known:
+            known |= more
+        cards = known, in_hand, self._moved.get(reader), self._moved.get(None)
+        return SentMessage(marshal.dumps(sent), source, reader, state, self._round, *cards)
 
 
 def _is_fresh(state: State) -> bool:

@@ -2,7 +2,6 @@
 
 import html
 import json
-import marshal
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -32,6 +31,34 @@ class Token(NamedTuple):
     word: str = ""
     nth: int = 0
 
+    @property
+    def field(self) -> object:
+        """The same for every item of a list, and of an object whose keys are ids."""
+        path = tuple(0 if isinstance(step, int) or is_an_id(step) else step for step in self.path)
+        return path, self.word, self.nth and self.kind
+
+
+def name_of(sign: Sign, shift: int = 0) -> str | None:
+    if isinstance(sign, tuple):
+        return sign[shift]
+    return None if "+" in sign else card_of(sign)
+
+
+def spelling(name: Sign) -> object:
+    """Alike for the names of one code, and not for `5s` beside `5S` or `five of spades`."""
+    if isinstance(name, tuple):
+        return tuple
+    return len(name) > 4 or (name.isascii(), name.isalnum(), name == name.upper())
+
+
+def shapes(sign: Sign) -> set[object]:
+    """The key, the length and the sort of a sign, or of each half of a pair."""
+    halves = [half.rpartition("=") for half in str(sign).split("+")]
+    return {
+        (len(halves), n, key, max(2, len(text)), text.isdecimal(), is_word(text))
+        for n, (key, _, text) in enumerate(halves)
+    }
+
 
 _ENVELOPE = 3
 """So few parts, as in `{"type": "drew", "data": 17}`, get their meaning from a word among them."""
@@ -58,7 +85,7 @@ def tokens_in(value: Any, pairs: bool = False, path: Path = (), kind: str = "") 
     tokens, parts = [], value if isinstance(value, dict) else dict(enumerate(value))
     words = [part for part in parts.values() if type(part) is str]
     if len(parts) <= _ENVELOPE:
-        kind = next(filter(_is_word, words), kind)
+        kind = next(filter(is_word, words), kind)
     elif is_object:
         kind = ""
     if any(map(suit_named, words)) and any(cards := _under_each_shift(parts)):
@@ -67,24 +94,18 @@ def tokens_in(value: Any, pairs: bool = False, path: Path = (), kind: str = "") 
     elif pairs and (is_object or words or len(parts) <= _ENVELOPE):
         keys = [key for key, part in parts.items() if type(part) in (int, str)]
         for a, b in [*pairwise(keys), *zip(keys, keys[2:], strict=False)]:
-            tokens.append(Token(f"{parts[a]}+{parts[b]}", path, f"{a}+{b}"))
+            halves = (f"{key}={parts[key]}" if is_object else str(parts[key]) for key in (a, b))
+            tokens.append(Token("+".join(halves), path, f"{a}+{b}"))
     by_position = not is_object and len({*map(type, value)}) > 1
     zipped = _zipped(parts, pairs) if is_object or by_position or len(parts) == 2 else ()
     for key, part in [*parts.items(), *zipped]:
         if type(key) is str and is_an_id(key):
             tokens += _in_scalar(key, pairs, path, kind)
-        if type(part) in (int, str):
+        if type(part) not in (dict, list):
             tokens += _in_scalar(part, pairs, (*path, key), "" if part == kind else kind)
-        elif type(part) in (dict, list) and len(path) < MAX_DEPTH:
-            inner = f"{kind}{key}" if by_position else kind
-            tokens += _in_part(marshal.dumps(part, 2), pairs, (*path, key), inner)
+        elif len(path) < MAX_DEPTH:
+            tokens += tokens_in(part, pairs, (*path, key), f"{kind}{key}" if by_position else kind)
     return tokens
-
-
-@lru_cache(maxsize=2048)
-def _in_part(packed: bytes, pairs: bool, path: Path, kind: str) -> list[Token]:
-    """Most parts of a message were in an earlier one. Version 2 packs equal values alike."""
-    return tokens_in(marshal.loads(packed), pairs, path, kind)
 
 
 @lru_cache(maxsize=4096)
@@ -95,7 +116,7 @@ def is_an_id(key: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _is_word(text: str) -> bool:
+def is_word(text: str) -> bool:
     named = card_of(text) or rank_named(text) or suit_named(text)
     return bool(_WORD.fullmatch(text)) and not named
 
@@ -146,19 +167,20 @@ def _in_text(text: str, pairs: bool, path: Path, kind: str) -> Iterator[Token]:
     signs, seen = list(_signs(text)), Counter[tuple[str, str]]()
     keys = Counter(sign for sign, is_key in signs if is_key and sign[0] != "/")
     if keys and len(signs) <= 2 * _ENVELOPE:
-        kind = next((sign for sign, is_key in signs[:-1] if not is_key and _is_word(sign)), kind)
-    heading = key = word = last = ""
+        kind = next((sign for sign, is_key in signs[:-1] if not is_key and is_word(sign)), kind)
+    heading = key = word = last = between = ""
     for sign, is_key in signs:
         if is_key:
-            heading, key, word = sign if keys[sign] == 1 else heading, sign, sign
+            heading = sign if keys[sign] == 1 else heading
+            key, word, between = sign, sign, f"{sign}="
             continue
-        labels = {sign: key if _is_word(sign) else word}
+        labels = {sign: key if is_word(sign) else word}
         if pairs and last:
-            labels[f"{last}+{sign}"] = f"{key}+"
+            labels[f"{last}+{between}{sign}"] = f"{key}+"
         for each, label in labels.items():
             seen[heading, label] += 1
             yield Token(each, path, kind + heading, label, seen[heading, label])
-        word, last = sign if _is_word(sign) else word, sign
+        word, last, between = sign if is_word(sign) else word, sign, ""
 
 
 def _signs(text: str) -> Iterator[tuple[str, bool]]:

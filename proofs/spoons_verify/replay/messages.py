@@ -75,16 +75,16 @@ class Secrecy:
         test = MessageTest(messages)
         self.checked += len(test.readable)
         self._tally["unread"] += len(messages) - len(test.readable)
-        self._tally["shifted"] += any(test.code.shifts.values())
+        self._tally["shifted"] += bool(test.code.shift)
         self._tally["resumed"] += any(m.round.passed_on(m.reader, set()) for m in messages)
         failures = []
         for each in test.disclosures():
-            key = each.field if self._every_field else each.message.source[0]
+            key = each.token.field if self._every_field else each.message.source[0]
             if each.sure and key not in self._told:
                 self._told.add(key)
                 failures.append(_as_failure(each))
             elif not each.sure and len(self._doubts) < _MOST_DOUBTS:
-                self._doubts.setdefault(each.field, each)
+                self._doubts.setdefault(each.token.field, each)
         return failures
 
 

@@ -102,7 +102,7 @@ class OwnHandTest:
         result, found = self._result, test.disclosures()
         firsts: dict[object, Disclosure] = {}
         for each in found:
-            firsts.setdefault((each.field, each.sure), each)
+            firsts.setdefault((each.token.field, each.sure), each)
         leaks = [each for each in firsts.values() if each.sure]
         result.failures += map(_as_failure, leaks if result.every_field else leaks[:1])
         result.tested = bool(test.readable or leaks) and not result.breakdown
