@@ -33,7 +33,7 @@ def is_a_label(token: Token) -> bool:
 
 
 def is_harmless(suspect: Showing, code: CardCode, labels: set[Sign]) -> bool:
-    """Whether a short sign is someone's number, initials or letters, or in no spelling of a card."""
+    """Whether a short sign is someone's number, initials or letters, or in no card's spelling."""
     message, token = suspect
     if not code.name(token.sign):
         return len(token.sign) == 1 and is_a_label(token)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from spoons import Rules, State
 from spoons.rules import Proposal
 from spoons.state import Table
+from spoons_verify.logs.card_moves import CardMoveLine
 from spoons_verify.logs.entries import Entry
 from spoons_verify.logs.judging import SCOPES, first_difference, judged, respelt, rules_of
 from spoons_verify.protocol.exchange import Ask, Exchange, NoGame, answer
@@ -21,7 +22,6 @@ from spoons_verify.referee.judge import Judgement
 from spoons_verify.referee.narration import narrate_rules
 from spoons_verify.referee.restoring import believed, flaw_in, with_rules
 from spoons_verify.referee.unasked import Steps, asked_in, settle
-from spoons_verify.replay.card_moves import CardMoveLine
 from spoons_verify.replay.hints import hints_for
 from spoons_verify.replay.late_moves import judged_as_late
 from spoons_verify.replay.position import Position

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from spoons import BadRules, Deal, Draw, Eliminated, Pass, Reshuffle
 from spoons.rules import Proposal
+from spoons_verify.logs.card_moves import CardMoves
 from spoons_verify.logs.entries import NO_HEADER, Entry, entry_of, explained, is_a_message
 from spoons_verify.logs.judging import rules_of
 from spoons_verify.logs.records import BadFile, Skipped, read_records
@@ -14,7 +15,6 @@ from spoons_verify.protocol.exchange import NoGame
 from spoons_verify.protocol.trace_format import Question, Sent, TaggedActionLine
 from spoons_verify.recognition.fallback import named_cards
 from spoons_verify.referee.deals import RepeatedDeals
-from spoons_verify.replay.card_moves import CardMoves
 from spoons_verify.replay.mixed_games import MixedGames
 from spoons_verify.replay.recorded_game import RecordedGame, Ruling
 from spoons_verify.replay.unread import UnreadKeys
