@@ -8,7 +8,7 @@ from spoons_verify.conformance.live import Astray, LiveTable
 from spoons_verify.conformance.oracle import Oracle, Played
 from spoons_verify.conformance.port.conversation import Port
 from spoons_verify.play.capabilities import Capabilities
-from spoons_verify.play.following import Follower
+from spoons_verify.play.following import follow
 from spoons_verify.protocol.exchange import Game
 
 
@@ -27,13 +27,9 @@ def play_recorded(
         return oracle.collect()
     if not capabilities.takes_own_steps:
         return _one_by_one(Oracle(port, capabilities), game)
-    table, follower = table_for(port, capabilities, lockstep=lockstep), Follower(capabilities)
+    table = table_for(port, capabilities, lockstep=lockstep)
     with suppress(Astray):
-        for recorded in game:
-            if step := follower.step_for(recorded):
-                follower.saw(table(step))
-        if closing := follower.closing_step():
-            table(closing)
+        list(follow(game, table, capabilities))
         table.flush()
     table.take()
     return table.played

@@ -4,7 +4,11 @@ from collections.abc import Iterable, Mapping
 
 from spoons import Deal, Pass, Reshuffle
 from spoons.cards import Card, Cards
-from spoons_verify.protocol.exchange import Request
+from spoons_verify.protocol.exchange import Exchange, Request
+
+
+def requests_of(game: Iterable[Exchange]) -> list[Request]:
+    return [step.request for step in game]
 
 
 def renamed(requests: Iterable[Request], names: Mapping[Card, Card]) -> list[Request]:

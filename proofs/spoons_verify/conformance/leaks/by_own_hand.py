@@ -170,7 +170,7 @@ class OwnHandTest:
             return everyone
         closely = self._steps_in_round < _WATCHED_CLOSELY
         wanted = closely or self._schedule.random.random() < 1 / _THEN_EVERY
-        return [self._schedule.pick(everyone)] if wanted else []
+        return [self._schedule.random.choice(everyone)] if wanted else []
 
     def _look(self, viewers: Sequence[int], state: State) -> None:
         self._port.post(map(wire.Look, viewers))

@@ -1,75 +1,73 @@
-"""Hands a leak to the shrinker, and finds out which one secret it gives away."""
+"""From a leak to its report: the shortest twins, the one secret that gets out, and where."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, product
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import product
+from random import Random
 
-from msgspec.structs import replace
-
-from spoons import Deal
+from spoons import State
+from spoons_verify.conformance.leaks.outcome import RULE
+from spoons_verify.conformance.leaks.parts import ABSENT, value_of
 from spoons_verify.conformance.leaks.watcher import Leak, Watcher
+from spoons_verify.conformance.port.breakdowns import Breakdown
+from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.play.plan import Plan
-from spoons_verify.play.shrinking.budget import Budget
+from spoons_verify.play.shrinking.budget import Budget, BudgetSpent
 from spoons_verify.play.shrinking.order import Games
 from spoons_verify.play.shrinking.shrinker import Shrinker
-from spoons_verify.play.twins.pair import TwinGames, state_after, twins_of
-from spoons_verify.play.twins.scenes import cards_on_the_move, race_for_spoons, stock_runs_out
-from spoons_verify.play.twins.schedule import Schedule
-from spoons_verify.play.twins.secrets import (
-    ANY_CARDS,
-    SECRETS,
-    alone,
-    secret_at_the_end,
-    together,
-    varied,
-)
+from spoons_verify.play.twins.pair import Original, TwinGames, state_after, twins_of
+from spoons_verify.play.twins.secrets import ANY_CARDS, SECRETS, varied
+from spoons_verify.recognition.paths import path_text
+from spoons_verify.reports.failure import Failure, Twin
 
-_PLAYS = 4
-"""Enough while shrinking, if nothing in the view is noise. The result is confirmed in full."""
+_PLAYS, _PLAYS_WITH_NOISE = 4, 12
+"""Enough while shrinking, since the result is confirmed in full."""
+
+_MOST_DIFFERENCES = 6
 
 
-class Narrowing:
+def examined(leak: Leak, launcher: Launcher, plan: Plan, budget: Budget) -> Failure:
+    """The leak as small as it gets, confirmed on a fresh process."""
+    with suppress(Breakdown):
+        with Port(launcher) as port:
+            narrowing = _Narrowing(leak, Watcher(port), plan, budget)
+            minimal = narrowing.run()
+        with Port(launcher) as port:
+            if again := Watcher(port).confirm(narrowing.leak.twins, like=leak.part):
+                return as_failure(again, port.stderr(), None if minimal else budget.remark)
+    return as_failure(leak, (), budget.remark)
+
+
+class _Narrowing:
     """`leak` is always the smallest that is known."""
 
-    def __init__(
-        self, leak: Leak, watcher: Watcher, schedule: Schedule, plan: Plan, budget: Budget
-    ) -> None:
-        self.leak = leak
-        self._watcher, self._schedule, self._plan, self._budget = watcher, schedule, plan, budget
+    def __init__(self, leak: Leak, watcher: Watcher, plan: Plan, budget: Budget) -> None:
+        self.leak, self._watcher, self._plan, self._budget = leak, watcher, plan, budget
+        self._random = Random(0)
 
     def run(self) -> bool:
-        """Whether it got to the end. It may also raise `BudgetSpent`."""
-        self._first_of(self._at_simpler_tables())
-        self._name_the_secret()  # Or the steps that set it apart from another might be dropped.
-        self._shrink()
-        named, length = self._name_the_secret(), len(self.leak.twins.other)
-        minimal = self._shrink()
-        if not named or length > len(self.leak.twins.other):
-            twins = replace(self.leak.twins, secret=secret_at_the_end(self.leak.twins))
-            self.leak = replace(self.leak, twins=twins)
-        return minimal
-
-    def _shrink(self) -> bool:
-        return Shrinker(self.leak.twins.games, self._trial, self._plan, self._budget).shrink()
+        """Whether it got to the end within the budget."""
+        with suppress(BudgetSpent):
+            while True:
+                length = len(self.leak.twins.other)
+                # First, or the steps that set one secret apart from another might be dropped.
+                self._take_first(self._with_one_secret())
+                shrinker = Shrinker(self.leak.twins.games, self._trial, self._plan, self._budget)
+                minimal = shrinker.shrink()
+                if not minimal or length == len(self.leak.twins.other):
+                    return minimal
+        return False
 
     def _trial(self, games: Games) -> Games | None:
-        old, (first, second) = self.leak.twins, games
-        if not any(isinstance(step.request, Deal) for step in first):
-            return None
-        twins = twins_of(first, second, old.original.viewer, old.original.capabilities, old.secret)
-        return self.leak.twins.games if self._first_of([twins]) else None
+        old = self.leak.twins
+        twins = twins_of(games, old.original.viewer, old.original.capabilities, old.secret)
+        return self.leak.twins.games if twins and self._take_first([twins]) else None
 
-    def _name_the_secret(self) -> bool:
-        """Whether one secret, varied alone at the last step, is enough to show the leak there."""
-        length = len(self.leak.twins.other)
-        found = self._first_of(self._with_one_secret())
-        return found and (length == len(self.leak.twins.other) or self._name_the_secret())
-
-    def _first_of(self, candidates: Iterable[TwinGames | None]) -> bool:
+    def _take_first(self, candidates: Iterable[TwinGames]) -> bool:
         watcher = self._watcher
-        plays = _PLAYS * (3 if watcher.noises else 1)
-        for twins in filter(None, candidates):
+        for twins in candidates:
             self._budget.check()
-            steps = watcher.steps
+            steps, plays = watcher.steps, _PLAYS_WITH_NOISE if watcher.noises else _PLAYS
             leak = watcher.confirm(twins, plays, like=self.leak.part)
             self._budget.charge(watcher.steps - steps)
             if leak:
@@ -77,27 +75,65 @@ class Narrowing:
                 return True
         return False
 
-    def _at_simpler_tables(self) -> Iterator[TwinGames]:
-        """Fresh twins with fewer players or no earlier round, where the old moves would not fit."""
-        found, random = self.leak.twins, self._schedule.random
-        last = state_after(found.other[-1])
-        most = last.rules.players - (found.original.deal == 1)
-        scenes = [cards_on_the_move, race_for_spoons]
-        if any(not state_after(step).stock for step in found.other[found.original.deal :]):
-            scenes = [stock_runs_out]
-        for players in (count for count in self._schedule.tables if count <= most):
-            positions: list[int | None] = [0, 1, players - 1]
-            if found.original.viewer in last.out and players < last.rules.players:
-                positions.append(None)
-            for position, scene in product(positions, scenes):
-                if original := self._schedule.original(players, scene, position):
-                    named = alone(original, [found.secret], random)
-                    yield from chain(together(original, random), named)
-
-    def _with_one_secret(self) -> Iterator[TwinGames | None]:
-        original, random = self.leak.twins.original, self._schedule.random
+    def _with_one_secret(self) -> Iterator[TwinGames]:
+        old, games = self.leak.twins.original, self.leak.twins.games
+        originals = [Original(game, old.viewer, old.capabilities) for game in games]
         # A leak of one bit shows in only some twins, so each way is tried often, if that is quick.
-        tries = range(max(4, 120 // len(original.game)))
+        steps = [len(games[0]) - 1] * max(2, 40 // len(games[0]))
         for secret, ways in SECRETS.items():
-            for vary, _ in product(ways if secret != ANY_CARDS else (), tries):
-                yield varied(original, secret, vary, original.looks[-1], random)
+            for vary, original in product(ways if secret != ANY_CARDS else (), originals):
+                yield from varied(original, secret, vary, steps, self._random)
+
+
+def as_failure(leak: Leak, stderr: Sequence[str], unshrunk: str | None = None) -> Failure:
+    """`unshrunk` is what to say if the twins were not cut down in full."""
+    original, secret, path = (
+        leak.twins.original,
+        leak.twins.secret,
+        path_text(leak.part.path, "view"),
+    )
+    viewer = original.viewer
+    first, second = (
+        twins_of(leak.as_played, viewer, original.capabilities, secret) or leak.twins
+    ).games
+    ends = state_after(first[-1]), state_after(second[-1])
+    who = f"player {viewer}, who is out," if viewer in ends[0].out else f"player {viewer}"
+    hint = f"Player {viewer} must not be able to tell these games apart. {_differences(*ends)}"
+    return Failure(
+        RULE,
+        f"{who} learns {secret} from {path}",
+        path,
+        value_of(leak.part.first),
+        value_of(leak.part.second),
+        missing=leak.part.second == ABSENT,
+        game=first,
+        twin=Twin(second, viewer, (value_of(leak.views[0]), value_of(leak.views[1]))),
+        hints=[hint, unshrunk] if unshrunk else [hint],
+        stderr=stderr,
+        fields={"secret": secret, "repeats": "alone", "minimal": not unshrunk},
+    )
+
+
+def _differences(one: State, other: State) -> str:
+    ours, theirs = dict(_places(one)), dict(_places(other))
+    found = [
+        f"{at} is {it} in A and {theirs[at]} in B" for at, it in ours.items() if it != theirs[at]
+    ]
+    if not found:
+        return "They end in the same state, and differ only in how they came to it."
+    if (more := len(found) - _MOST_DIFFERENCES) > 0:
+        found[_MOST_DIFFERENCES:] = [f"and {more} more"]
+    return f"At the end they differ only in this: {'; '.join(found)}."
+
+
+def _places(state: State) -> Iterator[tuple[str, str | None]]:
+    """Whatever twins may differ in, and what is there."""
+    piles = {"the stock": state.stock, "the discards": state.discard}
+    for seat in state.seats:
+        whose = f"player {seat.player}'s"
+        yield f"{whose} spoon", "taken" if seat.spoon else "not taken"
+        yield f"{whose} hand", " ".join(seat.hand)
+        yield f"{whose} drawn card", seat.drawn
+        piles[f"{whose} queue"] = seat.waiting
+    for name, pile in piles.items():
+        yield from ((f"card {number} of {name}", card) for number, card in enumerate(pile, 1))

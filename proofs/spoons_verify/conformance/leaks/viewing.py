@@ -1,29 +1,26 @@
 """Plays games on a port, and asks what one player is shown between their steps."""
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from spoons import Deal
 from spoons_verify.conformance.leaks.outcome import while_viewing
 from spoons_verify.conformance.live import Astray
-from spoons_verify.conformance.oracle import Played
+from spoons_verify.conformance.oracle import Oracle, Played
 from spoons_verify.conformance.port.breakdowns import Breakdown, quoted
-from spoons_verify.conformance.port.connection import ID_ONLY, Sendable
+from spoons_verify.conformance.port.connection import Sendable
 from spoons_verify.conformance.port.conversation import Port, RawReply
 from spoons_verify.conformance.tables import table_for
-from spoons_verify.play.following import Follower
+from spoons_verify.play.following import follow
 from spoons_verify.play.twins.pair import Original
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Game
-from spoons_verify.referee.compare import plainly_agrees
-from spoons_verify.referee.findings import Finding
-from spoons_verify.referee.judge import judge
 from spoons_verify.reports.failure import Failure
 
 
@@ -42,7 +39,7 @@ class Occasion(NamedTuple):
 class Viewing(Struct):
     """One play of a game as it really went, and the views as JSON text."""
 
-    game: Game
+    game: Game = []
     views: dict[Occasion, bytes] = {}
 
     def up_to(self, occasion: Occasion) -> Game:
@@ -54,12 +51,7 @@ class _RawView(Struct):
     view: msgspec.Raw
 
 
-class _Moved(wire.Outcome, kw_only=True):
-    id: int
-    events: Any = None
-
-
-_SHOWN, _MOVED = msgspec.json.Decoder(_RawView), msgspec.json.Decoder(_Moved)
+_SHOWN = msgspec.json.Decoder(_RawView)
 
 
 def next_view(port: Port) -> bytes:
@@ -81,91 +73,67 @@ class ViewReader:
 
     def __init__(self, port: Port) -> None:
         self.port = port
-        self._scope = replace(port.scope, codes=False, events=False)
         self.steps = self.games = self.astray = 0
-        self.last_played: tuple[Game, int] = [], 0
-        self.in_step = True
+        self.played, self.viewer = Played(deque()), 0
+        """The latest game, and whose views were asked for."""
         self.wrong_step: Failure | None = None
 
-    def play(self, games: Iterable[Game], original: Original) -> list[Viewing]:
+    def play(self, games: Sequence[Game], original: Original) -> list[Viewing]:
         """Twins get the same requests for views, since a port may count those too."""
+        self.viewer, looks = original.viewer, frozenset(original.looks)
         if original.capabilities.takes_own_steps:
             return [self._follow(game, original) for game in games]
-        posted = [self._post(game, original) for game in games]  # It plays while the next is made.
-        return [self._collect(game, original) for game in posted]
-
-    def _post(self, game: Game, original: Original) -> Game:
-        looks, look = frozenset(original.looks), wire.Look(original.viewer)
         requests: list[Sendable] = []
-        for number, step in enumerate(game):
-            requests += (step.request, look) if number in looks else (step.request,)
+        for number, step in (each for game in games for each in enumerate(game)):
+            requests += (
+                (step.request, wire.Look(self.viewer)) if number in looks else (step.request,)
+            )
         self.port.post(requests)
-        self.steps, self.games = self.steps + len(requests), self.games + 1
-        return game
+        return [
+            self._collect(game, Oracle(self.port, original.capabilities), looks) for game in games
+        ]
 
-    def _collect(self, game: Game, original: Original) -> Viewing:
-        viewing, looks = Viewing(game), frozenset(original.looks)
-        number, self.in_step = 0, True
-        try:
-            for number, step in enumerate(game):
-                line, said = self.port.next_reply(_MOVED)
-                if self.in_step and not (said and plainly_agrees(step, said, self._scope)):
-                    self._look_closer(game[: number + 1], original.viewer, line)
-                if number in looks and self.in_step:
-                    viewing.views[Occasion(number, number + 1)] = next_view(self.port)
-                elif number in looks:
-                    self.port.next_reply(ID_ONLY)
-        finally:
-            self.last_played = game[: number + 1], original.viewer
-        return viewing
-
-    def _look_closer(self, game: Game, viewer: int, line: bytes) -> None:
-        step, said = game[-1], RawReply(line, None).record()
-        if findings := judge(step.before, step.request, said, self._scope).findings:
-            self._went_astray(findings[0], game, viewer)
+    def _collect(self, game: Game, oracle: Oracle, looks: frozenset[int]) -> Viewing:
+        self.played, viewing = Played(deque(game)), Viewing(game)
+        for number in range(len(game)):
+            oracle.read(self.played, 1)
+            if self.played.breakdown:
+                break
+            if number in looks:
+                self._look(viewing, Occasion(number, number + 1))
+        return self._accounted(viewing)
 
     def _follow(self, game: Game, original: Original) -> Viewing:
-        capabilities, looks = original.capabilities, frozenset(original.looks)
-        table, follower = table_for(self.port, capabilities), Follower(capabilities)
-        viewing, self.in_step = Viewing([]), True
-        try:
-            with suppress(Astray):
-                for number, recorded in enumerate(game):
-                    if step := follower.step_for(recorded):
-                        follower.saw(table(step))
-                    if number in looks and follower.state and original.may_look(follower.state):
-                        table.flush()
-                        self._look(number, table.played, original, viewing)
-                if closing := follower.closing_step():
-                    table(closing)
-                table.flush()
-            table.take()
-        finally:
-            self._account_for(table.played, original.viewer)
-        if table.played.breakdown:
-            raise table.played.breakdown
-        return viewing
+        table, viewing, known = table_for(self.port, original.capabilities), Viewing(), 0
+        with suppress(Astray):
+            for number, state in enumerate(follow(game, table, original.capabilities)):
+                self.played = table.played
+                if number in original.looks and state and original.may_look(state):
+                    table.flush()
+                    for step in table.played.game[len(viewing.game) :]:
+                        earlier = 0 if isinstance(step.request, Deal) else known
+                        known = hash((earlier, original.knowledge(step)))
+                        viewing.game.append(step)
+                    self.port.post([wire.Look(self.viewer)])
+                    self._look(viewing, Occasion(number, len(viewing.game), known))
+            table.flush()
+        table.take()
+        self.played = table.played
+        return self._accounted(viewing)
 
-    def _look(self, number: int, played: Played, original: Original, viewing: Viewing) -> None:
-        if played.strayed_by:
-            return
-        known = next(reversed(viewing.views)).known if viewing.views else 0
-        for step in played.game[len(viewing.game) :]:
-            earlier = 0 if isinstance(step.request, Deal) else known
-            known = hash((earlier, original.knowledge(step)))
-            viewing.game.append(step)
-        self.port.post([wire.Look(original.viewer)])
-        self.steps += 1
-        viewing.views[Occasion(number, len(played.game), known)] = next_view(self.port)
+    def _look(self, viewing: Viewing, occasion: Occasion) -> None:
+        view, self.steps = next_view(self.port), self.steps + 1
+        if not self.played.strayed_by:
+            viewing.views[occasion] = view
 
-    def _account_for(self, played: Played, viewer: int) -> None:
+    def _accounted(self, viewing: Viewing) -> Viewing:
+        played = self.played
         self.steps, self.games = self.steps + len(played.game), self.games + 1
-        self.last_played = [*played.game, *islice(played.pending, 1)], viewer
-        for at, mistake in played.mistakes.items():
-            if self.in_step and not mistake.finding.in_step:
-                self._went_astray(mistake.finding, played.game[: at + 1], viewer)
-
-    def _went_astray(self, finding: Finding, game: Game, viewer: int) -> None:
-        self.in_step, self.astray = False, self.astray + 1
-        failure = Failure.of(finding, stderr=self.port.stderr())
-        self.wrong_step = self.wrong_step or while_viewing(failure, game, viewer)
+        astray = ((at, each) for at, each in played.mistakes.items() if not each.finding.in_step)
+        for at, mistake in islice(astray, 1):
+            failure = Failure.of(mistake.finding, stderr=played.stderr)
+            failure = while_viewing(failure, played.game[: at + 1], self.viewer)
+            self.astray, self.wrong_step = self.astray + 1, self.wrong_step or failure
+        if played.breakdown:
+            raise played.breakdown
+        return viewing

@@ -1,23 +1,18 @@
 """Plays twins on a port, and tells what depends on the game from what merely changes."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, tee
+import re
+from collections.abc import Iterator, Sequence
 from random import Random
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from spoons_verify.conformance.leaks.parts import (
-    ViewPart,
-    in_general,
-    overlap,
-    telling_parts,
-    unsteady_parts,
-)
+from spoons_verify.conformance.leaks.parts import ViewPart, telling_parts, unsteady_parts
 from spoons_verify.conformance.leaks.viewing import Occasion, Viewing, ViewReader
 from spoons_verify.conformance.port.conversation import Port
 from spoons_verify.play.twins.pair import Original, TwinGames
 from spoons_verify.protocol.exchange import Game
-from spoons_verify.recognition.paths import Path
+from spoons_verify.recognition.paths import Path, path_text
 
 CERTAIN = 24
 """How often each twin is played before a leak is believed. The two come in a random order, so a
@@ -55,7 +50,7 @@ class Watcher(ViewReader):
         """The parts that are known to leak, and are passed over in the search for more."""
         self.varied: set[str] = set()
         """The secrets in which twins differed that were compared to their end."""
-        self.repeated = self.compared = 0
+        self.repeated = self.compared = self.pairs = 0
 
     def _play_again(self, games: Sequence[Game], original: Original) -> list[Viewing]:
         before = self.steps
@@ -63,32 +58,28 @@ class Watcher(ViewReader):
         self.repeated += self.steps - before
         return plays
 
-    def screen(
-        self, original: Original, family: Iterator[TwinGames]
-    ) -> Iterator[tuple[TwinGames, bool]]:
-        """Each twin that could be compared, and whether it is suspect. One play of each will do.
+    def suspects(self, family: list[TwinGames]) -> list[TwinGames]:
+        """The twins whose views seem to differ from the original's. One play of each will do.
 
         The original is played again, after them, for as long as that clears suspects.
         """
-        family, twins = tee(family)
-        first, *others = self.play(chain([original.game], (t.other for t in family)), original)
-        pairs, ours = list(zip(twins, others, strict=True)), [first]
+        original, game = family[0].original, max((each.games[0] for each in family), key=len)
+        first, *others = self.play([game, *(twins.other for twins in family)], original)
         shared = [
             (n, at) for n, play in enumerate(others) for at in play.views if at in first.views
         ]
-        self.compared += len(shared)
+        self.compared, self.pairs = self.compared + len(shared), self.pairs + len(dict(shared))
         for n, at in shared:
-            if at.step == len(pairs[n][0].other) - 1 and first.up_to(at) != others[n].up_to(at):
-                self.varied.add(pairs[n][0].secret)
-        suspects = [(n, at) for n, at in shared if others[n].views[at] != first.views[at]]
-        before = len(suspects) + 1
-        while 0 < len(suspects) < before and len(ours) < 10:
-            before, last = len(suspects), max(at.step for _, at in suspects)
-            ours += self._play_again([original.game[: last + 1]] * 2, original)
-            self._note_noises(ours, [at for _, at in suspects])
-            suspects = [(n, at) for n, at in suspects if any(self._parts(ours, [others[n]], at))]
-        for n in dict.fromkeys(n for n, _ in shared):
-            yield pairs[n][0], any(n == suspect for suspect, _ in suspects)
+            if at.step == len(family[n].other) - 1 and first.up_to(at) != others[n].up_to(at):
+                self.varied.add(family[n].secret)
+        odd = [(n, at) for n, at in shared if others[n].views[at] != first.views[at]]
+        ours, before = [first], len(odd) + 1
+        while 0 < len(odd) < before and len(ours) < 10:
+            before, last = len(odd), max(at.step for _, at in odd)
+            ours += self._play_again([game[: last + 1]] * 2, original)
+            self._note_noises(ours, [at for _, at in odd])
+            odd = [(n, at) for n, at in odd if any(self._parts(ours, [others[n]], at))]
+        return [family[n] for n in dict(odd)]
 
     def confirm(
         self, twins: TwinGames, plays: int = CERTAIN, like: ViewPart | None = None
@@ -98,7 +89,7 @@ class Watcher(ViewReader):
         theirs: list[Viewing] = []
         cleared: set[Occasion] = set()
         while len(ours) < plays * _PATIENCE:
-            order = 1 if self._random.random() < 0.5 else -1
+            order = self._random.choice((1, -1))
             first, second = self._play_again(twins.games[::order], twins.original)[::order]
             ours, theirs = [*ours, first], [*theirs, second]
             shared = _occasions(ours) & _occasions(theirs)
@@ -110,27 +101,32 @@ class Watcher(ViewReader):
                 self._note_noises(ours, [at])
                 cleared.add(at)
             else:
-                to_the_end = any(at.step == len(twins.other) - 1 for at in shared)
-                if to_the_end or len(ours) >= _PATIENCE:
+                if len(ours) >= _PATIENCE or any(at.step == len(twins.other) - 1 for at in shared):
                     break
         return None
 
     def _note_noises(self, plays: Plays, occasions: list[Occasion]) -> None:
         if len(self.noises) < _MOST_NOISES:
             for at in occasions[:: max(1, len(occasions) // 8)]:
-                self.noises.update(map(in_general, unsteady_parts(_shown(plays, at))))
+                paths = (path_text(path, "view") for path in unsteady_parts(_shown(plays, at)))
+                self.noises.update(re.sub(r"\[\d+\]", "[]", path) for path in paths)
 
     def _parts(
         self, ours: Plays, theirs: Plays, at: Occasion, like: ViewPart | None = None
     ) -> Iterator[ViewPart]:
         """Those that tell the games apart and are `like` that one, or else not known to leak."""
         for part in telling_parts(_shown(ours, at), _shown(theirs, at)):
-            known = any(overlap(part.path, path) for path in self.leaking)
-            if overlap(part.path, like.path) if like else not known:
+            known = any(_overlap(part.path, path) for path in self.leaking)
+            if _overlap(part.path, like.path) if like else not known:
                 yield part
 
 
-def _occasions(plays: Iterable[Viewing]) -> set[Occasion]:
+def _overlap(one: Path, other: Path) -> bool:
+    """Whether one part lies within the other, whichever items of their lists they are."""
+    return all(a == b or type(a) is type(b) is int for a, b in zip(one, other, strict=False))
+
+
+def _occasions(plays: Plays) -> set[Occasion]:
     return {at for play in plays for at in play.views}
 
 
@@ -141,4 +137,4 @@ def _shown(plays: Plays, at: Occasion) -> list[bytes]:
 def _leak(twins: TwinGames, part: ViewPart, at: Occasion, ours: Plays, theirs: Plays) -> Leak:
     one, other = (next(play for play in each if at in play.views) for each in (ours, theirs))
     views, games = (one.views[at], other.views[at]), (one.up_to(at), other.up_to(at))
-    return Leak(twins.up_to(at.step), part, views, games)
+    return Leak(replace(twins, other=twins.other[: at.step + 1]), part, views, games)

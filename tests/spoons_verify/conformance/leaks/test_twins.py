@@ -121,10 +121,10 @@ def test_a_player_who_is_out_is_called_so():
 def test_each_secret_is_varied_alone_at_every_table(avoid):
     plan = Plan.for_port(wire.Greeting(1, 1, avoid=avoid), seed=0)
     schedule, varied = Schedule(plan.values, plan.capabilities, seed=0), set()
-    for original, family in schedule.families():
+    for family in schedule.families():
         if schedule.complete:
             break
-        varied |= {(original.game[0].request.players, twins.secret) for twins in family}
+        varied |= {(twins.other[0].request.players, twins.secret) for twins in family}
     everything = {(players, secret) for players in range(2, 13) for secret in SECRETS}
     # Of two players, the one has passed all that is in the other's queue, and one spoon ends it.
     assert everything - varied == {(2, QUEUE), (2, TAKER)}
@@ -169,7 +169,8 @@ def test_only_a_port_that_offers_it_is_sent_a_leave():
     def kinds(*features):
         plan = Plan.for_port(wire.Greeting(1, 1, features=features), seed=0)
         families = Schedule(plan.values | {"players": [3]}, plan.capabilities, seed=0).families()
-        return {type(step.request) for _ in range(60) for step in next(families)[0].game}
+        games = (twins.other for _ in range(60) for twins in next(families))
+        return {type(step.request) for game in games for step in game}
 
     assert {Leave, Grab} <= kinds("leave")
     assert Leave not in kinds()
@@ -188,7 +189,8 @@ def test_a_wrong_deal_is_not_taken_for_a_leak():
 @slow
 def test_views_that_a_known_failure_keeps_out_of_reach_are_no_clean_pass():
     def leaks_once_somebody_is_out(state, player):
-        return [seat.hand for seat in state.seats if state.out or seat.player == player]
+        leaks = state.out and 0 not in state.out  # The deal has then moved.
+        return [seat.hand for seat in state.seats if leaks or seat.player == player]
 
     def start():
         supports = {"players": [4], "next_dealer": ["left"]}
