@@ -17,7 +17,7 @@ from hypothesis import Phase, settings
 from hypothesis.stateful import run_state_machine_as_test
 
 from spoons_verify.conformance.options import RunOptions
-from spoons_verify.conformance.run import finds_a_fault
+from tests.support.talking import finds_a_fault
 
 OUTCOMES = ("caught", "unknown", "crash", "timeout", "survived")
 MOST_SECONDS, MOST_BYTES = 180, 4 << 30

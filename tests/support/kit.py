@@ -5,7 +5,6 @@ import json
 import sys
 from pathlib import Path
 
-from spoons_verify.conformance import report, saved
 from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.run import Run
 from spoons_verify.files import CannotRun
@@ -33,23 +32,22 @@ def run_kit(*faults, steps=2000, known=(), replay=None, save=None, strict=False,
     """The JSON report on a `StyledPort` in this process, with the exit `status` and the `text`."""
     limits = {name: style.pop(name) for name in ("shrink_steps", "shrink_time") if name in style}
     port = style.pop("port", StyledPort)
-    file = replay and str(replay)
-    settings = RunOptions(
-        ("port",), steps=steps, known=known, replay_file=file, timeout=600, **limits
-    )
+    files = {"replay_file": replay and str(replay), "save": save and str(save)}
+    settings = RunOptions(("port",), steps=steps, known=known, timeout=600, **files, **limits)
     verdict = CheckVerdict("conform", strict=strict)
-    report.begin(verdict, settings)
     try:
-        found = Run(settings, port=lambda: port(*faults, **style)).report()
-        report.conclude(verdict, found, save and str(save))
-        if save:
-            saved.save(report.traces(found), str(save), [settings.replay_file])
+        Run(settings, verdict, lambda: port(*faults, **style)).make()
     except CannotRun as error:
         verdict.error(str(error))
     verdict.close()
     write_json(verdict, stream := io.BytesIO())
     text = "\n".join(line.text for line in TextReport(verdict).whole())
     return json.loads(stream.getvalue()) | {"status": verdict.status, "text": text}
+
+
+def failures_of(settings, port=None):
+    Run(settings, verdict := CheckVerdict("conform"), port).make()
+    return [*verdict.failures()]
 
 
 def rules_of(failures):

@@ -10,7 +10,7 @@ from collections import deque
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from spoons_verify.conformance.port import process, replies
+from spoons_verify.conformance.port import conversation, lines, replies
 
 _PIECE = re.compile(rb"\x1e[^\x1f]*\x1f?|[^\x1e]+")
 
@@ -40,9 +40,9 @@ class Staged:
     def exit_status(self):
         return self._transport.exit_status() if self.ended else None
 
-    def write(self, data):
+    def write(self, data, split_for=0):
         self._written += len(data)
-        self._transport.write(data)
+        self._transport.write(data, split_for)
 
     def close_input(self):
         self._written = float("inf")
@@ -80,11 +80,11 @@ class Staged:
 
 @contextmanager
 def stage():
-    clock, start = Clock(), process.start
+    clock, start = Clock(), conversation.start
     with (
         patch.dict(os.environ, ON_STAGE="1"),
-        patch.object(process, "start", lambda port: Staged(start(port), clock)),
-        patch.object(process, "time", clock),
+        patch.object(conversation, "start", lambda port: Staged(start(port), clock)),
+        patch.object(lines, "time", clock),
         patch.object(replies, "time", clock),
     ):
         yield clock

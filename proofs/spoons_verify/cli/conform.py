@@ -1,7 +1,6 @@
 """`spoons conform`."""
 
 import math
-import os
 from typing import Any
 
 import click
@@ -56,25 +55,15 @@ def _seconds(context: click.Context, option: click.Parameter, value: float | Non
     "--replay", "replay_file", type=FILE, metavar="FILE", help="Play only the games of this trace."
 )
 @click.argument("command", nargs=-1, required=True, metavar="-- COMMAND...")
-def conform(reports: Reports, known_file: str | None, save: str | None, **options: Any) -> int:
+def conform(reports: Reports, **options: Any) -> int:
     """Test a port, such as: spoons conform -- node port.js"""
-    from msgspec.structs import replace
-
-    from spoons_verify.conformance import report, saved
     from spoons_verify.conformance.run import Run
-    from spoons_verify.logs.known_failures import read_known_failures
 
-    settings = RunOptions(known_file=known_file, strict=reports.strict, **options)
-    if save:
-        make_folder(save)
-    inputs = [settings.replay_file, known_file, *filter(os.path.isfile, settings.command)]
-    with reports.verdict("conform", inputs, folder=save) as verdict:
-        report.begin(verdict, settings)
-        if known_file:
-            settings = replace(settings, known=read_known_failures(known_file))
+    settings = RunOptions(strict=reports.strict, **options)
+    if settings.save:
+        make_folder(settings.save)
+    with reports.verdict("conform", settings.inputs, folder=settings.save) as verdict:
+        run = Run(settings, verdict)
         with progress_bar("Playing") as advance:
-            found = Run(settings, lambda steps: advance(steps, settings.steps)).report()
-        report.conclude(verdict, found, save)
-        if save:
-            saved.save(report.traces(found), save, inputs)
+            run.make(lambda steps: advance(steps, settings.steps))
     return verdict.status

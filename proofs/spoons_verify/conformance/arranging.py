@@ -13,48 +13,25 @@ from msgspec.structs import replace
 from spoons import Deal, Draw, Grab, Reshuffle, State
 from spoons.state import DEALER
 from spoons_verify.conformance.live import Astray, LiveTable
-from spoons_verify.conformance.oracle import Oracle, Played
+from spoons_verify.conformance.oracle import Played
 from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.conformance.port.conversation import Port, RawReply
-from spoons_verify.play.capabilities import Capabilities, prompts_reshuffle
+from spoons_verify.play.capabilities import prompts_reshuffle
 from spoons_verify.play.decks import shuffled, stacked
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange, answer
 from spoons_verify.referee.compare import cards_have_stopped, plainly_agrees
 from spoons_verify.referee.differences import differences
 from spoons_verify.referee.findings import Finding, describe
-from spoons_verify.referee.judge import Judgement, judge
+from spoons_verify.referee.judge import Judgement
 from spoons_verify.referee.unasked import Steps
-
-_RULE = "protocol.arrange"
-
-
-class _ArrangingOracle(Oracle):
-    """Tells a port that only repeats an arrangement from one that breaks a rule of the game."""
-
-    own: State | None = None
-    arranged: State | None = None
-
-    def _judged(self, played: Played, step: Exchange, reply: RawReply) -> Judgement:
-        judgement = super()._judged(played, step, reply)
-        if not (judgement.findings and self.own and step.before is self.arranged):
-            return judgement
-        if judge(self.own, self.as_sent(step.request), reply.record(), self.port.scope).findings:
-            return judgement
-        words = f"it answered arrange, but kept its own shuffle: {judgement.finding.message}"
-        finding = replace(judgement.finding, rule=_RULE, message=words, in_step=False, echoes=())
-        return Judgement(judgement.steps, None, [finding])
 
 
 class ArrangingTable(LiveTable):
     """A deal that the port makes unasked is kept from the script, until that comes to its own."""
 
-    def __init__(self, port: Port, capabilities: Capabilities, *, lockstep: bool = False) -> None:
-        super().__init__(port, capabilities, lockstep=lockstep)
-        self._oracle: _ArrangingOracle = _ArrangingOracle(port, capabilities)
-        self._held: Steps = ()
-        """Such a deal, and the draws that came with it."""
-        self._wanted: Deal | Reshuffle | None = None
+    _held: Steps = ()
+    """Such a deal, and the draws that came with it."""
+    _wanted: Deal | Reshuffle | None = None
 
     def __call__(self, meant: Exchange) -> Sequence[Exchange]:
         request, state, self._wanted = meant.request, meant.before, None
@@ -98,10 +75,10 @@ class ArrangingTable(LiveTable):
     def _shuffle_to_arrange(self, steps: Steps) -> int | None:
         """The reply's last, if the port is where the rules are and the cards still matter."""
         shuffles = [at for at, s in enumerate(steps) if isinstance(s.request, Deal | Reshuffle)]
-        state, played = steps[-1].after, self.played
+        state = steps[-1].after
         if not (shuffles and state and state.phase == "play" and steps[-1].events):
             return None
-        if played.strayed_by and played.own_state is not state:
+        if self.played.own_state is not state:
             return None
         at = shuffles[-1]
         if isinstance(steps[at].request, Deal):
@@ -123,11 +100,10 @@ class ArrangingTable(LiveTable):
             played.breakdown = self._port.broken_by(breakdown)
             played.pending.append(steps[0])
             raise Astray from None
-        self._oracle.note(played, wrong or Judgement(steps, steps[-1].after))
+        self.oracle.note(played, wrong or Judgement(steps, steps[-1].after))
         if wrong:
             raise Astray
-        played.arranged.append(own[0])
-        self._oracle.own, self._oracle.arranged = own[-1].after, steps[-1].after
+        played.arranged.append((own, steps))
         return steps
 
     def _in_the_place_of(self, own: Exchange) -> Deal | Reshuffle:
@@ -150,7 +126,7 @@ class ArrangingTable(LiveTable):
         for wrong in differences(due, said, scope):
             words = f"in the reply to arrange, {describe(wrong)}"
             values = wrong.path, wrong.expected, wrong.actual
-            finding = Finding(_RULE, words, *values, missing=wrong.kind == "missing")
+            finding = Finding("protocol.arrange", words, *values, missing=wrong.kind == "missing")
             return Judgement((replace(steps[0], unasked=False), *steps[1:]), None, [finding])
         return None
 

@@ -1,9 +1,10 @@
 """Counts what a run has judged, and which rules that has put to the test."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from spoons import Deal, Draw, Grab, Pass, Reshuffle
+from spoons_verify.conformance.failures import PortFailure
 from spoons_verify.conformance.live import is_unasked_move
 from spoons_verify.conformance.oracle import Played
 from spoons_verify.play.capabilities import Kind
@@ -42,14 +43,15 @@ class Coverage:
         self.tables: set[int] = set()
         self.chose_a_loser = False
         """Whether the port's own grabs have ended a round."""
-        self.in_doubt: set[str] = set()
+        self._in_doubt: set[str] = set()
         """The rules with a false clause in some reply, which therefore cannot be said to hold."""
-        self.impossible: dict[str, str] = {}
+        self._impossible: dict[str, str] = {}
         """For each rule of every state that a reply has broken, the first cause."""
         self._shuffles, self._known = greeting.offers("shuffles"), known
         self._beyond = {rule for rule, f in _NEEDS_FEATURE.items() if not greeting.offers(f)}
         self._beyond.add("view.secrets")  # No reply about the game can test it.
-        self.unseen = frozenset(rules_for(greeting)) - _BY_ANY_REPLY - self._beyond
+        self._rules = rules_for(greeting)
+        self.unseen = frozenset(self._rules) - _BY_ANY_REPLY - self._beyond
         self._kinds: set[Kind] = set()
         self._passed_over: defaultdict[Kind, set[str]] = defaultdict(set)
         self._on_course: set[Kind] = set()
@@ -86,15 +88,10 @@ class Coverage:
         for judgement in mistakes:
             self._kinds.update(step.kind for step in judgement.steps)
             self._known.saw(judgement.asked, judgement.finding)
-            self.in_doubt.update(*(finding.beside for finding in judgement.findings))
-            shown, due = judgement.finding.state, judgement.whole.after
-            if (
-                shown
-                and due
-                and not judgement.after
-                and (flaw := flaw_in(with_rules(shown, due.rules)))
-            ):
-                self.impossible.setdefault(flaw.rule, flaw.cause)
+            self._in_doubt.update(*(finding.beside for finding in judgement.findings))
+            shown, due = None if judgement.after else judgement.finding.state, judgement.whole.after
+            if shown and due and (flaw := flaw_in(with_rules(shown, due.rules))):
+                self._impossible.setdefault(flaw.rule, flaw.cause)
             kind = _consequences(judgement.asked.kind)
             # A request that must be refused has no further consequences to get wrong.
             if judgement.passed_over and not judgement.asked.error:
@@ -115,14 +112,25 @@ class Coverage:
 
     @property
     def untested(self) -> set[str]:
-        return self._beyond | self.unseen | (set() if self.steps else _BY_ANY_REPLY)
+        in_doubt = self._in_doubt.intersection(self._known.listed)
+        return self._beyond | self.unseen | in_doubt | (set() if self.steps else _BY_ANY_REPLY)
 
-    def passed_over(self) -> set[str]:
-        """The rules in each kind of step in which the port always took another course."""
-        never = self._passed_over.keys() - self._on_course
-        return {rule for kind in never for rule in self._passed_over[kind]}
+    def hidden_by(
+        self, faults: list[PortFailure], planned: Iterable[Exchange]
+    ) -> Iterator[tuple[set[str], str]]:
+        """The rules that known failures have kept from being tested, each lot with a warning."""
+        hidden = self._out_of_reach(planned)
+        for kind in self._passed_over.keys() - self._on_course:  # It always took another course.
+            hidden |= self._passed_over[kind]
+        hidden = hidden.difference(*(fault.rules for fault in faults))
+        if names := " ".join(rule for rule in self._rules if rule in hidden):
+            yield hidden, f"known failures kept these rules from being tested: {names}"
+        for rule, cause in self._impossible.items():
+            if rule not in self._known.listed and all(fault.known for fault in faults):
+                message = f"a step with a known failure also left a state that breaks {rule}"
+                yield {rule}, f"{message}: {cause}; a second fault may hide there"
 
-    def out_of_reach(self, planned: Iterable[Exchange]) -> set[str]:
+    def _out_of_reach(self, planned: Iterable[Exchange]) -> set[str]:
         """The untested rules of a right port's games, and the first of each kind of step unseen."""
         rules: set[str] = set()
         waits_for_deals = any("not_dealt" in kind for kind in self._kinds)

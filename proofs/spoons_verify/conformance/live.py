@@ -1,152 +1,184 @@
 """Plays a script on a port while it is being written, and goes on from what the port really did.
 
-Requests go ahead of their replies as usual, but for those whose outcome cannot be foreseen.
+Requests go ahead of their replies, but for those whose outcome cannot be foreseen.
 """
 
 from collections import deque
 from collections.abc import Sequence
+from math import inf
 
 from msgspec.structs import replace
 
-from spoons import Reshuffle, State, can_reshuffle
+from spoons import Draw, Pass, Passed, Reshuffle, can_reshuffle
 from spoons_verify.conformance.oracle import Oracle, Played
-from spoons_verify.conformance.port.conversation import Port
+from spoons_verify.conformance.port.conversation import Port, Sendable
 from spoons_verify.play.capabilities import (
     Capabilities,
-    Kind,
     deals_four,
     holders,
     prompts_reshuffle,
     race_is_on,
 )
-from spoons_verify.protocol.exchange import Exchange, answer
+from spoons_verify.play.following import follow
+from spoons_verify.protocol.exchange import Ask, Exchange, Game, answer
 from spoons_verify.referee.unasked import Steps
 
-BATCH = 24
-"""Requests are posted this many at a time, so that the port works while more are written."""
-
-AHEAD = 400
-"""The most requests that wait for their replies."""
+BATCH, AHEAD = 32, 600
+"""Requests are posted so many at a time, and at most so many wait for their replies."""
 
 
 class Astray(Exception):
-    """The script cannot go on: the port broke down, or is not in a state to play on from."""
+    """The script cannot go on: the port broke down, is in no state to play on, or had its steps."""
 
 
-class Enough(Exception):
-    """The steps are used up, so no further game is started."""
+class Surprised(Astray):
+    """The script cannot take back what it wrote beyond a surprise. Next time, the table waits."""
 
 
 class LiveTable:
-    """A table for a `Script`. In `lockstep`, it is known which request a port died of."""
+    """A table for a `Script`. In `lockstep`, it is known which request a port died of.
+
+    A port that draws by itself mostly does so for whoever is passed a card. Once it has done that
+    `draws_until_trusted` times, and never otherwise, passes go ahead on that guess.
+    """
 
     def __init__(self, port: Port, capabilities: Capabilities, *, lockstep: bool = False) -> None:
-        self._port, self._oracle = port, Oracle(port, capabilities)
-        self._capabilities, self._lockstep = capabilities, lockstep
-        self._games: list[Played] = []
-        self._unsent: list[Exchange] = []
-        self.misplayed: set[Kind] = set()
-        """The kinds of step that have left the port in a wrong state, and so are waited for."""
-        self.played = Played(deque())
-        """The present game."""
-        self.steps_left: float = float("inf")
+        self._port, self._capabilities, self._lockstep = port, capabilities, lockstep
+        self.oracle = Oracle(port, capabilities)
+        self.played = Played()
+        """The present game, or the one in which the port broke down."""
+        self.unanswered: deque[Played] = deque()
+        self._games = deque([self.played])
+        self._unsent: list[Sendable] = []
+        self.steps_left = self.draws_until_trusted = inf
+        self._guessed = False
 
     def __call__(self, meant: Exchange) -> Sequence[Exchange]:
         """The steps that came of the request. The last one leads to the port's own state."""
-        if meant.starts_game:
-            self._start()
-        self.steps_left -= 1
+        if self._guessed and type(meant.request) not in (Pass, Ask):
+            self.flush()  # After a wrong guess, it might be a move that the port has made.
+        if self.steps_left <= 0 and meant.starts_game:
+            raise Astray
+        may_draw = "draws" in self._capabilities.unasked and _leaves_a_draw(meant)
+        steps = _with_the_likely_draw(meant) if may_draw else (meant,)
         if self._must_wait(meant):
-            return self._wait_for(meant)
-        self._unsent.append(meant)
+            return self._for_the_script(self._wait_for(steps))
+        if may_draw and self.draws_until_trusted > 0:
+            happened, doubt = self._wait_for(steps), self.draws_until_trusted
+            self.draws_until_trusted = doubt - len(steps[1:]) if happened == steps else inf
+            return self._for_the_script(happened)
+        self._guessed |= may_draw
+        self.send(*steps)
+        if self.played.off_script:
+            self.flush()
+        return steps
+
+    def send(self, *steps: Exchange) -> None:
+        """Make the first step's request, whatever came of the earlier ones."""
+        if steps[0].starts_game:
+            self.played = Played()
+            self._games.append(self.played)
+        if not self.played.pending:
+            self.unanswered.append(self.played)
+        self.played.pending += steps
+        self.steps_left -= len(steps)
+        self._unsent.append(self.oracle.as_sent(steps[0].request))
         if len(self._unsent) >= BATCH:
-            self._post()
-            if len(self.played.pending) > AHEAD:
-                self._read(leave=AHEAD // 2)
-        return (meant,)
+            self._read(leave=AHEAD)
+
+    def replay(self, game: Game) -> None:
+        """Play a game that is written already, as nearly as the port's own steps let it be."""
+        if self._capabilities.takes_own_steps:
+            deque(follow(game, self, self._capabilities), maxlen=0)
+            return
+        for recorded in game:
+            self.send(recorded)
+            if self._lockstep:
+                self._read(leave=0)
 
     def flush(self) -> None:
         """Read every reply that is still due."""
-        if not self.played.breakdown:
-            self._post()
-            self._read(leave=0)
+        self._guessed = False
+        self._read(leave=0)
+        if self.played.off_script:
+            self.draws_until_trusted = inf
+            raise Surprised
 
     def take(self) -> list[Played]:
-        """The games since the last call."""
-        games, self._games = self._games, []
-        return games
-
-    def _start(self) -> None:
-        self.flush()
-        if self.steps_left <= 0:
-            raise Enough
-        self.played = Played(deque())
-        self._games.append(self.played)
+        """The games that have come to their end since the last call."""
+        ended = []
+        while self._games and (self._games[0].breakdown or not self._games[0].pending):
+            ended.append(self._games.popleft())
+        return ended
 
     def _must_wait(self, meant: Exchange) -> bool:
-        before, after, unasked = meant.before, meant.after, self._capabilities.unasked
-        if self._lockstep or (self.misplayed and meant.kind in self.misplayed):
+        before, after, capabilities = meant.before, meant.after, self._capabilities
+        if self._lockstep or (self.oracle.misplayed and meant.kind in self.oracle.misplayed):
             return True
-        shuffles = self._capabilities.shuffles
+        if not capabilities.takes_own_steps:
+            return False
         if after is before or after is None:
-            return shuffles and prompts_reshuffle(meant)
-        if "draws" in unasked and _someone_might_draw(after):
+            return capabilities.shuffles and prompts_reshuffle(meant)
+        if "grabs" in capabilities.unasked and (holders(after) or race_is_on(after)):
             return True
-        if "grabs" in unasked and (holders(after) or race_is_on(after)):
-            return True
-        if not shuffles:
+        if not capabilities.shuffles:
             return False
         if before is None or "deal" in (before.phase, after.phase):
             return True
         run_out = not (before.stock and after.stock)
         return run_out and (can_reshuffle(before) or can_reshuffle(after))
 
-    def _post(self) -> None:
-        self.played.pending += self._unsent
-        self._port.post([self._oracle.as_sent(step.request) for step in self._unsent])
-        self._unsent.clear()
-
     def _read(self, leave: int) -> None:
-        """A script cannot take back what it wrote beyond a surprise, but it can wait next time."""
-        played, strayed_by = self.played, self.played.strayed_by
-        self._oracle.read(played, len(played.pending) - leave)
-        if played.strayed_by is strayed_by and not played.breakdown:
-            return
-        if not played.breakdown:
-            self._oracle.read(played, len(played.pending))
-        self.misplayed |= played.misplayed()
-        raise Astray
-
-    def _wait_for(self, meant: Exchange) -> Steps:
-        played = self.played
-        self._unsent.append(meant)
-        self._post()
-        if len(played.pending) > 1:
-            self._read(leave=1)
-        first = len(played.game)
-        self._oracle.read(played, 1)
-        steps = tuple(played.game[first:])
-        if played.breakdown or played.astray:
+        if self.played.breakdown:
             raise Astray
-        self.steps_left -= sum(map(is_unasked_move, steps))
-        steps = self._for_the_script(steps)
-        state = steps[-1].after
-        if self._capabilities.shuffles and state and prompts_reshuffle(steps[-1]):
-            steps += self._wait_for(answer(state, Reshuffle(state.discard)))
+        self._port.post(self._unsent)
+        self._unsent.clear()
+        while self._port.backlog > leave:
+            self.oracle.read(played := self.unanswered[0])
+            if played.breakdown:
+                self.played = played
+                raise Astray
+            if not played.pending:
+                self.unanswered.popleft()
+
+    def _wait_for(self, likely: Steps) -> Steps:
+        self.send(*likely)
+        self._read(leave=1)
+        played, first = self.played, len(self.played.game)
+        surprised = played.off_script
+        self._read(leave=0)
+        played.off_script, self._guessed = surprised or played.astray, False
+        if surprised:
+            self.flush()
+        if played.astray:
+            raise Astray
+        steps = tuple(played.game[first:])
+        self.steps_left -= 1 + sum(map(is_unasked_move, steps)) - len(likely)
         return steps
 
     def _for_the_script(self, steps: Steps) -> Steps:
         """The steps of a reply that has just been judged, as the script is to go on from them."""
+        last, state = steps[-1], self.played.own_state
         if not self._capabilities.takes_dealt_four and any(map(deals_four, steps)):
             raise Astray
-        if self.played.strayed_by:
-            return (*steps[:-1], replace(steps[-1], after=self.played.own_state))
-        return steps
+        if self._capabilities.shuffles and state and prompts_reshuffle(last):
+            reshuffle = answer(state, Reshuffle(state.discard))
+            return steps + self._for_the_script(self._wait_for((reshuffle,)))
+        return steps if last.after is state else (*steps[:-1], replace(last, after=state))
 
 
-def _someone_might_draw(state: State) -> bool:
-    dealer, *others = state.seats
-    return not dealer.drawn or any(seat.waiting and not seat.drawn for seat in others)
+def _leaves_a_draw(step: Exchange) -> bool:
+    """Whether a port might follow the step with a draw of its own."""
+    state = step.after
+    if state is None or state is step.before:
+        return False
+    return not state.seats[0].drawn or any(seat.waiting and not seat.drawn for seat in state.seats)
+
+
+def _with_the_likely_draw(step: Exchange) -> Steps:
+    passed = step.events and step.events[0]
+    draw = answer(step.after, Draw(passed.to)) if isinstance(passed, Passed) else None
+    return (step, replace(draw, unasked=True)) if draw and not draw.error else (step,)
 
 
 def is_unasked_move(step: Exchange) -> bool:

@@ -1,5 +1,6 @@
 """What a run of the kit is asked to do, with the defaults."""
 
+import os
 from collections.abc import Collection, Sequence
 
 from msgspec import Struct
@@ -17,7 +18,13 @@ class RunOptions(Struct, frozen=True):
     known: Collection[str] = ()
     known_file: str | None = None
     replay_file: str | None = None
+    save: str | None = None
     strict: bool = False
+
+    @property
+    def inputs(self) -> list[str | None]:
+        """The files that no report may overwrite."""
+        return [self.replay_file, self.known_file, *filter(os.path.isfile, self.command)]
 
     def budget(self) -> Budget:
         """A fresh one for shrinking, whose clock starts now."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from operator import eq
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import astuple, replace
 
 from spoons import Deal, Draw, Move, Pass, Reshuffle, State
@@ -23,7 +23,7 @@ from spoons_verify.referee.judge import Judgement, as_believed, judge
 from spoons_verify.referee.restoring import believed
 from spoons_verify.referee.shuffled import dealt_anew
 from spoons_verify.referee.stakes import rules_exercised
-from spoons_verify.referee.unasked import Steps, settle
+from spoons_verify.referee.unasked import Steps, joined, settle
 
 
 class Played(Struct):
@@ -32,7 +32,7 @@ class Played(Struct):
     The indexes count its steps, the unasked ones among them.
     """
 
-    pending: deque[Exchange]
+    pending: deque[Exchange] = field(default_factory=deque)
     """The steps whose replies are still to be read, as they were planned."""
     game: Game = []
     mistakes: dict[int, Judgement] = {}
@@ -43,9 +43,12 @@ class Played(Struct):
     strayed_by: Judgement | None = None
     """The last reply that left the port in another state than the rules do."""
     own_state: State | None = None
-    """From then on, the state that the port is in, or None while no game could be in that."""
-    arranged: list[Exchange] = []
-    """The port's own shuffles that others have taken the place of in `game`."""
+    """The state that the port is in, or None while no game could be in that."""
+    off_script: bool = False
+    """Whether that is another state than the one that the pending steps were planned from."""
+    arranged: list[tuple[Steps, Steps]] = []
+    """The port's own shuffles, each with the steps that have taken its place in `game`."""
+    sorts_judged: set[object] = set()
     breakdown: Breakdown | None = None
     stderr: list[str] = []
 
@@ -54,55 +57,42 @@ class Played(Struct):
         """Whether nothing can be judged."""
         return self.strayed_by is not None and self.own_state is None
 
-    def misplayed(self) -> set[Kind]:
-        """The kinds of step that left the port in a wrong state."""
-        return {each.asked.kind for each in self.mistakes.values() if not each.finding.in_step}
+    def follow(self, steps: Steps, state: State | None) -> None:
+        self.game += steps
+        self.own_state = state
 
 
 class Oracle:
-    """Games are sent ahead of their replies, since waiting for each would waste the time."""
-
     def __init__(self, port: Port, capabilities: Capabilities) -> None:
         self.port, self._capabilities = port, capabilities
-        self.unanswered: deque[Game] = deque()
-        self._repeated: set[object] = set()
+        self.misplayed: set[Kind] = set()
+        """The kinds of step that have left the port in a wrong state."""
 
-    def send(self, game: Game) -> None:
-        self.unanswered.append(game)
-        self.port.post([exchange.request for exchange in game])
-
-    def collect(self) -> Played:
-        """Read the replies to the oldest game that has been sent."""
-        played = Played(deque(self.unanswered[0]))
-        self.read(played, len(played.pending))
-        if not played.breakdown:
-            self.unanswered.popleft()
-        return played
-
-    def read(self, played: Played, replies: int) -> None:
-        """Read and judge the next few replies."""
-        port, scope, pending = self.port, self.port.scope, played.pending
-        if not played.mistakes:
-            self._repeated.clear()
+    def read(self, played: Played) -> None:
+        """Read and judge the next reply. It is for one pending step, and any that is unasked."""
+        pending = played.pending
+        with_a_draw = len(pending) > 1 and pending[1].unasked
+        steps = (pending[0], pending[1]) if with_a_draw else (pending[0],)
         try:
-            for _ in range(replies):
-                planned, reply = pending[0], port.receive()
-                said = None if played.strayed_by else reply.outcome
-                if said and plainly_agrees(planned, said, scope):
-                    played.game.append(planned)
-                else:
-                    self._look_closer(played, planned, reply)
+            reply = self.port.receive()
+            said = None if played.off_script else reply.outcome
+            if said and plainly_agrees(joined(steps), said, self.port.scope):
+                played.follow(steps, steps[-1].after)
+            else:
+                self._look_closer(played, steps[0], reply)
+                played.off_script = played.astray or played.own_state != steps[-1].after
+            for _ in steps:
                 pending.popleft()
         except Breakdown as breakdown:
-            played.breakdown = port.broken_by(breakdown)
+            played.breakdown = self.port.broken_by(breakdown)
 
     def as_sent(self, request: Request) -> Request | OwnShuffle:
         return without_cards(request) if self._capabilities.shuffles else request
 
     def _look_closer(self, played: Played, step: Exchange, reply: RawReply) -> None:
-        if played.strayed_by and played.own_state and step.before is not played.own_state:
+        if played.off_script and played.own_state:
             step = answer(played.own_state, step.request)
-            if not self._capabilities.allows(step):
+            if played.strayed_by and not self._capabilities.allows(step):
                 played.own_state = None
         if played.astray:
             _pass_over(played, step, reply.outcome)
@@ -111,19 +101,19 @@ class Oracle:
             reply = self._with_our_spared_moves(step, reply)
         request, scope = self.as_sent(step.request), self.port.scope
         if reply.outcome and (steps := settle(step.before, request, reply.outcome, scope)):
-            _follow(played, steps, steps[-1].after)
+            played.follow(steps, steps[-1].after)
             return
         said = reply.outcome
         state = as_believed(said.state, step) if said and said.state and step.after else None
         sort = self._sort_of(step, said, state) if said and state else None
         # Judging is slow, so the same mistake is judged only once in a game.
-        if sort in self._repeated:
+        if sort in played.sorts_judged:
             played.wrong.add(len(played.game))
-            _follow(played, (step,), state)
+            played.follow((step,), state)
             return
         judgement = self._judged(played, step, reply)
         if sort and judgement.findings and judgement.after == state and len(judgement.steps) == 1:
-            self._repeated.add(sort)
+            played.sorts_judged.add(sort)
         self.note(played, judgement)
 
     def _judged(self, played: Played, step: Exchange, reply: RawReply) -> Judgement:
@@ -136,10 +126,16 @@ class Oracle:
         if not is_reply(said):
             first = replace(first, message=first.message + no_reply(reply.line))
         if last and isinstance(last.request, Proposal) and last.error and _is_wiped(judgement):
-            words = f"the refused new did not leave the old game as it was: {first.message}"
-            first = replace(first, rule="protocol.games", message=words, in_step=False)
-            return replace(judgement, findings=[first], after=None)
-        return replace(judgement, findings=[first, *judgement.findings[1:]])
+            rule, cause = "protocol.games", "the refused new did not leave the old game as it was"
+        elif (own := _before_arranging(played, step)) and not judge(
+            own, request, said, scope
+        ).findings:
+            rule, cause = "protocol.arrange", "it answered arrange, but kept its own shuffle"
+        else:
+            return replace(judgement, findings=[first, *judgement.findings[1:]])
+        words = f"{cause}: {first.message}"
+        first = replace(first, rule=rule, message=words, in_step=False, echoes=())
+        return Judgement(judgement.steps, None, [first])
 
     def note(self, played: Played, judgement: Judgement) -> None:
         if judgement.findings:
@@ -148,7 +144,8 @@ class Oracle:
             played.mistakes[steps[-1]], played.stderr = judgement, self.port.stderr()
         if judgement.after is not judgement.steps[-1].after:
             played.strayed_by = judgement
-        _follow(played, judgement.steps, judgement.after)
+            self.misplayed.add(judgement.asked.kind)
+        played.follow(judgement.steps, judgement.after)
 
     def _sort_of(self, step: Exchange, said: wire.Outcome, state: State) -> object:
         """What the step has at stake, and which fields are wrong. Scoring is judged every time."""
@@ -184,9 +181,10 @@ def without_cards(request: Request) -> Request | OwnShuffle:
     return OwnReshuffle() if isinstance(request, Reshuffle) else request
 
 
-def _follow(played: Played, steps: Steps, state: State | None) -> None:
-    played.game += steps
-    played.own_state = state
+def _before_arranging(played: Played, step: Exchange) -> State | None:
+    """If the step is the first after an arrangement, the state that the port's shuffle gave."""
+    own, arranged = played.arranged[-1] if played.arranged else ((), ())
+    return own[-1].after if arranged and step.before is arranged[-1].after else None
 
 
 def _pass_over(played: Played, step: Exchange, said: wire.Outcome | None) -> None:

@@ -1,138 +1,93 @@
-"""Tells the verdict what a run has found. All forms of the report are drawn from that."""
+"""What a run came to, in the words of the report."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
 
-from msgspec.structs import replace
-
-from spoons_verify.conformance.coverage import rules_for
 from spoons_verify.conformance.failures import PortFailure
-from spoons_verify.conformance.leaks import leak_trace
 from spoons_verify.conformance.options import RunOptions
-from spoons_verify.conformance.run import RunResult
 from spoons_verify.conformance.saved import saved_as
+from spoons_verify.conformance.session import Session
 from spoons_verify.protocol import wire
-from spoons_verify.protocol.exchange import Exchange, answer_all
 from spoons_verify.protocol.options import OPTIONS
-from spoons_verify.protocol.trace_format import trace_lines
 from spoons_verify.referee.stakes import rules_exercised
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.verdict import CheckVerdict
-from spoons_verify.text import counted, printable, shorten, show
+from spoons_verify.text import counted, show
 
 
-def begin(verdict: CheckVerdict, settings: RunOptions) -> None:
-    """What the report has even if the run cannot be made."""
-    verdict.fields = {
-        "port": None,
-        "seed": settings.seed,
-        "steps": 0,
-        "games": 0,
-        "finished": False,
-    }
-    verdict.rerun = settings.as_command()
-    verdict.cover(rules_for(None), untested=rules_for(None))
-
-
-def conclude(verdict: CheckVerdict, report: RunResult, folder: str | None) -> None:
-    greeting, rules = report.greeting, rules_for(report.greeting)
-    name = greeting and greeting.name
-    counts = {"steps": report.steps, "games": report.games}
-    verdict.fields |= {"port": name, **counts, "finished": report.finished}
-    verdict.cover(rules, report.untested, report.stale)
-    for fault, hints in zip(report.faults, chain(report.hints, repeat([])), strict=False):
-        verdict.fail(_failure(fault, hints, report.settings, folder))
-    for leak in report.leaks:
-        verdict.fail(
-            replace(leak, rerun=_rerun(leak.rule, bool(leak.game), report.settings, folder))
-        )
-    for note in report.notes:
-        verdict.note(note)
-    for warning in report.warnings:
-        verdict.warn(warning.message, warning.stderr)
-    for limit in (*(_limits_of_hello(greeting) if greeting else ()), *report.limits):
-        verdict.limit(limit)
-    for limit in _standing_limits(greeting) if greeting else ():
-        verdict.standing_limit(limit)
-    for caveat in report.caveats:
-        verdict.caveat(caveat)
-    if report.not_started:
-        verdict.error(str(report.not_started))
-    name = printable(shorten(name or "the port", 60))
-    verdict.conclude(name, _summary(report, rules), checked=report.steps, counts=counts)
-
-
-def traces(report: RunResult) -> dict[str, bytes]:
-    """Each rule's failing game with the right answers, so that it can serve as a vector."""
-    leaks = {leak.rule: leak_trace(leak) for leak in report.leaks if leak.game}
-    return leaks | {
-        fault.finding.rule: b"".join(
-            trace_lines(
-                _by_the_rules(fault), name=fault.finding.rule, description=fault.finding.message
-            )
-        )
-        for fault in sorted(report.faults, key=lambda fault: not fault.known)
-        if fault.script
-    }
-
-
-def _by_the_rules(fault: PortFailure) -> Iterable[Exchange]:
-    """The kit plays on from a port's wrong state, but a trace cannot."""
-    return (
-        answer_all(step.request for step in fault.script) if fault.after_a_mistake else fault.script
-    )
-
-
-def _summary(report: RunResult, rules: list[str]) -> str:
-    excused = [fault.known for fault in report.faults] + [leak.known for leak in report.leaks]
-    counts = {"failure": excused.count(False), "known failure": excused.count(True)}
+def summary(
+    verdict: CheckVerdict, failures: list[Failure], rules: list[str], stale: list[str]
+) -> str:
+    known, fields = sum(failure.known for failure in failures), verdict.fields
+    counts = {"failure": len(failures) - known, "known failure": known}
     parts = [counted(number, noun) for noun, number in counts.items() if number]
-    if report.stale:
-        parts.append(f"{len(report.stale)} stale")
-    tested = sum(rule not in report.untested for rule in rules)
+    if stale:
+        parts.append(f"{len(stale)} stale")
     return (
-        f"{', '.join(parts) or 'no failures'} in {counted(report.steps, 'step')} of "
-        f"{counted(report.games, 'game')}; {tested} of {len(rules)} rules tested; "
-        f"seed {report.settings.seed}"
+        f"{', '.join(parts) or 'no failures'} in {counted(fields['steps'], 'step')} of "
+        f"{counted(fields['games'], 'game')}; {len(rules) - len(verdict.untested)} of "
+        f"{len(rules)} rules tested; seed {fields['seed']}"
     )
 
 
-def _limits_of_hello(greeting: wire.Greeting) -> Iterator[str]:
-    """What the run did not look at, other than rules."""
+def tell_gaps(verdict: CheckVerdict, session: Session, *, faulty: bool, replayed: bool) -> None:
+    """What the run did not get to."""
+    plan, coverage, limit = session.plan, session.coverage, verdict.limit
+    if restarts := len(session.breakdowns) - session.gave_up if session.breakdowns else 0:
+        times = counted(restarts, "time")
+        limit(f"The port was started again {times}, leaving a game unfinished each time.")
+    if session.gave_up:
+        limit("The run stopped early, since the port could not go on.")
+    elif session.steered:
+        limit("The kinds of step that the port died of were then no longer sent.")
+    elif session.learns_nothing:
+        limit("The run stopped early, since it only met the same failures again.")
+    elif goals := ", ".join(f"{name} ({goal})" for name, goal in plan.missed.items()):
+        limit(f"These scenarios never got to their end, each for want of a goal: {goals}.")
+    if replayed:
+        return
+    if steps := coverage.unjudged:
+        limit(f"Not judged: {counted(steps, 'step')} after a state that no game can be in.")
+    if coverage.chose_a_loser:
+        limit("The port's own grabs kept the kit from choosing who loses.")
+    if session.learns_nothing:
+        verdict.caveat("stopped early at a fault that the port cannot get past")
+    elif session.finished:
+        if unplayed := [str(n) for n in plan.values["players"] if n not in coverage.tables]:
+            limit(f"No game was played at a table of {', '.join(unplayed)} players.")
+        if not plan.is_played_out:
+            verdict.caveat("too short to play every scenario")
+        if plan.by_play and not faulty and (short := ", ".join(plan.cut_short)):
+            limit(f"The steps ran out before every case was played of: {short}.")
+
+
+def tell_limits_of_hello(verdict: CheckVerdict, greeting: wire.Greeting) -> None:
+    """What the run does not look at, other than rules, and what no run does unless it is asked."""
+    limit, standing = verdict.limit, verdict.standing_limit
     if missing := [name for name in wire.FEATURES if not greeting.offers(name)]:
-        yield f"Features that the port does not offer were not tested: {', '.join(missing)}."
+        limit(f"Features that the port does not offer were not tested: {', '.join(missing)}.")
     listed = greeting.listed()
     for field, values in listed.items():
         if field not in OPTIONS or {*values} != {*OPTIONS[field].values}:
-            yield f"The port supports only {field} {show(values, 200)}; no other was tested."
+            limit(f"The port supports only {field} {show(values, 200)}; no other was tested.")
     if spared := [name for name in greeting.avoid or () if name != "leftovers"]:
-        yield f"The port was spared these situations: {', '.join(spared)}."
+        limit(f"The port was spared these situations: {', '.join(spared)}.")
     if greeting.offers("shuffles") and not greeting.offers("arrange"):
-        yield "Hands were reached by play, which finds less. The feature arrange would stack them."
+        limit("Hands were reached by play, which finds less. The feature arrange would stack them.")
     if greeting.avoids("leftovers"):
-        yield "The port avoids leftovers, so cards that can no longer move were not compared."
-
-
-def _standing_limits(greeting: wire.Greeting) -> Iterator[str]:
-    """What no run looks at, unless the port asks for more."""
-    listed = greeting.listed()
-    unlisted = [name for name, option in OPTIONS.items() if option.added and name not in listed]
-    if not greeting.offers("leave"):
-        unlisted.append("leave")
-    if unlisted:
-        yield f"Additions that the port does not ask for were not tested: {', '.join(unlisted)}."
+        limit("The port avoids leftovers, so cards that can no longer move were not compared.")
+    unasked = [name for name, option in OPTIONS.items() if option.added and name not in listed]
+    if names := ", ".join(unasked if greeting.offers("leave") else [*unasked, "leave"]):
+        standing(f"Additions that the port does not ask for were not tested: {names}.")
     if not greeting.offers("view"):
-        yield "Secrecy was not tested: without the feature view, the kit sees no player's view."
-    if not greeting.offers("shuffles"):
-        yield "The port's own shuffling was not tested: the kit supplied every deck and order."
+        standing("Secrecy was not tested: without the feature view, the kit sees no player's view.")
+    if greeting.offers("shuffles"):
+        standing("The port's own shuffling was checked for the right cards, but not for fairness.")
     else:
-        yield "The port's own shuffling was checked for the right cards, but not for fairness."
-    yield "Concurrency was not tested: the kit's requests take effect one at a time."
+        standing("The port's own shuffling was not tested: the kit supplied every deck and order.")
+    standing("Concurrency was not tested: the kit's requests take effect one at a time.")
 
 
-def _failure(
-    fault: PortFailure, hints: list[str], settings: RunOptions, folder: str | None
-) -> Failure:
+def as_failure(fault: PortFailure, hints: Iterable[str], settings: RunOptions) -> Failure:
     step = fault.mistake.whole if fault.mistake and not fault.breakdown else fault.step
     replayable = bool(fault.script) and fault.repeats != "not_tried"
     wrong_steps = [each for mistake in fault.alike for each in mistake.steps]
@@ -145,7 +100,7 @@ def _failure(
         move=step if fault.repeats == "not_tried" else None,
         hints=[*hints, *_remarks(fault)],
         stderr=fault.stderr,
-        rerun=_rerun(fault.finding.rule, replayable, settings, folder),
+        rerun=rerun(fault.finding.rule, settings, replayable=replayable),
         also=sorted(fault.also - {fault.finding.rule}),
         known=fault.known,
         at_stake={rule for each in wrong_steps for rule in rules_exercised(each)},
@@ -177,8 +132,8 @@ def _remarks(fault: PortFailure) -> Iterator[str]:
         yield fault.unshrunk
 
 
-def _rerun(rule: str, replayable: bool, settings: RunOptions, folder: str | None) -> list[str]:
-    if folder and replayable:
-        return settings.as_command(replay=str(saved_as(rule, folder)))
-    to_save = replayable and not (settings.replay_file or folder)
+def rerun(rule: str, settings: RunOptions, *, replayable: bool) -> list[str]:
+    if settings.save and replayable:
+        return settings.as_command(replay=str(saved_as(rule, settings.save)))
+    to_save = replayable and not settings.replay_file
     return settings.as_command(save="failures" if to_save else None)

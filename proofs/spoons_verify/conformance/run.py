@@ -1,262 +1,208 @@
-"""A whole run of the kit against one port."""
+"""A whole run of the kit against one port, which tells the verdict what it finds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from spoons_verify.conformance.coverage import Coverage, rules_for
+from spoons_verify.conformance import report, saved
+from spoons_verify.conformance.coverage import rules_for
 from spoons_verify.conformance.failures import PortFailure, broken_off
 from spoons_verify.conformance.hints import RULES_OF_THE_WORD, hints_for, whole_hello
-from spoons_verify.conformance.leaks import LeakTest, find_leaks, leaks_in_file
+from spoons_verify.conformance.leaks import LeakTest, find_leaks, leak_trace, leaks_in_file
 from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.own_word import own_word
 from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.conformance.port.connection import Launcher
-from spoons_verify.conformance.port.conversation import Port
-from spoons_verify.conformance.port.process import DoesNotStart
-from spoons_verify.conformance.port.transport import Startable
-from spoons_verify.conformance.saved import games_to_replay
+from spoons_verify.conformance.port.conversation import Launcher, Port
+from spoons_verify.conformance.port.transport import DoesNotStart, Startable
 from spoons_verify.conformance.session import Session
 from spoons_verify.conformance.shrinking.merge import merged
-from spoons_verify.conformance.suspects import Suspects
-from spoons_verify.conformance.tables import play_recorded
+from spoons_verify.logs.known_failures import read_known_failures
 from spoons_verify.logs.resending import games_to_send
-from spoons_verify.play.plan import Plan
-from spoons_verify.protocol import wire
-from spoons_verify.protocol.exchange import Game
+from spoons_verify.play.shrinking.budget import Budget
+from spoons_verify.protocol.wire import Greeting
 from spoons_verify.referee.compare import scope_of
-from spoons_verify.referee.known import KnownFailures
 from spoons_verify.reports.failure import Failure
-from spoons_verify.reports.verdict import Caution
-from spoons_verify.text import counted, printable
+from spoons_verify.reports.verdict import Caution, CheckVerdict
+from spoons_verify.text import printable, shorten
 
 _TRIALS, _STEPS_OF_A_TRIAL = 5, 8000
-
-
-class RunResult(Struct):
-    """What a run found. `limits` has only those that depend on how it went."""
-
-    settings: RunOptions
-    greeting: wire.Greeting | None = None
-    steps: int = 0
-    games: int = 0
-    finished: bool = False
-    untested: set[str] = set()
-    faults: list[PortFailure] = []
-    leaks: list[Failure] = []
-    stale: list[str] = []
-    notes: list[str] = []
-    limits: list[str] = []
-    warnings: list[Caution] = []
-    not_started: DoesNotStart | None = None
-    caveats: list[str] = []
-    hints: list[list[str]] = []
-    """For each of the `faults`."""
 
 
 class Run:
     """`port` stands in for the command of the settings: it may be one in this process."""
 
     def __init__(
-        self,
-        settings: RunOptions,
-        progress: Callable[[int], None] = lambda steps: None,
-        port: Startable | None = None,
+        self, settings: RunOptions, verdict: CheckVerdict, port: Startable | None = None
     ) -> None:
-        self._settings, self._progress = settings, progress
-        self._report = RunResult(settings, untested={*rules_for(None)})
+        self._settings, self._verdict = settings, verdict
         self._launcher = Launcher(port or settings.command, settings.timeout, self._note_chatter)
-        self._chatter: str | None = None
-        self._saw_every_case = False
-        self._hinted: wire.Greeting | None = None
+        self._greeting: Greeting | None = None
+        self._failures: list[Failure] = []
+        self._traces: dict[str, bytes] = {}
+        self._warnings: dict[str, Caution] = {}
+        self._untested = {*rules_for(None)}
+        self._counts = {"steps": 0, "games": 0}
+        self._finished = self._saw_every_case = False
+        verdict.fields = {"port": None, "seed": settings.seed, **self._counts, "finished": False}
+        verdict.rerun = settings.as_command()
+        verdict.cover(rules_for(None), self._untested)
 
-    def _note_chatter(self, line: str) -> None:
-        self._chatter = self._chatter or line
-
-    def report(self) -> RunResult:
-        report, file = self._report, self._settings.replay_file
+    def make(self, progress: Callable[[int], None] = lambda steps: None) -> None:
+        file = self._settings.replay_file
+        if listed := self._settings.known_file:
+            self._settings = replace(self._settings, known=read_known_failures(listed))
         try:
             if file and (found := leaks_in_file(self._launcher, file)):
-                report.greeting, report.steps, report.games = (
-                    found.greeting,
-                    found.steps,
-                    found.games,
-                )
-                report.untested, report.finished = {*rules_for(found.greeting)}, True
+                self._greeting, self._finished = found.greeting, True
+                self._counts = {"steps": found.steps, "games": found.games}
+                self._untested = {*rules_for(found.greeting)}
                 self._take_leaks(found)
             else:
-                self._play(file)
-            self._settle_known(replayed=bool(file))
+                self._play(progress)
         except Breakdown as breakdown:
-            report.faults.append(broken_off(breakdown))
+            self._fail(broken_off(breakdown))
         except DoesNotStart as error:
-            report.not_started = error
-            report.faults.append(broken_off(Breakdown("protocol.hello", printable(str(error)))))
-        if self._chatter:
-            message = f"ignoring output that is not a JSON object, such as {self._chatter}"
-            report.warnings.insert(0, Caution(message))
-        return report
+            self._verdict.error(str(error))
+            self._fail(broken_off(Breakdown("protocol.hello", printable(str(error)))))
+        self._conclude()
+        if self._settings.save:
+            saved.save(self._traces, self._settings.save, self._settings.inputs)
 
-    def _play(self, file: str | None) -> None:
-        report, settings = self._report, self._settings
-        exchanges, report.limits, skipped = games_to_send(file) if file else ([], [], None)
-        if skipped and (warning := skipped.warning()):
-            self._warn([Caution(warning)])
-        with Port(self._launcher) as port:
-            report.greeting = port.greeting
-            plan, games = Plan.for_port(port.greeting, settings.seed), None
-            if file:
-                games, left_out = games_to_replay(file, exchanges, plan.capabilities)
-                report.limits += left_out
-            self._test(port, plan, games)
-        if port.greeting.offers("view") and report.finished and report.steps and not file:
-            seed, steps, budget = settings.seed, settings.steps, settings.budget
-            faulty = bool(report.faults)
-            self._take_leaks(
-                find_leaks(
-                    self._launcher,
-                    plan,
-                    seed=seed,
-                    steps=steps,
-                    budget=budget,
-                    faulty=faulty,
-                    every_field="view.secrets" in settings.known,
-                )
-            )
+    def _note_chatter(self, line: str) -> None:
+        message = f"ignoring output that is not a JSON object, such as {line}"
+        self._warnings.setdefault("chatter", Caution(message))
 
-    def _take_leaks(self, found: LeakTest) -> None:
-        report, excused = self._report, {"view.secrets"} & {*self._settings.known}
-        report.leaks = [replace(each, known=each.rule in excused) for each in found.failures]
-        report.finished &= not found.breakdown
-        report.untested -= {"view.secrets"} if found.tested else set()
-        report.notes += found.notes
-        report.limits += found.limits
-        report.caveats += found.caveats
-        self._warn(found.warnings)
-
-    def _warn(self, warnings: list[Caution]) -> None:
+    def _warn(self, warnings: Iterable[Caution]) -> None:
         for warning in warnings:
-            if all(warning.message != each.message for each in self._report.warnings):
-                self._report.warnings.append(warning)
+            self._warnings.setdefault(warning.message, warning)
 
-    def _test(self, port: Port, plan: Plan, games: list[Game] | None) -> None:
-        report, settings = self._report, self._settings
-        known = KnownFailures(settings.known)
-        suspects, coverage = Suspects(known), Coverage(port.greeting, known)
-        session = Session(plan, settings.steps, suspects, coverage, self._progress, games)
-        session.hold(port, self._launcher)
-        report.finished = not (session.gave_up or session.steered)
-        report.steps, report.games = coverage.steps, coverage.games
-        report.untested = coverage.untested
-        report.limits += session.limits()
+    def _play(self, progress: Callable[[int], None]) -> None:
+        settings, verdict, file = self._settings, self._verdict, self._settings.replay_file
+        exchanges, limits, skipped = games_to_send(file) if file else ([], [], None)
+        if skipped and (warning := skipped.warning()):
+            verdict.warn(warning)
+        with Port(self._launcher) as port:
+            self._greeting = port.greeting
+            session = Session(port, self._launcher, settings, progress)
+            plan, games = session.plan, None
+            if file:
+                games, left_out = saved.games_to_replay(file, exchanges, plan.capabilities)
+                for limit in limits + left_out:
+                    verdict.limit(limit)
+            session.hold(games)
+        self._take_session(session)
+        if port.greeting.offers("view") and self._finished and session.coverage.steps and not file:
+            found = find_leaks(
+                self._launcher,
+                plan,
+                seed=settings.seed,
+                steps=settings.steps,
+                budget=settings.budget,
+                faulty=bool(self._failures),
+                every_field="view.secrets" in settings.known,
+            )
+            self._take_leaks(found)
+
+    def _take_session(self, session: Session) -> None:
+        plan, coverage, replayed = session.plan, session.coverage, bool(self._settings.replay_file)
+        self._counts = {"steps": coverage.steps, "games": coverage.games}
+        self._finished, self._untested = session.finished, coverage.untested
+        faults, hints, hello = _diagnosed(session, self._settings.budget())
+        if hello != session.greeting:
+            last = max(sum(not fault.known for fault in faults) - 1, 0)
+            hints[last].append(whole_hello(self._tried_out(session, hello)))
+        for fault, its_hints in zip(faults, hints, strict=True):
+            self._fail(fault, its_hints)
         self._warn(session.warnings)
-        found = suspects.examined(self._launcher, plan, settings.budget(), gave_up=session.gave_up)
-        self._take_failures([*found], plan, port.greeting)
-        if session.last_breakdown and not any(fault.breakdown for fault in report.faults):
-            message = f"after its state had gone wrong, {session.last_breakdown}"
-            report.warnings.append(Caution(message, session.last_breakdown.stderr))
-        if games is None:
-            self._admit_gaps(plan, coverage, stopped=session.learns_nothing)
-        if any(fault.known for fault in report.faults):
-            planned = plan.sample() if session.misplayed and games is None else ()
-            self._admit_hidden(coverage.passed_over() | coverage.out_of_reach(planned))
-            self._admit_impossible_states(coverage.impossible)
-        report.untested |= coverage.in_doubt.intersection(settings.known)
+        if session.breakdowns and not any(fault.breakdown for fault in faults):
+            last_one = session.breakdowns[-1]
+            self._warn([Caution(f"after its state had gone wrong, {last_one}", last_one.stderr)])
+        report.tell_gaps(self._verdict, session, faulty=bool(faults), replayed=replayed)
+        if any(fault.known for fault in faults):
+            planned = plan.sample() if session.misplayed and not replayed else ()
+            for rules, warning in coverage.hidden_by(faults, planned):
+                self._untested |= rules
+                self._warn([Caution(warning)])
         # By play, what a port with wrong states gets to depends on the luck of its shuffles.
-        self._saw_every_case = not plan.by_play or (plan.is_played_out and not session.misplayed)
+        lucky = plan.by_play and (session.misplayed or not plan.is_played_out)
+        self._saw_every_case = not (replayed or lucky)
 
-    def _take_failures(self, found: list[PortFailure], plan: Plan, greeting: wire.Greeting) -> None:
-        report = self._report
-        report.faults = merged(found)
-        spells = report.finished and any(f.finding.rule in RULES_OF_THE_WORD for f in found)
-        word = own_word(self._launcher, plan) if spells else None
-        report.hints, self._hinted = hints_for(report.faults, found, greeting, word)
-        if self._hinted != greeting and not self._launcher.assumed:
-            last = max(sum(not fault.known for fault in report.faults) - 1, 0)
-            report.hints[last].append(whole_hello(self._tried_out(greeting, self._hinted)))
-
-    def _tried_out(self, own: wire.Greeting, hello: wire.Greeting) -> wire.Greeting:
+    def _tried_out(self, session: Session, hello: Greeting) -> Greeting:
         """A program's own steps hide its other differences, so short runs look behind them."""
-        hangs = any(fault.breakdown and fault.breakdown.slow for fault in self._report.faults)
+        own, hangs = session.greeting, any(each.slow for each in session.breakdowns)
         # Such a port would be sent the one refusable draw that comes with `shuffles`.
         unsafe = own.avoids("refusals") and hello.features != own.features
         if hangs or unsafe or scope_of(hello).unasked == scope_of(own).unasked:
             return hello
-        steps = min(self._settings.steps, _STEPS_OF_A_TRIAL)
-        short = replace(self._settings, steps=steps, shrink_steps=0, replay_file=None)
-        for _ in range(_TRIALS):
-            trial = Run(short)
-            trial._launcher = replace(self._launcher, assumed=hello)
-            with suppress(Breakdown), Port(trial._launcher) as port:
-                trial._test(port, Plan.for_port(hello, short.seed), None)
-            if trial._hinted in (None, hello):
-                break
-            hello = trial._hinted or hello
+        short = replace(self._settings, steps=min(self._settings.steps, _STEPS_OF_A_TRIAL))
+        with suppress(Breakdown):
+            for _ in range(_TRIALS):
+                launcher = replace(self._launcher, assumed=hello)
+                with Port(launcher) as port:
+                    (trial := Session(port, launcher, short)).hold()
+                if (hello := _diagnosed(trial, Budget(0))[-1]) == launcher.assumed:
+                    break
         return hello
 
-    def _admit_gaps(self, plan: Plan, coverage: Coverage, *, stopped: bool) -> None:
-        """Say what the run did not get to."""
-        report = self._report
-        if coverage.unjudged:
-            steps = counted(coverage.unjudged, "step")
-            report.limits.append(f"Not judged: {steps} after a state that no game can be in.")
-        if coverage.chose_a_loser:
-            report.limits.append("The port's own grabs kept the kit from choosing who loses.")
-        if stopped:
-            report.caveats.append("stopped early at a fault that the port cannot get past")
-        if stopped or not report.finished:
-            return
-        if unplayed := [str(n) for n in plan.values["players"] if n not in coverage.tables]:
-            report.limits.append(f"No game was played at a table of {', '.join(unplayed)} players.")
-        if not plan.is_played_out:
-            report.caveats.append("too short to play every scenario")
-        if plan.by_play and not report.faults and (short := ", ".join(plan.cut_short)):
-            report.limits.append(f"The steps ran out before every case was played of: {short}.")
+    def _fail(self, fault: PortFailure, hints: Iterable[str] = ()) -> None:
+        self._failures.append(report.as_failure(fault, hints, self._settings))
+        if fault.script:
+            self._traces.setdefault(fault.finding.rule, saved.trace_of(fault))
 
-    def _admit_hidden(self, hidden: set[str]) -> None:
-        report = self._report
-        hidden = hidden.difference(*(fault.rules for fault in report.faults))
-        if rules := [rule for rule in rules_for(report.greeting) if rule in hidden]:
-            report.untested |= hidden
-            message = f"known failures kept these rules from being tested: {' '.join(rules)}"
-            report.warnings.append(Caution(message))
+    def _take_leaks(self, found: LeakTest) -> None:
+        for leak in found.failures:
+            known = leak.rule == "view.secrets" and leak.rule in self._settings.known
+            rerun = report.rerun(leak.rule, self._settings, replayable=bool(leak.game))
+            self._failures.append(replace(leak, known=known, rerun=rerun))
+            if leak.game:
+                self._traces.setdefault(leak.rule, leak_trace(leak))
+        self._finished &= not found.breakdown
+        if found.tested:
+            self._untested.discard("view.secrets")
+        for note in found.notes:
+            self._verdict.note(note)
+        for limit in found.limits:
+            self._verdict.limit(limit)
+        for caveat in found.caveats:
+            self._verdict.caveat(caveat)
+        self._warn(found.warnings)
 
-    def _admit_impossible_states(self, causes: dict[str, str]) -> None:
-        """That may be the known failure's doing, or a second fault in the same step."""
-        report = self._report
-        for rule, cause in causes.items() if all(fault.known for fault in report.faults) else ():
-            if rule not in self._settings.known:
-                report.untested.add(rule)
-                message = f"a step with a known failure also left a state that breaks {rule}"
-                report.warnings.append(
-                    Caution(f"{message}: {cause}; a second fault may hide there")
-                )
-
-    def _settle_known(self, *, replayed: bool) -> None:
+    def _stale_entries(self) -> list[str]:
         """An entry is stale only if its rule was put to the test in a whole run, and held."""
-        report = self._report
-        failing = [*(f.rules for f in report.faults), *({leak.rule} for leak in report.leaks)]
-        report.untested.difference_update(*failing)
-        idle = [rule for rule in self._settings.known if not any(rule in each for each in failing)]
-        tested = {*rules_for(report.greeting)} - report.untested
-        if report.finished and report.steps and self._saw_every_case and not replayed:
-            report.stale = [rule for rule in idle if rule in tested]
-        elif not replayed:
-            report.untested.update(idle)
-        if unsure := [rule for rule in idle if rule not in report.stale]:
-            report.limits.append(
-                f"This run cannot tell whether these still fail: {' '.join(unsure)}."
-            )
+        failing = {rule for each in self._failures for rule in (each.rule, *each.also)}
+        self._untested -= failing if self._greeting else set()
+        idle, stale = [rule for rule in self._settings.known if rule not in failing], []
+        if self._finished and self._counts["steps"] and self._saw_every_case:
+            stale = [rule for rule in idle if rule in {*rules_for(self._greeting)} - self._untested]
+        elif not self._settings.replay_file:
+            self._untested.update(idle)
+        if unsure := " ".join(rule for rule in idle if rule not in stale):
+            self._verdict.limit(f"This run cannot tell whether these still fail: {unsure}.")
+        return stale
+
+    def _conclude(self) -> None:
+        verdict, counts, stale = self._verdict, self._counts, self._stale_entries()
+        name, rules = self._greeting and self._greeting.name, rules_for(self._greeting)
+        verdict.fields |= {"port": name, **counts, "finished": self._finished}
+        verdict.cover(rules, self._untested, stale)
+        for failure in self._failures:
+            verdict.fail(failure)
+        for warning in self._warnings.values():
+            verdict.warn(warning.message, warning.stderr)
+        if self._greeting:
+            report.tell_limits_of_hello(verdict, self._greeting)
+        summary = report.summary(verdict, self._failures, rules, stale)
+        name = printable(shorten(name or "the port", 60))
+        verdict.conclude(name, summary, checked=counts["steps"], counts=counts)
 
 
-def finds_a_fault(port: Startable, steps: int = RunOptions(()).steps) -> bool:
-    """Whether a port that takes decks gives a wrong reply. It stops at the first, and is quick."""
-    try:
-        with Port(Launcher(port)) as running:
-            plan = Plan.for_port(running.greeting, seed=0)
-            games = (play_recorded(running, plan.capabilities, game) for game in plan.games(steps))
-            return any(played.mistakes or played.breakdown for played in games)
-    except Breakdown:
-        return True
+def _diagnosed(
+    session: Session, budget: Budget
+) -> tuple[list[PortFailure], list[list[str]], Greeting]:
+    """One failure for each fault, the hints for each, and the `hello` that they add up to."""
+    found = [*session.suspects.examined(budget, gave_up=session.gave_up)]
+    spells = session.finished and any(each.finding.rule in RULES_OF_THE_WORD for each in found)
+    word = own_word(session.launcher, session.plan) if spells else None
+    faults = merged(found)
+    return faults, *hints_for(faults, found, session.greeting, word)

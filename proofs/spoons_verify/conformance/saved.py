@@ -4,16 +4,26 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from spoons_verify.conformance.failures import PortFailure
 from spoons_verify.files import CannotRun, check_outputs, write_file
 from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.protocol import codec
-from spoons_verify.protocol.exchange import Exchange, Game, games_in
+from spoons_verify.protocol.exchange import Exchange, Game, answer_all, games_in
 from spoons_verify.protocol.rulebook import rulebook
+from spoons_verify.protocol.trace_format import trace_lines
 from spoons_verify.text import counted
 
 
 def saved_as(rule: str, folder: str) -> Path:
     return Path(folder) / f"{rule}.jsonl"
+
+
+def trace_of(fault: PortFailure) -> bytes:
+    """The game with the right answers, so that it can serve as a vector."""
+    # The kit plays on from a port's wrong state, but a trace cannot.
+    by_the_rules = answer_all(step.request for step in fault.script)
+    game, finding = by_the_rules if fault.after_a_mistake else fault.script, fault.finding
+    return b"".join(trace_lines(game, name=finding.rule, description=finding.message))
 
 
 def rule_saved_in(path: Path) -> str | None:

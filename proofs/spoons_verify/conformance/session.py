@@ -1,7 +1,7 @@
 """One plan played on a port from start to end, on a fresh process after each of a few crashes."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import chain
 
@@ -11,23 +11,20 @@ from spoons import Deal, Rules
 from spoons.rules import Proposal
 from spoons_verify.conformance.coverage import Coverage
 from spoons_verify.conformance.failures import broken_off, failures_in
-from spoons_verify.conformance.live import Astray, Enough
+from spoons_verify.conformance.live import Astray, LiveTable, Surprised
 from spoons_verify.conformance.luck import Luck
-from spoons_verify.conformance.oracle import Oracle, Played
+from spoons_verify.conformance.options import RunOptions
+from spoons_verify.conformance.oracle import Played
 from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.conformance.port.connection import Launcher
-from spoons_verify.conformance.port.conversation import Port
+from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.suspects import Suspects
-from spoons_verify.conformance.tables import play_recorded, table_for
+from spoons_verify.conformance.tables import table_for
 from spoons_verify.play.capabilities import Kind, deals_four
 from spoons_verify.play.plan import Plan
 from spoons_verify.protocol.exchange import Exchange, Game, Request
 from spoons_verify.referee.deals import RepeatedDeals
+from spoons_verify.referee.known import KnownFailures
 from spoons_verify.reports.verdict import Caution
-from spoons_verify.text import counted
-
-BACKLOG = 600
-"""How many requests are kept ahead of their replies."""
 
 HISTORY = 5000
 """How many games are remembered, for failures that need an earlier one."""
@@ -45,174 +42,152 @@ the wrong replies.
 _SPOILT_BY_A_REFUSAL = 10
 """After so many games, a kind of request that must be refused is no longer sent."""
 
+_DRAWS_UNTIL_TRUSTED = 200
+
+_SPARED_SOME_PASSES = {"refusals", "stealth", "slow_grabs"}
+"""A pass that is sent on a wrong guess might bring these about."""
+
 
 class Session:
-    """Plays the `games`, if there are any, and otherwise `steps` steps of the plan.
-
-    Games are written beforehand for as long as the port keeps to them, which is quickest.
-    """
+    """Plays games that are written already, and then the plan's scripts."""
 
     def __init__(
         self,
-        plan: Plan,
-        steps: int,
-        suspects: Suspects,
-        coverage: Coverage,
-        progress: Callable[[int], None],
-        games: Iterable[Game] | None = None,
+        port: Port,
+        launcher: Launcher,
+        settings: RunOptions,
+        progress: Callable[[int], None] = lambda steps: None,
     ) -> None:
-        self._plan, self._steps, self._progress = plan, steps, progress
-        self._suspects, self._coverage = suspects, coverage
-        self._games = self._written_games() if games is None else iter(games)
-        self._scripts, self._live_steps = plan.scripts(), 0.0
+        self._port, self.launcher, self.greeting = port, launcher, port.greeting
+        self.plan, known = (
+            Plan.for_port(port.greeting, settings.seed),
+            KnownFailures(settings.known),
+        )
+        self.coverage = Coverage(port.greeting, known)
+        self.suspects, self._progress = Suspects(launcher, self.plan, known), progress
+        self._games: deque[Game] = deque()
+        self._scripts, self._steps, self._written = self.plan.scripts(), float(settings.steps), 0
         self._history: deque[list[Request]] = deque(maxlen=HISTORY)
         self._fatal: Counter[Kind] = Counter()
-        self._deals = RepeatedDeals()
-        self._luck, self._given_capabilities = Luck(), plan.capabilities
+        self._deals, self._luck = RepeatedDeals(), Luck()
         self._news, self._spoilt, self._wrong = (0, 0), 0, 0
-        self.restarts, self.gave_up, self.steered = 0, False, False
         self.misplayed: set[Kind] = set()
+        self.breakdowns: list[Breakdown] = []
+        self.gave_up = self.steered = False
         self.warnings: list[Caution] = []
-        self.last_breakdown: Breakdown | None = None
 
     @property
     def learns_nothing(self) -> bool:
         return self._spoilt >= SPOILT_GAMES or self._wrong >= WRONG_REPLIES
 
-    def hold(self, port: Port, launcher: Launcher) -> None:
-        """Begin with this port, which has only said hello."""
+    @property
+    def finished(self) -> bool:
+        return not (self.gave_up or self.steered)
+
+    def hold(self, games: Iterable[Game] | None = None) -> None:
+        """Play just these games, if any are given."""
+        port, capabilities = self._port, self.plan.capabilities
+        if games is not None:
+            self._games, self._steps = deque(games), 0
+        elif not self.plan.by_play:
+            self._games += self.plan.vector_games()
         try:
-            self._with_restarts(port, launcher)
+            while self._breaks_down(port) and not self.gave_up:
+                port = Port(self.launcher)
         except Breakdown as breakdown:
             self.gave_up = True
-            self._suspects.add(broken_off(breakdown), [])
-        finally:
-            self._plan.capabilities = self._given_capabilities
+            self.suspects.add(broken_off(breakdown), [])
+        self.plan.capabilities = capabilities
         if failure := self._luck.failure():
-            self._suspects.add(failure, [])
+            self.suspects.add(failure, [])
         if message := self._deals.warning("port"):
             self.warnings.append(Caution(message))
 
-    def limits(self) -> Iterator[str]:
-        if self.restarts:
-            times = counted(self.restarts, "time")
-            yield f"The port was started again {times}, leaving a game unfinished each time."
-        if self.gave_up:
-            yield "The run stopped early, since the port could not go on."
-        elif self.steered:
-            yield "The kinds of step that the port died of were then no longer sent."
-        elif self.learns_nothing:
-            yield "The run stopped early, since it only met the same failures again."
-        elif missed := self._plan.missed:
-            goals = ", ".join(f"{name} ({goal})" for name, goal in missed.items())
-            yield f"These scenarios never got to their end, each for want of a goal: {goals}."
-
-    def _with_restarts(self, port: Port, launcher: Launcher) -> None:
-        while True:
-            with port:
-                breakdown = self._play_written(port) or self._play_live(port)
-            self.warnings += port.warnings
-            if not breakdown:
-                return
-            self.last_breakdown = breakdown
+    def _breaks_down(self, port: Port) -> bool:
+        table = table_for(port, self.plan.capabilities)
+        table.oracle.misplayed = self.misplayed
+        with port:
+            self._replay(table)
+            self._improvise(table)
+            self._flush(table)
+        self.warnings += port.warnings
+        if breakdown := table.played.breakdown:
             # A hang takes a whole timeout each time, and a general fault would only recur.
-            if breakdown.slow or breakdown.general or self.restarts == RESTARTS:
-                self.gave_up = True
-                return
-            self.restarts += 1
+            self.gave_up = breakdown.slow or breakdown.general or len(self.breakdowns) == RESTARTS
+            self.breakdowns.append(breakdown)
             self._history.clear()
-            port = Port(launcher)
+        return bool(breakdown)
 
-    def _written_games(self) -> Iterator[Game]:
-        """The vectors, and more until the rest has to be played live."""
-        plan, steps = self._plan, self._steps
-        for game in () if plan.by_play else plan.vector_games():
-            steps -= len(game)
-            yield game
-        for game in () if plan.capabilities.takes_own_steps else plan.scripted_games(steps):
-            if self.misplayed:
-                break
-            yield game
-        if plan.capabilities.takes_own_steps:
-            self._live_steps = steps
-        elif self.misplayed:
-            self._live_steps = self._steps
-            plan.stacks_decks = not any(
-                kind[0] in (Deal, Proposal, Rules) for kind in self.misplayed
-            )
+    def _replay(self, table: LiveTable) -> None:
+        while self._games and not table.played.breakdown:
+            game, capabilities = self._games.popleft(), self.plan.capabilities
+            self._written += len(game)
+            with suppress(Astray):
+                table.replay(capabilities.fitted(game) if capabilities.shunned else game)
+            self._take(table)
+        self._flush(table)
 
-    def _next_game(self) -> Game | None:
-        for game in self._games:
-            capabilities = self._plan.capabilities
-            if fitted := capabilities.fitted(game) if capabilities.shunned else game:
-                return fitted
-        return None
-
-    def _play_written(self, port: Port) -> Breakdown | None:
-        if self._plan.capabilities.takes_own_steps:
-            while game := self._next_game():
-                self._note(played := play_recorded(port, self._plan.capabilities, game))
-                if played.breakdown:
-                    return played.breakdown
-            return None
-        oracle = Oracle(port, self._plan.capabilities)
-        while True:
-            while port.backlog < BACKLOG and (game := self._next_game()):
-                oracle.send(game)
-            if not oracle.unanswered:
-                return None
-            played = oracle.collect()
-            later = list(oracle.unanswered)[1:] if played.breakdown else []
-            self._note(played, later)
-            if played.breakdown:
-                self._games = chain(later, self._games)
-                return played.breakdown
-
-    def _play_live(self, port: Port) -> Breakdown | None:
-        table = table_for(port, self._plan.capabilities)
-        table.misplayed = self.misplayed
-        table.steps_left, self._spoilt, self._wrong = self._live_steps, 0, 0
+    def _improvise(self, table: LiveTable) -> None:
+        """After a wrong state, the written games have tested little, so they do not count."""
+        plan, script = self.plan, None
+        table.steps_left = self._steps if self.misplayed else self._steps - self._written
+        if plan.capabilities.avoid.isdisjoint(_SPARED_SOME_PASSES):
+            table.draws_until_trusted = _DRAWS_UNTIL_TRUSTED
+        steps, self._spoilt, self._wrong = table.steps_left, 0, 0
         while table.steps_left > 0 and not (table.played.breakdown or self.learns_nothing):
-            with suppress(Astray, Enough):
-                self._plan.play(next(self._scripts), table)
-                table.flush()
-            for played in table.take():
-                self._note(played)
-        self._live_steps = table.steps_left
-        return table.played.breakdown
+            if plan.stacks_decks and any(k[0] in (Deal, Proposal, Rules) for k in self.misplayed):
+                plan.stacks_decks = False
+                self._scripts, script = plan.scripts(), None
+            try:
+                plan.play(script := script or next(self._scripts), table)
+                script = None
+            except Astray as cause:
+                script = script if isinstance(cause, Surprised) else None
+            self._take(table)
+        self._steps -= steps - table.steps_left
 
-    def _note(self, played: Played, later: Iterable[Game] = ()) -> None:
-        self._coverage.add(played)
-        self._progress(self._coverage.steps)
-        self.misplayed |= played.misplayed()
+    def _flush(self, table: LiveTable) -> None:
+        with suppress(Astray):
+            table.flush()
+        self._take(table)
+
+    def _take(self, table: LiveTable) -> None:
+        for played in table.take():
+            later = [[*each.pending] for each in table.unanswered][1:] if played.breakdown else []
+            self._games.extendleft(reversed(later))
+            self._note(played, chain.from_iterable(later))
+
+    def _note(self, played: Played, later: Iterable[Exchange]) -> None:
+        self.coverage.add(played)
+        self._progress(self.coverage.steps)
         for failure in failures_in(played):
             if failure.breakdown:
-                sent = [*played.pending, *(step for game in later for step in game)]
-                failure = replace(failure, in_flight=sent[1:])
-                self._steer_round(failure.mistake.asked if failure.mistake else sent[0])
-            self._suspects.add(failure, self._history)
-        if self._plan.capabilities.shuffles:
+                fatal, *in_flight = *played.pending, *later
+                failure = replace(failure, in_flight=in_flight)
+                self._steer_round(failure.mistake.asked if failure.mistake else fatal)
+            self.suspects.add(failure, self._history)
+        if self.plan.capabilities.shuffles:
             self._note_deals(played)
-        if not self._plan.by_play:
+        if not self.plan.by_play:
             self._history.append([step.request for step in played.game])
         self._note_what_was_learnt(played)
 
     def _note_deals(self, played: Played) -> None:
         self._luck.add(played)
         right = (step for at, step in enumerate(played.game) if at not in played.wrong)
-        for step in right if self._plan.by_play else played.arranged:
+        for step in right if self.plan.by_play else (own[0] for own, _ in played.arranged):
             if isinstance(step.request, Deal) and not deals_four(step):
                 self._deals.add(step.request)
 
     def _note_what_was_learnt(self, played: Played) -> None:
-        known = self._suspects.known
+        known = self.suspects.known
         if not all(known.entry_for(each.finding) for each in played.mistakes.values()):
             self._wrong += len(played.wrong)
         if played.astray or (len(played.game) - 1 in played.wrong and played.strayed_by):
             self._spoilt += 1
         elif any(step.events for step in played.game):
             self._spoilt = 0
-        if (news := (len(self._coverage.unseen), len(self._suspects))) != self._news:
+        if (news := (len(self.coverage.unseen), len(self.suspects))) != self._news:
             self._news, self._spoilt, self._wrong = news, 0, 0
         if played.astray and played.strayed_by and (step := played.strayed_by.asked).error:
             self._fatal[step.kind] += 1
@@ -227,4 +202,4 @@ class Session:
             self.steered = True
 
     def _shun(self, step: Exchange) -> None:
-        self._plan.capabilities = self._plan.capabilities.stricter(shunned=[step.kind])
+        self.plan.capabilities = self.plan.capabilities.stricter(shunned=[step.kind])

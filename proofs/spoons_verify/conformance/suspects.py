@@ -13,7 +13,7 @@ from spoons_verify.conformance.own_limits import (
     blamed_on_its_field,
     starts_no_such_game,
 )
-from spoons_verify.conformance.port.connection import Launcher
+from spoons_verify.conformance.port.conversation import Launcher
 from spoons_verify.conformance.shrinking.diagnosis import Diagnosis
 from spoons_verify.play.plan import Plan
 from spoons_verify.play.shrinking.budget import Budget
@@ -44,8 +44,8 @@ class Suspect(Struct):
 
 
 class Suspects:
-    def __init__(self, known: KnownFailures) -> None:
-        self.known = known
+    def __init__(self, launcher: Launcher, plan: Plan, known: KnownFailures) -> None:
+        self._launcher, self._plan, self.known = launcher, plan, known
         self._suspects: dict[object, Suspect] = {}
         self._refused: dict[Request, tuple[PortFailure, list[list[Request]]]] = {}
 
@@ -74,11 +74,9 @@ class Suspects:
         if fault.size < suspect.smallest.size:
             suspect.smallest = fault
 
-    def examined(
-        self, launcher: Launcher, plan: Plan, budget: Budget, *, gave_up: bool
-    ) -> Iterator[PortFailure]:
+    def examined(self, budget: Budget, *, gave_up: bool) -> Iterator[PortFailure]:
         """Each suspect's smallest failure. Known ones are shrunk last, and each rule only once."""
-        accepted = accepted_values(launcher, plan) if self._refused else {}
+        accepted = accepted_values(self._launcher, self._plan) if self._refused else {}
         for refusal, history in self._refused.values():
             self._sort(blamed_on_its_field(refusal, accepted), history)
         suspects = sorted(
@@ -93,7 +91,7 @@ class Suspects:
             if (key := (entry or first.finding.rule, bool(entry), bool(first.breakdown))) in done:
                 fault = replace(suspect.smallest, minimal=False)
             else:
-                fault = self._examine(suspect, launcher, plan, budget)
+                fault = self._examine(suspect, budget)
             done.add(key)
             alike = [each.mistake for each in suspect.samples if each.mistake]
             fault = replace(
@@ -110,10 +108,8 @@ class Suspects:
         cause = fault.breakdown and fault.mistake
         return bool(cause and not all(map(self.known.entry_for, cause.findings)))
 
-    def _examine(
-        self, suspect: Suspect, launcher: Launcher, plan: Plan, budget: Budget
-    ) -> PortFailure:
-        first, fault = suspect.samples[0], None
+    def _examine(self, suspect: Suspect, budget: Budget) -> PortFailure:
+        launcher, plan, first, fault = self._launcher, self._plan, suspect.samples[0], None
         if suspect.smallest.supports or suspect.smallest.repeats == "not_tried":
             return suspect.smallest
         if plan.by_play and not (first.breakdown and first.breakdown.general):

@@ -8,12 +8,11 @@ from spoons import Action, Deal, Reshuffle
 from spoons.rules import Proposal
 from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.port.conversation import Launcher, Port
-from spoons_verify.conformance.run import Run
 from spoons_verify.conformance.tables import play_recorded
 from spoons_verify.play.capabilities import EVERYTHING
 from spoons_verify.protocol.exchange import answer_all
 from tests.support.faults import FAULTS
-from tests.support.kit import conform, odd_port, rules_of, run_kit
+from tests.support.kit import conform, failures_of, odd_port, rules_of, run_kit
 from tests.support.styled_port import RELEASED, StyledPort
 
 NEEDS_THREE_PLAYERS = {
@@ -119,9 +118,9 @@ class SecondReshuffleCopies(StyledPort):
     ],
 )
 def test_a_fault_that_needs_an_earlier_game_or_reshuffle_keeps_it(port, rule, repeats, length):
-    (fault,) = Run(RunOptions((), steps=3000), port=port).report().faults
-    assert (fault.finding.rule, fault.repeats, fault.minimal) == (rule, repeats, True)
-    assert len(fault.script) <= length
+    (fault,) = failures_of(RunOptions((), steps=3000), port)
+    assert (fault.rule, fault.fields["repeats"], fault.fields["minimal"]) == (rule, repeats, True)
+    assert len(fault.game) <= length
 
 
 def test_a_fault_in_the_hundredth_game_is_reported_even_unshrunk():

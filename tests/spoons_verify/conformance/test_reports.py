@@ -7,11 +7,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from spoons_verify.conformance.run import finds_a_fault
 from spoons_verify.conformance.session import RESTARTS
 from tests.support.commands import SPOONS, in_process
 from tests.support.kit import conform, odd_port, rules_of, run_kit
 from tests.support.styled_port import StyledPort
+from tests.support.talking import finds_a_fault
 
 
 @pytest.mark.slow

@@ -14,8 +14,7 @@ from spoons_verify.conformance.leaks.outcome import while_viewing
 from spoons_verify.conformance.live import Astray
 from spoons_verify.conformance.oracle import Oracle, Played
 from spoons_verify.conformance.port.breakdowns import Breakdown, quoted
-from spoons_verify.conformance.port.connection import Sendable
-from spoons_verify.conformance.port.conversation import Port, RawReply
+from spoons_verify.conformance.port.conversation import Port, RawReply, Sendable
 from spoons_verify.conformance.tables import table_for
 from spoons_verify.play.following import follow
 from spoons_verify.play.twins.pair import Original
@@ -96,7 +95,7 @@ class ViewReader:
     def _collect(self, game: Game, oracle: Oracle, looks: frozenset[int]) -> Viewing:
         self.played, viewing = Played(deque(game)), Viewing(game)
         for number in range(len(game)):
-            oracle.read(self.played, 1)
+            oracle.read(self.played)
             if self.played.breakdown:
                 break
             if number in looks:

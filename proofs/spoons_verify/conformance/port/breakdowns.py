@@ -3,9 +3,10 @@
 import signal
 
 from spoons_verify.protocol import codec
-from spoons_verify.text import counted, printable, show
+from spoons_verify.text import printable, show
 
 WHERE_LOGS_GO = "logs belong on standard error, since standard output is for replies"
+REPLY_KEYS = ("protocol", "state", "error", "moves", "view")
 
 
 class Breakdown(Exception):
@@ -32,6 +33,27 @@ def quoted(line: bytes) -> str:
     return f"`{start}…`" if len(line) > 100 else f"`{start}`"
 
 
+def depth(line: bytes) -> int | None:
+    """How many brackets are left open, or more than is allowed. None if it opens with none."""
+    opens = line.startswith((b"{", b"["))
+    return codec.nesting(line.decode(errors="replace"))[0] if opens else None
+
+
+def too_long(line: bytes) -> Breakdown:
+    what = " of endless nesting" if (depth(line) or 0) > codec.MAX_DEPTH else ""
+    return Breakdown("protocol.lines", f"the port wrote a line{what} longer than 1 MB")
+
+
+def check_readable(line: bytes) -> None:
+    """Raise a breakdown for what no line of output may be, reply or not."""
+    if b'{\0"\0' in line[:20] or line.startswith((b"\xff\xfe", b"\xfe\xff")):
+        message = "the port writes UTF-16; it must write UTF-8"
+        raise Breakdown("protocol.lines", message, general=True)
+    if (depth(line) or 0) > codec.MAX_DEPTH:
+        message = f"the port wrote JSON with nesting over {codec.MAX_DEPTH} levels deep"
+        raise Breakdown("protocol.lines", message)
+
+
 def garbled(line: bytes, error: ValueError) -> Breakdown:
     """For a line that has the awaited id, but cannot be read."""
     if isinstance(error, UnicodeDecodeError):
@@ -56,23 +78,14 @@ def wrong_id(number: int, record: codec.Json, line: bytes) -> Breakdown:
     return Breakdown("protocol.replies", message, slow=record["id"] == number + 1)
 
 
-def logged_with_id(line: bytes) -> Breakdown:
-    message = f"the port wrote {quoted(line)} and then another object with the same id"
-    return Breakdown("protocol.replies", f"{message}; {WHERE_LOGS_GO}")
-
-
 def is_reply(record: codec.Json) -> bool:
     """Whether the object has any of what a reply is for."""
-    return not record.keys().isdisjoint(("protocol", "state", "error", "moves", "view"))
+    return not record.keys().isdisjoint(REPLY_KEYS)
 
 
 def no_reply(line: bytes) -> str:
     """What to add to a complaint about an object that may not have been meant as a reply."""
     return f"; the port wrote {quoted(line)}, and if that is no reply: {WHERE_LOGS_GO}"
-
-
-def other_text(lines: int, sample: bytes) -> str:
-    return f"{counted(lines, 'line')} of output other than JSON objects, such as {quoted(sample)}"
 
 
 def bad_ending(status: int) -> str:

@@ -1,103 +1,97 @@
-"""A running port, as lines in and lines out. It never blocks, and holds a bounded amount."""
+"""A port's process. No call blocks for longer than it is told to, and what is held is bounded."""
 
 import sys
 import time
-from collections import deque
-from collections.abc import Iterator
-
-from spoons_verify.conformance.port.memory import InMemory
-from spoons_verify.conformance.port.transport import Startable, Transport
-from spoons_verify.files import CannotRun
-from spoons_verify.protocol.codec import MAX_LINE
-from spoons_verify.text import printable
+from collections.abc import Sequence
+from contextlib import suppress
+from select import select
+from typing import IO
 
 if sys.platform == "win32":
-    from spoons_verify.conformance.port.windows import start_in_job as _start_process
+    from spoons_verify.conformance.port.relay import has_unread, selectable
+    from spoons_verify.conformance.port.windows import spawn
 else:
-    from spoons_verify.conformance.port.posix import PosixProcess as _start_process
+    from spoons_verify.conformance.port.posix import has_unread, selectable, spawn
 
-_MOST_HELD = 4 * MAX_LINE
-"""More than any transport can hold of what a port wrote before it exited."""
+STDERR_KEPT = 4000
 
+_CHUNK, _CHUNKS_IN_A_PIPE = 1 << 16, 16
+"""A larger buffer would be mapped afresh for each read, which costs more than the read."""
 
-class DoesNotStart(CannotRun):
-    pass
-
-
-class LineTooLong(Exception):
-    pass
+_MOMENT = 0.2
+"""The longest wait in one piece. On Windows, Ctrl-C does not cut a wait short."""
 
 
-def start(port: Startable) -> Transport:
-    if callable(port):
-        return InMemory(port())
-    try:
-        return _start_process(port)
-    except OSError as error:
-        hint = "; give the command as separate words, unquoted" if " " in port[0] else ""
-        raise DoesNotStart(f"cannot start {port[0]}: {error.strerror}{hint}") from None
+class Process:
+    def __init__(self, command: Sequence[str]) -> None:
+        self._process, self._kill_all = spawn(command)
+        pipes = self._process.stdin, self._process.stdout, self._process.stderr
+        self._input, self._output, self._errors = (selectable(pipe) for pipe in pipes if pipe)
+        self._unsent, self._tail = bytearray(), b""
 
+    @property
+    def ended(self) -> bool:
+        """Whether the output has ended, and all of it has been read."""
+        return self._output.closed
 
-class PortProcess:
-    """`waited` is how many seconds have gone on waiting for lines."""
+    def write(self, data: bytes, split_for: float = 0) -> None:
+        """With `split_for`, the port gets up to so many seconds to read the first bytes alone."""
+        if split_for:
+            self.write(data[:12])
+            data, deadline = data[12:], time.monotonic() + split_for
+            while has_unread(self._input) and self.exit_status() is None:
+                if time.monotonic() > deadline:
+                    break
+        self._unsent += data
+        try:
+            del self._unsent[: self._input.write(self._unsent) or 0]
+        except OSError:  # What the port did write, and how it ended, will tell the cause.
+            self._unsent.clear()
 
-    def __init__(self, port: Startable) -> None:
-        self.transport = start(port)
-        self._lines: deque[bytes] = deque()
-        self.partial_line = b""
-        self.waited = 0.0
-        self._killed = False
+    def read(self, seconds: float) -> bytes:
+        """Some output, or nothing if none came. It may give up early."""
+        sources = [stream for stream in (self._output, self._errors) if not stream.closed]
+        if not sources:
+            time.sleep(min(seconds, _MOMENT))
+            return b""
+        sinks = [self._input] if self._unsent else []
+        readable, writable, _ = select(sources, sinks, [], min(seconds, _MOMENT))
+        if writable:
+            self.write(b"")
+        if self._errors in readable:
+            self.stderr_tail()
+        return _read_some(self._output) if self._output in readable else b""
 
-    def next_line(self, deadline: float) -> bytes | None:
-        """The next line of output, or None at the deadline or at the output's end."""
-        while not self._lines:
-            if len(self.partial_line) > MAX_LINE + 1:
-                raise LineTooLong
-            began = time.monotonic()
-            if self.transport.ended or began >= deadline:
-                return None
-            self._read(min(deadline - began, 1))
-            self.waited += time.monotonic() - began
-        line = self._lines.popleft()
-        if len(line) > MAX_LINE and len(line.removesuffix(b"\r")) > MAX_LINE:
-            raise LineTooLong
-        return line
-
-    def put_back(self, line: bytes) -> None:
-        self._lines.appendleft(line)
-
-    def _read(self, seconds: float) -> int:
-        if data := self.transport.read(seconds):
-            *lines, self.partial_line = (self.partial_line + data).split(b"\n")
-            self._lines.extend(lines)
-        return len(data)
-
-    def last_lines(self, seconds: float) -> Iterator[bytes]:
-        """What the port writes until it has exited, or for that long."""
-        deadline, left = time.monotonic() + seconds, _MOST_HELD
-        while left > 0:
-            exited = self.transport.exit_status() is not None
-            size = self._read(0.01 if exited and not self.transport.ended else 0.002)
-            self.partial_line = self.partial_line[:MAX_LINE]
-            while self._lines:
-                yield self._lines.popleft()
-            if exited:
-                left = left - size if size else 0  # A child may be keeping the output open.
-            elif time.monotonic() >= deadline:
+    def stderr_tail(self) -> bytes:
+        # Once the port has exited, its last words may still be on their way through a relay.
+        patience = 0 if self._process.returncode is None else _MOMENT / 10
+        for _ in range(_CHUNKS_IN_A_PIPE):
+            if self._errors.closed or not select([self._errors], [], [], patience)[0]:
                 break
-        yield self.partial_line
+            self._tail = (self._tail + _read_some(self._errors))[-STDERR_KEPT:]
+        return self._tail
 
-    def exit_status(self, seconds: float) -> int | None:
-        """How the port ended, or None if it still runs after that long. Its output is dropped."""
-        deque(self.last_lines(seconds), maxlen=0)
-        return self.transport.exit_status()
+    def close_input(self) -> None:
+        self._unsent.clear()
+        self._input.close()
 
-    def stderr(self) -> list[str]:
-        """The last lines of standard error, safe to show."""
-        lines = self.transport.stderr_tail().decode(errors="replace").splitlines()
-        return [printable(line.expandtabs(4))[-300:] for line in lines[-20:]]
+    def exit_status(self) -> int | None:
+        """None while the port runs."""
+        return self._process.poll()
 
     def kill(self) -> None:
-        if not self._killed:
-            self.transport.kill()
-            self._killed = True
+        """Stop the port and all that it has started, and free what was held for it."""
+        with suppress(ProcessLookupError, PermissionError):
+            self._kill_all()
+        self._kill_all = lambda: None  # Its number may now go to another.
+        self._process.kill()  # It may have joined another group.
+        self._process.wait()
+        self.stderr_tail()
+        for stream in self._input, self._output, self._errors:
+            stream.close()
+
+
+def _read_some(stream: IO[bytes]) -> bytes:
+    if (data := stream.read(_CHUNK)) == b"":
+        stream.close()
+    return data or b""

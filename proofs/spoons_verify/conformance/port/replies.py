@@ -2,20 +2,20 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Protocol, TypeVar
+from typing import Any
 
 import msgspec
 
 from spoons_verify.conformance.port import breakdowns
-from spoons_verify.conformance.port.breakdowns import Breakdown, bad_ending, other_text, quoted
-from spoons_verify.conformance.port.memory import InMemory
-from spoons_verify.conformance.port.process import LineTooLong, PortProcess
+from spoons_verify.conformance.port.breakdowns import Breakdown, bad_ending, quoted
+from spoons_verify.conformance.port.lines import Lines
 from spoons_verify.protocol import codec
+from spoons_verify.text import counted
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-_REPLY_KEY = re.compile(rb'"(?:protocol|state|error|moves|view)"')
 _ENDLESS = 200_000
 """After this many lines with no reply among them, none is waited for."""
 
@@ -23,125 +23,93 @@ _GRACE = 0.5
 """Seconds to wait for a port to prove a suspicion wrong, or to finish dying."""
 
 
-class Identified(Protocol):
-    id: int
-
-
-R = TypeVar("R", bound=Identified)
-
-
-class _Noise:
-    """The lines that came while one reply was awaited, and were not JSON objects."""
-
-    def __init__(self) -> None:
-        self.lines, self.sample = 0, b""
-        self.garbled: Breakdown | None = None
-
-    def __str__(self) -> str:
-        return f"; it wrote {other_text(self.lines, self.sample)}" if self.lines else ""
-
-
 class Replies:
-    def __init__(self, process: PortProcess, warn: Callable[[str], None]) -> None:
-        self._process, self._warn = process, warn
-        self._patience = _GRACE
-        self.grace = _GRACE
+    """`warn` is given lines of output that are ignored."""
+
+    def __init__(self, lines: Lines, warn: Callable[[str], None]) -> None:
+        self._lines, self._transport, self._warn = lines, lines.transport, warn
+        self.count = 0
+        """The id of the reply that is awaited, or else of the last."""
+        self.grace = self._patience = _GRACE
         """How long to go on waiting after a timeout, to tell a hang from a pause."""
 
     def next(
-        self, number: int, decoder: "msgspec.json.Decoder[R]", timeout: float, allowance: float = 1
-    ) -> tuple[bytes, R | None]:
-        """The reply with that id, as its line and, if it has the decoder's type, decoded."""
+        self, decoder: "msgspec.json.Decoder[Any]", timeout: float, allowance: float = 1
+    ) -> tuple[bytes, Any]:
+        """The next reply, as its line and, if it has the decoder's type, decoded."""
+        self.count += 1
         deadline = time.monotonic() + allowance * timeout
-        noise = None
-        try:
-            while (line := self._process.next_line(deadline)) is not None:
-                try:
-                    reply = decoder.decode(line)
-                    if reply.id == number:
-                        return line, reply
-                except (ValueError, RecursionError):
-                    pass
-                line, noise = line.removeprefix(_BYTE_ORDER_MARK).strip(), noise or _Noise()
-                if self._is_reply(number, line, noise):
-                    return line, None
-                if noise.garbled:  # It has started, so it needs no allowance for that.
-                    deadline = min(deadline, time.monotonic() + timeout)
-            raise self._silence(number, allowance * timeout, noise or _Noise())
-        except LineTooLong:
-            raise self.with_stderr(self._too_long()) from None
-        except Breakdown as breakdown:
-            raise self.with_stderr(breakdown) from None
-
-    def comes_again(self, number: int) -> bool:
-        """Whether the next object has this id too. Only the first call waits for it."""
-        deadline, self._patience = time.monotonic() + self._patience, 0
-        with suppress(LineTooLong):
-            while (line := self._process.next_line(deadline)) is not None:
-                if record := as_object(line):
-                    self._process.put_back(line)
-                    return record.get("id") == number
-        return False
-
-    def _is_reply(self, number: int, line: bytes, noise: _Noise) -> bool:
-        try:
-            record = _object_in(line)
-        except ValueError as error:
-            # Such a line is blamed only if no proper reply follows. A request's echo never is.
-            if _has_id(line, number) and not _is_echo(line):
-                noise.garbled = breakdowns.garbled(line, error)
-            if line and not noise.sample:
-                self._warn(quoted(line))
-            noise.lines, noise.sample = noise.lines + 1, noise.sample or line
-            if noise.lines == _ENDLESS:
-                endless = f"no answer among {other_text(noise.lines, noise.sample)}"
-                chatter = Breakdown("protocol.replies", f"the port chatters endlessly: {endless}")
-                raise noise.garbled or chatter from None
-            return False
-        if type(record.get("id")) is int and record["id"] == number:
-            return True
-        raise noise.garbled or breakdowns.wrong_id(number, record, line)
-
-    def _too_long(self) -> Breakdown:
-        what = " of endless nesting" if _nests_too_deep(self._process.partial_line) else ""
-        return Breakdown("protocol.lines", f"the port wrote a line{what} longer than 1 MB")
-
-    def _silence(self, number: int, timeout: float, noise: _Noise) -> Breakdown:
-        process = self._process
-        unfinished, ended = process.partial_line.strip(), process.transport.ended
-        _check_encoding(unfinished)
-        status = (
-            process.exit_status(max(_GRACE, timeout / 8))
-            if ended
-            else process.transport.exit_status()
+        noise, sample, garbled = 0, b"", None
+        while noise < _ENDLESS and (line := self._lines.next(deadline)) is not None:
+            try:
+                if (reply := decoder.decode(line)).id == self.count:
+                    return line, reply
+            except (ValueError, RecursionError):
+                pass
+            breakdowns.check_readable(line := _bare(line))
+            try:
+                record = _object_in(line)
+            except ValueError as error:
+                if line and not sample:
+                    self._warn(quoted(line))
+                noise, sample = noise + 1, sample or line
+                # Such a line is blamed only if no proper reply follows.
+                if self._has_the_id(line) and not _is_echo(line):
+                    garbled = breakdowns.garbled(line, error)
+                    deadline = min(deadline, time.monotonic() + timeout)  # It has started.
+                continue
+            if type(record.get("id")) is int and record["id"] == self.count:
+                return line, None
+            raise garbled or breakdowns.wrong_id(self.count, record, line)
+        text = (
+            f"{counted(noise, 'line')} of output other than JSON objects, such as {quoted(sample)}"
         )
-        if status:
+        if noise == _ENDLESS:
+            message = f"the port chatters endlessly: no answer among {text}"
+            raise garbled or Breakdown("protocol.replies", message)
+        raise self._silence(allowance * timeout, f"; it wrote {text}" if noise else "", garbled)
+
+    def check_no_log(self, line: bytes) -> None:
+        """A line with nothing of a reply was a log's, if the next object has its id too."""
+        if breakdowns.is_reply(as_object(line) or {}):
+            return
+        patience, self._patience = self._patience, 0  # Only the first call waits.
+        if not (later := next(filter(as_object, self._lines.within(patience)), None)):
+            return
+        self._lines.whole.appendleft(later)
+        if _object_in(_bare(later)).get("id") == self.count:
+            message = f"the port wrote {quoted(line)} and then another object with the same id"
+            raise Breakdown("protocol.replies", f"{message}; {breakdowns.WHERE_LOGS_GO}")
+
+    def _silence(self, timeout: float, noise: str, garbled: Breakdown | None) -> Breakdown:
+        unfinished, ended = self._lines.partial.strip(), self._transport.ended
+        breakdowns.check_readable(unfinished)
+        if ended:
+            deque(self._lines.until_exit(max(_GRACE, timeout / 8)), maxlen=0)
+        if status := self._transport.exit_status():
             message = f"the port {bad_ending(status)} before it answered{noise}"
             return Breakdown("protocol.replies", message)
-        if unfinished.startswith(b"{") and (ended or _is_balanced(unfinished)):
+        # Part of an object is only what a full buffer let out.
+        if unfinished.startswith(b"{") and (ended or breakdowns.depth(unfinished) == 0):
             message = f"the port wrote {quoted(unfinished)} and no line feed, or did not flush it"
             return Breakdown("protocol.lines", message, general=True)
         if status is None and not ended:
-            return self._timed_out(number, timeout, noise)
+            return self._timed_out(timeout, noise, garbled)
         how = "closed its output" if status is None else "exited early, with status 0,"
-        message = f"the port {how} before it answered{noise}"
-        return noise.garbled or Breakdown("protocol.replies", message)
+        return garbled or Breakdown("protocol.replies", f"the port {how} before it answered{noise}")
 
-    def _timed_out(self, number: int, timeout: float, noise: _Noise) -> Breakdown:
-        grace, timed_out = (
-            min(self.grace, timeout / 2),
-            f"timed out with no answer in {timeout:g} s",
-        )
-        # The first two requests are sent alone, so to answer them a port has had to flush.
-        has_flushed = number > 2
-        if self._answers_within(grace, number):
+    def _timed_out(self, timeout: float, noise: str, garbled: Breakdown | None) -> Breakdown:
+        grace = min(self.grace, timeout / 2)
+        late = self._answers_within(grace)
+        self._transport.close_input()
+        if late:
             cause = "the answer came just after that, so the port needs a longer --timeout"
-        elif not self._answers_when_closed(grace, number):
-            if noise.garbled:
-                noise.garbled.slow = True
-                return noise.garbled
+        elif not self._answers_within(grace):
+            if garbled:
+                garbled.slow = True
+                return garbled
             cause = f"the port hangs, or needs a longer --timeout{noise}"
-        elif has_flushed:
+        elif self.count > 2:  # The first two requests are sent alone, so the port has flushed.
             cause = (
                 "the answer came once the input was closed, so the port paused and needs a "
                 "longer --timeout, or left this one reply in its buffer"
@@ -153,66 +121,48 @@ class Replies:
                 "give a longer --timeout"
             )
             return Breakdown("protocol.replies", message, general=True)
-        return Breakdown("protocol.replies", f"{timed_out}: {cause}", slow=True)
+        message = f"timed out with no answer in {timeout:g} s: {cause}"
+        return Breakdown("protocol.replies", message, slow=True)
 
-    def _answers_when_closed(self, seconds: float, number: int) -> bool:
-        self._process.transport.close_input()
-        return self._answers_within(seconds, number)
+    def _answers_within(self, seconds: float) -> bool:
+        return any(map(as_object, filter(self._has_the_id, self._lines.within(seconds))))
 
-    def _answers_within(self, seconds: float, number: int) -> bool:
-        deadline = time.monotonic() + seconds
-        while (line := self._process.next_line(deadline)) is not None:
-            if _has_id(line, number) and as_object(line):
-                return True
-        return False
+    def _has_the_id(self, line: bytes) -> bool:
+        return bool(re.search(rb'"id"\s*:\s*%d\b' % self.count, line))
 
-    def with_stderr(self, breakdown: Breakdown) -> Breakdown:
-        breakdown.stderr = self._process.stderr()
-        if isinstance(transport := self._process.transport, InMemory):
-            breakdown.error = transport.error
-        return breakdown
+    def faults_at_the_end(self, timeout: float) -> Iterator[str]:
+        """End the input, and give the port so long in which to exit."""
+        self._transport.close_input()
+        surplus = None
+        for line in self._lines.until_exit(timeout):
+            surplus = surplus or (line if as_object(line) is not None else None)
+        if surplus:
+            yield f"the port wrote a surplus reply after its last one: {quoted(surplus)}"
+        if (status := self._transport.exit_status()) is None:
+            stayed = f"the port was still running {timeout:g} s after its input ended"
+            yield f"{stayed}, and was killed; it must exit, or needs a longer --timeout"
+        elif status:
+            yield f"the port {bad_ending(status)} after its input ended"
 
 
 def as_object(line: bytes) -> codec.Json | None:
     """The JSON object that is on the line, if one is."""
-    try:
-        return _object_in(line.removeprefix(_BYTE_ORDER_MARK).strip())
-    except (ValueError, Breakdown):
-        return None
+    with suppress(ValueError):
+        return _object_in(_bare(line))
+    return None
 
 
-def _has_id(line: bytes, number: int) -> bool:
-    return bool(re.search(rb'"id"\s*:\s*%d\b' % number, line))
+def _bare(line: bytes) -> bytes:
+    return line.removeprefix(_BYTE_ORDER_MARK).strip()
+
+
+def _object_in(line: bytes) -> codec.Json:
+    if not line.startswith(b"{"):
+        raise ValueError("it is not an object")
+    return dict(codec.decode(line))
 
 
 def _is_echo(line: bytes) -> bool:
     """Whether the line is a log's, about a request or a reply that is still to come."""
-    return not line.startswith((b"{", b'"')) and (b'"op"' in line or not _REPLY_KEY.search(line))
-
-
-def _object_in(line: bytes) -> codec.Json:
-    _check_encoding(line)
-    if _nests_too_deep(line):
-        message = f"the port wrote JSON with nesting over {codec.MAX_DEPTH} levels deep"
-        raise Breakdown("protocol.lines", message)
-    record = codec.decode(line) if line.startswith(b"{") else None
-    if not isinstance(record, dict):
-        raise ValueError("it is not an object")
-    return record
-
-
-def _is_balanced(data: bytes) -> bool:
-    """Whether a whole object is there. Part of one is only what a full buffer let out."""
-    return codec.nesting(data.decode(errors="replace"))[0] == 0
-
-
-def _nests_too_deep(line: bytes) -> bool:
-    opens = line.startswith((b"{", b"["))
-    return opens and codec.nesting(line.decode(errors="replace"))[0] > codec.MAX_DEPTH
-
-
-def _check_encoding(data: bytes) -> None:
-    if b'{\0"\0' in data[:20] or data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise Breakdown(
-            "protocol.lines", "the port writes UTF-16; it must write UTF-8", general=True
-        )
+    of_a_reply = any(f'"{key}"'.encode() in line for key in breakdowns.REPLY_KEYS)
+    return not line.startswith((b"{", b'"')) and (b'"op"' in line or not of_a_reply)

@@ -3,12 +3,11 @@
 import ctypes
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ctypes import wintypes
 from functools import partial
 
 from spoons_verify.conformance.port.batch import windows_command
-from spoons_verify.conformance.port.threaded import ThreadedProcess
 
 assert sys.platform == "win32"
 
@@ -34,7 +33,7 @@ class _Limits(ctypes.Structure):
     )
 
 
-def start_in_job(command: Sequence[str]) -> ThreadedProcess:
+def spawn(command: Sequence[str]) -> tuple[subprocess.Popen[bytes], Callable[[], None]]:
     words, job, pipe = windows_command(command), _new_job(), subprocess.PIPE
     # Suspended, it cannot start a child before it is in the job. Ctrl-C is for the kit alone.
     flags = _CREATE_SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
@@ -51,7 +50,7 @@ def start_in_job(command: Sequence[str]) -> ThreadedProcess:
             process.kill()
         _end(job)
         raise
-    return ThreadedProcess(process, partial(_end, job))
+    return process, partial(_end, job)
 
 
 def _new_job() -> wintypes.HANDLE:

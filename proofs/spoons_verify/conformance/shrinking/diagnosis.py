@@ -9,8 +9,7 @@ from spoons.rules import Proposal
 from spoons_verify.conformance.explanations import explanations
 from spoons_verify.conformance.failures import PortFailure, failures_in
 from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.conformance.port.connection import Launcher
-from spoons_verify.conformance.port.conversation import Port
+from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.tables import play_recorded
 from spoons_verify.play.plan import Plan
 from spoons_verify.play.shrinking.budget import Budget

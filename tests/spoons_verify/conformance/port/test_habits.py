@@ -5,9 +5,8 @@ import json
 import pytest
 
 from spoons_verify.conformance.options import RunOptions
-from spoons_verify.conformance.run import Run
 from tests.support.commands import spoons
-from tests.support.kit import conform, odd_port
+from tests.support.kit import conform, failures_of, odd_port
 from tests.support.stage import stage
 from tests.support.talking import first_fault, vectors_on
 
@@ -130,8 +129,8 @@ def test_a_pause_past_the_timeout_is_told_as_one(seconds, cause):
 @pytest.mark.parametrize("habit", ["hangs", "hangs_at_a_grab"])
 def test_a_hang_is_cut_down_and_confirmed_within_thirteen_seconds_of_waiting(habit):
     with stage() as clock:
-        (fault,) = Run(RunOptions(odd_port(habit), steps=0)).report().faults
-    assert (fault.repeats, "timed out" in fault.finding.message) == ("alone", True)
+        (fault,) = failures_of(RunOptions(odd_port(habit), steps=0))
+    assert (fault.fields["repeats"], "timed out" in fault.message) == ("alone", True)
     assert clock.now < 13
 
 

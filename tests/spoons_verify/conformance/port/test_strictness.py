@@ -2,7 +2,7 @@
 
 import pytest
 
-from spoons_verify.conformance.port import memory
+from spoons_verify.conformance.port import transport
 from spoons_verify.conformance.port.strictness import Strictness
 from spoons_verify.protocol import codec
 from tests.support.kit import run_kit
@@ -50,7 +50,7 @@ def rewriting(monkeypatch):
         class Codec:
             encode = staticmethod(lambda reply: codec.encode(reply).replace(old, new))
 
-        monkeypatch.setattr(memory, "codec", Codec)
+        monkeypatch.setattr(transport, "codec", Codec)
 
     return rewrite
 

@@ -1,12 +1,9 @@
-"""The parts of the Windows transport that run anywhere: its threads, and its command lines."""
-
-import subprocess
+"""The parts of the Windows transport that run anywhere: its relays, and its command lines."""
 
 import pytest
 
-from spoons_verify.conformance.port import process
+from spoons_verify.conformance.port import process, relay
 from spoons_verify.conformance.port.batch import windows_command
-from spoons_verify.conformance.port.threaded import ThreadedProcess
 from tests.support.kit import odd_port
 from tests.support.talking import first_fault
 
@@ -39,12 +36,6 @@ def test_a_word_that_a_batch_file_would_change_is_refused(word, node):
         windows_command(["npm", word])
 
 
-def with_threads(command):
-    pipe = subprocess.PIPE
-    child = subprocess.Popen(command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe)
-    return ThreadedProcess(child, child.kill)
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("habit", "cause"),
@@ -56,7 +47,8 @@ def with_threads(command):
         ("endless_nesting", "endless nesting"),
     ],
 )
-def test_threads_in_the_place_of_waiting_on_pipes_give_the_same_causes(habit, cause, monkeypatch):
-    monkeypatch.setattr(process, "_start_process", with_threads)
+def test_relays_in_the_place_of_the_pipes_give_the_same_causes(habit, cause, monkeypatch):
+    monkeypatch.setattr(process, "selectable", relay.selectable)
+    monkeypatch.setattr(process, "has_unread", relay.has_unread)
     fault = first_fault(odd_port(habit), timeout=1 if cause else 20)
     assert cause in fault.message if cause else fault is None
