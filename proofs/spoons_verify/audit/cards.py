@@ -23,8 +23,8 @@ Symptom = tuple[Card, int]
 _FIRST_STATE = "the first state is no whole pack: "
 _MOST_COPIES = 100
 """How many wrong copies of a card are followed. A wrong count may say millions."""
-_TOLD_OF_A_KIND = 3
-"""Further faults are only counted, or one habit would fill the screen."""
+_MOST_PILED_UP = 2
+"""Further faults of their kind are only counted, or one habit would fill the screen."""
 
 
 class Untold(Struct):
@@ -68,7 +68,7 @@ class CardCheck:
         self._was_whole = self._was_whole or (now.in_play and not symptoms)
         if not between:
             self._track.update(now.line, symptoms | self._doubles_out_of_sight(now, symptoms))
-        new = symptoms - self._track.lasting.keys() if symptoms else symptoms
+        new = symptoms - self._track.lasting.keys()
         if not (now.moved and self._patience) and not self._suspects.keys() <= new:
             self._suspects.clear()
         self._suspects = {key: self._suspects.get(key, (now, self._number)) for key in sorted(new)}
@@ -79,10 +79,10 @@ class CardCheck:
 
     def _doubles_out_of_sight(self, now: Stage, symptoms: set[Symptom]) -> set[Symptom]:
         """Where passed cards are not printed, a double is not mended by being passed on."""
-        if not (patience := self._patience):
-            return set()
         earlier = {} if now.dealt_anew else self._doubles
-        self._doubles = {key: at for key, at in earlier.items() if self._number - at < patience}
+        self._doubles = {
+            key: at for key, at in earlier.items() if self._number - at < self._patience
+        }
         self._doubles |= {key: self._number for key in symptoms if key[1] > 0}
         return set(self._doubles)
 
@@ -104,14 +104,15 @@ class CardCheck:
             origin = self._suspects[symptoms[0]][0]
             for symptom in symptoms:
                 del self._suspects[symptom]
-            message = self._message(origin, symptoms)
+            message = _message(origin, symptoms)
             # A loss is certain later than a double.
-            if known := self._track.arisen_at(origin.line):
+            lasting = self._track.lasting.values()
+            if known := next((fault for fault in lasting if fault.line == origin.line), None):
                 known.message += f"; {message.removeprefix(_FIRST_STATE)}"
                 self._track.start(known, symptoms, told=False)
                 continue
-            fault = Violation(origin.line, RULE, message, [*self._hints(origin)])
-            fault.cards = sorted({card for card, _ in symptoms}.intersection(DECK))
+            fault = Violation(origin.line, RULE, message, [*_hints(origin)])
+            fault.details["cards"] = sorted({card for card, _ in symptoms}.intersection(DECK))
             fault.states, fault.last_line = self._number - number + 1, now.line
             self._track.start(fault, symptoms, told=not self._repeats(origin, symptoms))
 
@@ -119,42 +120,42 @@ class CardCheck:
         """Whether this is one more of a kind that has piled up, as when every pass loses a card."""
         untold = self._untold
         kind = any(n < 0 for _, n in symptoms), any(n > 0 for _, n in symptoms)
-        if untold.kinds[kind] < _TOLD_OF_A_KIND - 1:
+        if untold.kinds[kind] < _MOST_PILED_UP:
             untold.kinds[kind] += bool(self._track.lasting)
             return False
         untold.repeats, untold.last_repeat = untold.repeats + 1, origin.line
         return True
 
-    def _message(self, now: Stage, symptoms: list[Symptom]) -> str:
-        extra = list({card: 0 for card, n in symptoms if n > 0 and card != ANY_CARD})
-        lost = list({card: 0 for card, n in symptoms if n < 0 and card != ANY_CARD})
-        gone = [card for card in lost if not now.placed[card]]
-        parts = [some((self._miscounted(now, card) for card in extra), 3, "; ")]
-        parts.append(some((self._miscounted(now, c) for c in lost if c not in gone), 3, "; "))
-        if gone:
-            parts.append(f"{some(map(_name, gone), 16)} {'are' if gone[1:] else 'is'} nowhere")
-        if any(card == ANY_CARD for card, _ in symptoms):
-            off = now.extra[ANY_CARD] - now.lost[ANY_CARD]
-            parts.append(f"{counted(abs(off), 'card')} too {'many' if off > 0 else 'few'}")
-        return ("" if now.before else _FIRST_STATE) + "; ".join(filter(None, parts))
 
-    def _hints(self, now: Stage) -> Iterator[str]:
-        if now.before:
-            yield changes_since(now.before.line, _piles(now.before), _piles(now.layout))
-        if now.lost and not now.extra:
-            yield "Print every place, with the discards and a card that is being passed."
+def _message(now: Stage, symptoms: list[Symptom]) -> str:
+    cards = dict.fromkeys(card for card, _ in sorted(symptoms, key=lambda each: each[1] < 0))
+    gone = [card for card in cards if card != ANY_CARD and not now.placed[card]]
+    parts = [some((_miscounted(now, card) for card in cards if now.placed[card]), 3, "; ")]
+    if gone:
+        parts.append(f"{some(map(_name, gone), 16)} {'are' if gone[1:] else 'is'} nowhere")
+    if ANY_CARD in cards:
+        off = now.extra[ANY_CARD] - now.lost[ANY_CARD]
+        parts.append(f"{counted(abs(off), 'card')} too {'many' if off > 0 else 'few'}")
+    return ("" if now.before else _FIRST_STATE) + "; ".join(filter(None, parts))
 
-    def _miscounted(self, now: Stage, card: Card) -> str:
-        name, found = _name(card), now.placed[card]
-        wanted = now.pack[card]
-        piles = [(path_text(pile.path), pile.cards.count(card)) for pile in now.layout.piles]
-        places = [f"in `{at}` {n} times" if n > 1 else f"in `{at}`" for at, n in piles if n]
-        where = some(places, 4, " and " if len(places) == 2 else ", ")
-        if not wanted:
-            return f"{name} is {where}, but is no card of the pack"
-        if wanted == 1:
-            return f"{name} is both {where}" if len(places) == 2 else f"{name} is {where}"
-        return f"{name} occurs {counted(found, 'time')}, not {wanted} ({where})"
+
+def _miscounted(now: Stage, card: Card) -> str:
+    name, found, wanted = _name(card), now.placed[card], now.pack[card]
+    piles = [(path_text(pile.path), pile.cards.count(card)) for pile in now.layout.piles]
+    places = [f"in `{at}` {n} times" if n > 1 else f"in `{at}`" for at, n in piles if n]
+    where = some(places, 4, " and " if len(places) == 2 else ", ")
+    if not wanted:
+        return f"{name} is {where}, but is no card of the pack"
+    if wanted == 1:
+        return f"{name} is both {where}" if len(places) == 2 else f"{name} is {where}"
+    return f"{name} occurs {counted(found, 'time')}, not {wanted} ({where})"
+
+
+def _hints(now: Stage) -> Iterator[str]:
+    if now.before:
+        yield changes_since(now.before.line, _piles(now.before), _piles(now.layout))
+    if now.lost and not now.extra:
+        yield "Print every place, with the discards and a card that is being passed."
 
 
 def _symptoms(now: Stage) -> Iterator[Symptom]:
@@ -168,15 +169,14 @@ def _name(card: Card) -> str:
 
 
 def _piles(layout: Layout) -> dict[str, list[str]]:
-    piles = (*layout.piles, *layout.loose_piles)
-    return {path_text(pile.path): [*map(_name, pile.cards)] for pile in piles}
+    return {path_text(place.path): [*map(_name, place.cards)] for place in layout.shown}
 
 
 def _had_stock(now: Stage) -> bool:
     """A new deck that comes while the old one lasts is for the next round, and no reshuffle."""
     deck = max(now.layout.piles, key=lambda pile: len(pile.cards))
     piles = now.before.piles if now.before else []
-    counted_only = len(deck.cards) < len(DECK) // 2
+    counted_only = len(deck.cards) < now.layout.unseen
     return counted_only or any(p.path == deck.path and len(p.cards) > 1 for p in piles)
 
 
@@ -185,8 +185,6 @@ def changes_since(line: int, before: dict[str, list[str]], after: dict[str, list
     for place in before | after:
         old, new = Counter(before.get(place, ())), Counter(after.get(place, ()))
         ways = {"lost": old - new, "gained": new - old}
-        if moves := [
-            f"{verb} {some(cards.elements(), 4)}" for verb, cards in ways.items() if cards
-        ]:
+        if moves := [f"{verb} {some(ways[verb].elements(), 4)}" for verb in ways if ways[verb]]:
             changes.append(f"`{place}` {' and '.join(moves)}")
     return f"Since line {line}: {some(changes, 6, '; ') or 'no card has moved'}."

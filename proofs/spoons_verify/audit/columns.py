@@ -9,7 +9,7 @@ from typing import Any
 from spoons_verify.logs.parser import value_in
 from spoons_verify.recognition.notation import is_elided
 from spoons_verify.recognition.paths import Path
-from spoons_verify.text import printable
+from spoons_verify.text import printable, shorten
 
 Column = tuple[str | int, ...]
 """Its steps are keys, indexes, `EACH`, and keys with `#` in the place of a number."""
@@ -48,7 +48,7 @@ def column_of(text: str) -> Column:
     """The opposite of `column_text`."""
     steps = list(_STEP.finditer(text))
     if not text or "".join(step[0] for step in steps) != text:
-        raise ValueError(f"`{printable(text)}` is no path, such as `players[].cards`")
+        raise ValueError(f"{quoted(text)} is no path, such as `players[].cards`")
     return tuple(map(_step_of, steps))
 
 
@@ -64,8 +64,12 @@ def some(items: Iterable[str], most: int, joint: str = ", ") -> str:
     return joint.join(items[:most] if more else items) + more
 
 
+def quoted(path: str) -> str:
+    return f"`{printable(shorten(path))}`"
+
+
 def in_words(paths: Iterable[str], most: int = 12) -> str:
-    return some((f"`{printable(path[:200])}`" for path in paths), most)
+    return some(map(quoted, paths), most)
 
 
 def takes(step: str | int, key: str | int) -> bool:
@@ -107,25 +111,20 @@ def parts_of(value: Any) -> Iterable[tuple[Any, Any]]:
     return enumerate(value) if type(value) is list else ()
 
 
-def select(value: Any, column: Column, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    if not column:
-        yield path, value
-        return
-    for key, each in parts_of(opened(value)):
-        if takes(column[0], key):
-            yield from select(each, column[1:], (*path, key))
+def walk(value: Any, column: Column = ()) -> Iterator[tuple[Column, Any]]:
+    """The value and all that is in it, each with its column."""
+    yield column, (value := opened(value))
+    for key, each in parts_of(value):
+        yield from walk(each, (*column, key if type(key) is str else EACH))
 
 
-def values_at(record: Any, column: Column) -> list[Any]:
-    """As `select`, but quicker and without the paths."""
+def values_at(record: Any, path: str) -> list[Any]:
     values = [record]
-    for step in column:
+    for step in column_of(path):
         found = []
         for value in values:
             if type(value) is dict and step in value:
                 found.append(value[step])
-            elif step == EACH and type(value) is list:
-                found += value
             else:
                 found += [each for key, each in parts_of(opened(value)) if takes(step, key)]
         values = found
@@ -134,12 +133,6 @@ def values_at(record: Any, column: Column) -> list[Any]:
 
 def paths_in(records: list[Any]) -> str:
     """In words, the shortest first."""
-    columns = {column: None for record in records for column in _columns_in(record, ())}
+    found = (pair for record in records for pair in walk(record) if pair[0])
+    columns = {column: None for column, value in found if column[-1] != EACH or type(value) is list}
     return in_words(map(column_text, sorted(columns, key=len)), 40)
-
-
-def _columns_in(value: Any, column: Column) -> Iterator[Column]:
-    for key, each in parts_of(opened(value)):
-        if type(key) is str or type(each) is list:
-            yield (*column, key if type(key) is str else EACH)
-        yield from _columns_in(each, (*column, key if type(key) is str else EACH))

@@ -1,121 +1,154 @@
-"""The audit of one file: decides which shape its states have, and has them checked."""
+"""The audit of one file: decides which shape its states have, has them checked, and reports."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain
+from typing import Literal
 
-from spoons_verify.audit.ledger import Account, Ledger, Violation
-from spoons_verify.audit.mixed_states import MixedStates
-from spoons_verify.audit.options import AuditOptions, corrected, with_options
+import msgspec
+
+from spoons_verify.audit.ledger import Violation, take_due
+from spoons_verify.audit.options import AuditOptions, corrected
 from spoons_verify.audit.own import OwnAudit
-from spoons_verify.audit.reading import Reading
-from spoons_verify.audit.shapes import Shape, holds_a_table, shape_of, wire_states
+from spoons_verify.audit.reading import Reading, save_reading
+from spoons_verify.audit.shapes import MixedStates, Shape, holds_a_table, shape_so_far
 from spoons_verify.audit.strict import StrictAudit
+from spoons_verify.files import CannotRun
 from spoons_verify.logs.records import BadFile, Record, Skipped, read_records
 from spoons_verify.logs.tables import table_of
+from spoons_verify.reports.verdict import CheckVerdict
 from spoons_verify.spool import Spool
-from spoons_verify.text import show
+from spoons_verify.text import counted, place, show
 
-_IN_DOUBT = "the reading is in doubt"
 _BATCH = 8
 """How many records wait in memory for the disk. Each may have a megabyte."""
 
 
 class Audit:
-    """Its `account` is complete once `faults` has been run through, even if that raised."""
-
-    def __init__(self, name: str, options: AuditOptions) -> None:
-        self._name, self._options = name, options
-        self._skipped, self._ledger, self._mixing = Skipped(), Ledger(), MixedStates()
-        self._broken: BadFile | None = None
-        self._keyed = False
-        self.account = Account()
-
-    def faults(self) -> Iterator[Violation]:
+    def __init__(self, verdict: CheckVerdict, name: str, options: AuditOptions) -> None:
+        self._verdict, self._name, self._options = verdict, name, options
+        self._skipped, self._mixing = Skipped(), MixedStates()
+        self._check: OwnAudit | StrictAudit | None = None
+        self._reading: Reading | None = None
+        self._waiting: list[Violation] = []
+        self._faults, self._keyed = 0, False
+        self._error: CannotRun | None = None
         """A file that is broken further down still has the faults before that reported."""
+
+    def run(self, reading_file: str | None = None) -> None:
+        """The reading is saved before the verdict, which must not pass if that fails."""
         try:
-            yield from self._checked()
-        except BadFile as error:
-            self._broken = self._broken or error
-        yield from self._ledger.close(whole=not self._broken)
-        if (key := self._options.game_key) and not self._keyed:
-            self.account.warnings.append(f"no line has the key {show(key, 40)} of --game-key")
-        if self._ledger.has_faults and self._mixing.hint:
-            self.account.warnings.append(self._mixing.hint)
-        if self.account.states and (warning := self._skipped.warning()):
-            self.account.warnings.append(warning)
-        if self._broken:
-            raise self._broken
+            self._audit(self._records())
+            if reading_file and not self._error:
+                self._save(reading_file)
+        except CannotRun as error:
+            self._error = self._error or error
+        self._report_due(closing=True)
+        self._conclude()
 
     def _records(self) -> Iterator[Record]:
+        name, key = self._name, self._options.game_key
         try:
-            for line, record in read_records(self._name, self._skipped, is_state=holds_a_table):
-                if not (key := self._options.game_key):
-                    self._mixing.follow(record)
+            for each in read_records(
+                name, self._skipped, is_state=holds_a_table, shortcut=self._shortcut
+            ):
+                if each is True:
+                    continue
+                if not key:
+                    self._mixing.follow(each[1])
                 elif not self._keyed:
-                    self._keyed = table_of(record, key) is not None
-                yield line, record
+                    self._keyed = table_of(each[1], key) is not None
+                yield each
         except BadFile as error:
-            self._broken = error
+            self._error = error
 
-    def _checked(self) -> Iterator[Violation]:
-        options, records = self._options, self._records()
+    def _shortcut(self, line: int, text: str) -> Literal[True] | None:
+        return (isinstance(self._check, StrictAudit) and self._check.follows(line, text)) or None
+
+    def _audit(self, records: Iterator[Record]) -> None:
+        options, read = self._options, Spool[Record](_BATCH)
         if options.reading:
-            yield from self._by_reading(records, self._corrected(options.reading))
+            try:
+                reading = corrected(options.reading, options)
+            except ValueError as error:
+                cause = f"the flags do not fit the reading: {error}"
+                raise BadFile(self._name, None, cause) from None
+            self._by_reading(records, reading)
             return
-        read, shapes = Spool[Record](_BATCH), {Shape.OWN} if options.own_shape else set()
+        corrections = options.piles, options.spoons, options.rank, options.suit, options.pack
+        shape = Shape.OWN if options.any_shape or any(corrections) else Shape.OTHER
         for record in records:
             read.append(record)
-            undecided = Shape.PERHAPS_OWN not in shapes or wire_states(record[1])
-            if Shape.OWN not in shapes and undecided:
-                shapes.add(shape_of(record[1], options.ignored))
-            if Shape.WIRE in shapes:
+            if (shape := shape_so_far(shape, record[1], options.ignored)) is Shape.WIRE:
                 break
-        if Shape.WIRE in shapes or shapes - {Shape.OTHER} == {Shape.WIRE_WITHOUT_CARDS}:
-            strict = StrictAudit(self._name, options, self.account, self._ledger)
-            yield from strict.faults(chain(read, records), self._skipped)
+        if shape in (Shape.WIRE, Shape.WIRE_WITHOUT_CARDS):
+            strict = StrictAudit(self._name, options, self._waiting, self._skipped)
+            self._go_through(chain(read, records), strict)
         elif any(read):
-            yield from self._by_guess(read)
+            self._by_guess(read)
 
-    def _corrected(self, reading: Reading) -> Reading:
-        try:
-            return corrected(reading, self._options)
-        except ValueError as error:
-            raise BadFile(self._name, None, f"the flags do not fit the reading: {error}") from None
-
-    def _by_reading(self, records: Iterable[Record], reading: Reading) -> Iterator[Violation]:
-        own = OwnAudit(reading, self._options, self.account)
-        yield from own.faults(records, self._ledger, self._skipped)
-        self._skipped.refuse_repeated(self._name, reading.reads)
-        if not self._broken and (cause := own.why_unread()):
-            raise BadFile(self._name, None, cause)
-
-    def _by_guess(self, records: Spool[Record]) -> Iterator[Violation]:
-        from spoons_verify.audit.guessing import NoGuess, allowances_of, guess_reading
+    def _by_guess(self, records: Spool[Record]) -> None:
+        from spoons_verify.audit.guessing import NoGuess, guess_reading, weigh_doubts
 
         try:
             guess = guess_reading(records, self._options)
         except NoGuess as error:
             raise BadFile(self._name, None, str(error)) from None
-        yield from self._by_reading(records, guess.reading)
-        self.account.limits += guess.limits
-        self.account.warnings += guess.warnings
-        if not self._ledger.has_faults:
-            for words, stricter in allowances_of(guess.reading, self._options):
-                if not stricter:
-                    self.account.caveats.append(words)
-                elif line := self._first_fault(records, stricter):
-                    self.account.caveats.append(f"{words}, or else line {line} is wrong")
-        for tie in guess.ties:
-            with suppress(NoGuess):
-                other = guess_reading(records, with_options(self._options, tie.other)).reading
-                if bool(line := self._first_fault(records, other)) != self._ledger.has_faults:
-                    self.account.warnings.append(tie.warning(line))
-                    if _IN_DOUBT not in self.account.caveats:
-                        self.account.caveats.append(_IN_DOUBT)
+        self._by_reading(records, guess.reading)
+        weigh_doubts(guess, records, self._options, failed=bool(self._faults))
+        for limit in guess.limits:
+            self._verdict.limit(limit)
+        for caveat in guess.caveats:
+            self._verdict.caveat(caveat)
+        self._warn(guess.warnings)
 
-    def _first_fault(self, records: Spool[Record], reading: Reading) -> int | None:
-        """Its line."""
-        own, ledger = OwnAudit(reading, self._options, Account()), Ledger()
-        faults = chain(own.faults(records, ledger, Skipped()), ledger.close(whole=True))
-        return next((fault.line for fault in faults), None)
+    def _by_reading(self, records: Iterable[Record], reading: Reading) -> None:
+        self._reading = reading
+        self._go_through(records, OwnAudit(reading, self._options, self._waiting, self._skipped))
+        self._skipped.refuse_repeated(self._name, reading.reads)
+
+    def _go_through(self, records: Iterable[Record], check: OwnAudit | StrictAudit) -> None:
+        self._check = check
+        for line, record in records:
+            check.see(line, record)
+            if self._waiting:
+                self._report_due(closing=False)
+        refusal = check.finish(failed=bool(self._faults or self._waiting))
+        self._report_due(closing=True)
+        if self._faults or not (refusal or self._error):
+            check.sum_up(self._verdict)
+        self._warn(check.warnings)
+        if refusal:
+            raise BadFile(self._name, None, refusal)
+
+    def _report_due(self, *, closing: bool) -> None:
+        for fault in take_due(self._waiting, closing=closing):
+            self._faults += 1
+            self._verdict.fail(fault.failure(self._name, at_the_end=closing and not self._error))
+
+    def _save(self, file: str) -> None:
+        if not self._reading:
+            raise CannotRun("states in the wire's shape have no reading to save; add --any-shape")
+        save_reading(file, self._reading)
+
+    def _warn(self, warnings: Iterable[str | None]) -> None:
+        for warning in filter(None, warnings):
+            self._verdict.warn(f"{place(self._name)}: {warning}")
+
+    def _conclude(self) -> None:
+        states, cards = (self._check.states, self._check.cards) if self._check else (0, 0)
+        if self._error:
+            self._verdict.error(str(self._error))
+        if (key := self._options.game_key) and not self._keyed:
+            self._warn([f"no line has the key {show(key, 40)} of --game-key"])
+        if self._faults:
+            self._warn([self._mixing.hint])
+        if states:
+            self._warn([self._skipped.warning()])
+        found = counted(self._faults, "fault") if self._faults else "no faults"
+        self._verdict.conclude(
+            place(self._name),
+            f"{found} in {counted(states, 'state')}",
+            checked=states,
+            counts={"states": states, "cards": cards, "faults": self._faults},
+            fields={"reading": msgspec.to_builtins(self._reading)} if self._reading else {},
+        )

@@ -2,65 +2,71 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, filterfalse
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
-from spoons_verify.audit.columns import (
-    EACH,
-    Column,
-    column_of,
-    column_text,
-    matches,
-    naming,
-    opened,
-    parts_of,
-    select,
-    takes,
-    values_at,
-)
-from spoons_verify.audit.piles import PileReader, ShownPile
-from spoons_verify.audit.reading import Cards, Meter, Reading
-from spoons_verify.logs.records import LIST, Record
+from spoons_verify.audit import columns
+from spoons_verify.audit.columns import EACH, Column, column_of, matches, opened, parts_of
+from spoons_verify.audit.piles import PileReader
+from spoons_verify.audit.reading import Cards, Cursor, Meter, Reading
+from spoons_verify.logs.records import LIST
 from spoons_verify.logs.tables import table_of
-from spoons_verify.recognition.notation import is_blank, whole
+from spoons_verify.recognition.notation import Card, is_blank, whole
 from spoons_verify.recognition.paths import Path, path_text
 from spoons_verify.text import show
 
-UNDEFINED = "undefined"
+_UNDEFINED = "undefined"
 """What JavaScript gives for a card from an empty pile. No program means it as a blank."""
 
-_MOST_BRANCHES = 10_000
+_MOST_SPOTS = 10_000
 """How many paths are remembered. A server may have a new key for each table."""
 
 
-class Layout(Struct, gc=False):
-    """One state. `piles` and `loose_piles` have only those with cards."""
+class Place(Struct, frozen=True, gc=False):
+    """`column` is the reading's path, if it has one, and `path` where it stands in its record."""
 
-    line: int
-    record: Any
-    table: str | None = None
-    piles: list[ShownPile] = []
-    loose_piles: list[ShownPile] = []
-    listed: int = 0
-    """How many hands there are, the empty ones too."""
-    counted: int = 0
-    """How many cards lie face down, or in piles that are only counted."""
-    met: set[str] = set()
-    """The paths of the piles that the record has, with or without cards."""
-    misfits: dict[str, str] = {}
-    """What does not fit the reading, in words, by its path."""
-    slots: list[tuple[str, int]] = []
-    """The path and the length of each list with an empty slot."""
-
-    def number(self, meter: Meter) -> int | None:
-        found = values_at(self.record, column_of(meter.path))
-        return meter.of(found) if found else None
+    column: str
+    path: Path = ()
+    cards: tuple[Card, ...] = ()
+    is_hand: bool = False
+    loose: bool = False
+    unseen: int = 0
+    """How many of its cards lie face down, or are only counted."""
+    slots: int = 0
+    """Its length, if it is a list with an empty slot."""
+    misfit: str = ""
+    """How it does not fit the reading, in words."""
 
 
-def cards_in(piles: list[ShownPile]) -> Cards:
+class Layout:
+    """One state. Those of its places that have cards are `shown`, as `piles` or `loose_piles`."""
+
+    def __init__(self, line: int, record: Any, table: str | None, places: list[Place]) -> None:
+        self.line, self.record, self.table, self.places = line, record, table, places
+        self.shown = [each for each in places if each.cards]
+        self.piles = [each for each in self.shown if not each.loose]
+        self.loose_piles = [each for each in self.shown if each.loose]
+        self.unseen = sum([each.unseen for each in places])
+        self.met = {each.column for each in places if each.column}
+        """The reading's paths that the record has, with or without cards."""
+
+    @property
+    def listed(self) -> int:
+        """How many hands there are, the empty ones too."""
+        return sum([each.is_hand for each in self.places])
+
+
+def cards_in(piles: Iterable[Place]) -> Cards:
     return Counter(chain.from_iterable([pile.cards for pile in piles]))
+
+
+def is_among(pile: Place, others: list[Place]) -> bool:
+    alike = (other for other in others if len(other.cards) == len(pile.cards))
+    return any(sorted(other.cards) == sorted(pile.cards) for other in alike)
 
 
 def unwrapped(record: Any) -> Any:
@@ -68,178 +74,160 @@ def unwrapped(record: Any) -> Any:
     return record[LIST] if len(record) == 1 and LIST in record else record
 
 
-def _tables_in(record: Any, rooms: str | None, key: str | None) -> Iterator[tuple[Any, Any]]:
-    """The name of each table that a record shows, and the record with that table alone."""
-    found = list(select(record, column_of(rooms))) if rooms else []
-    for path, room in found:
-        for step in reversed(path):
-            room = {step: room}
-        yield path_text(path), room
-    if not found:
-        yield table_of(record, key) if key and type(record) is dict else None, record
+class _Spot(Struct):
+    """A path in the records, with the last value there and its places. Few change in a move."""
 
-
-class _Branch:
-    """A place in the records, with the rest of each path that leads through it."""
-
-    def __init__(self, path: Path, routes: list[tuple[Column, str]], ignored: bool = False) -> None:
-        self.path, self.routes, self.ignored = path, routes, ignored
-        self.pile = next((text for rest, text in routes if not rest), None)
-        self.below = {text for _, text in routes}
-        self.branches: dict[str | int, _Branch] = {}
-        self.value: Any = None
-        self.shown: list[ShownPile] | None = None
-        """As what that value of a plain pile was read. Few piles change in a move."""
+    pile: str | None
+    below: list[str]
+    """The reading's paths that lead through it."""
+    ignored: bool
+    value: Any = UNSET
+    places: list[Place] = []
 
 
 class LayoutReader:
-    def __init__(self, reading: Reading) -> None:
-        self._reading, self._piles = reading, PileReader(reading.cards)
+    def __init__(self, reading: Reading, game_key: str | None = None) -> None:
+        self._reading, self._key, self._piles = reading, game_key, PileReader(reading.cards)
         self._hands, self._loose = {*reading.hand_piles}, {*reading.loose} - {*reading.piles}
+        self._slots = {path for path in reading.piles if "#" in str(column_of(path)[-1])}
+        self._spot = lru_cache(_MOST_SPOTS)(self._new_spot)
         self.unused = set(reading.ignored)
         """What was to be ignored, but has not been met."""
-        self._slots = {path for path in reading.piles if "#" in str(column_of(path)[-1])}
-        self._plain = {*reading.piles} - {x.pile for x in (reading.cursor, reading.dealt_mark) if x}
-        self._start_afresh()
 
-    def _start_afresh(self) -> None:
-        paths = (*self._reading.piles, *self._reading.loose)
-        self._root, self._branches = _Branch((), [(column_of(p), p) for p in paths]), 0
-
-    def each(self, records: Iterable[Record], game_key: str | None) -> Iterator[Layout]:
-        """One for each table of each record."""
-        for line, printed in records:
-            for table, record in _tables_in(unwrapped(printed), self._reading.tables, game_key):
-                yield self.read(line, record, table)
+    def tables(self, line: int, printed: Any) -> list[Layout]:
+        """One for each table of a record."""
+        record, rooms = unwrapped(printed), self._reading.tables
+        if rooms and (found := list(_rooms_in(record, column_of(rooms), ()))):
+            return [self.read(line, room, path_text(path)) for path, room in found]
+        return [self.read(line, record, table_of(printed, self._key) if self._key else None)]
 
     def read(self, line: int, record: Any, table: str | None = None) -> Layout:
-        if self._branches > _MOST_BRANCHES:
-            self._start_afresh()
-        reading, layout = self._reading, Layout(line, record, table)
-        self._walk(self._root, record, layout)
+        reading, places = self._reading, self._places_at((), record)
+        if self._slots:
+            places = _with_slots_joined(places)
         if reading.cursor:
-            self._cut(layout)
+            places = list(_cut(places, reading.cursor, record))
         if reading.shared:
-            _count_shared_once(layout, reading.shared)
+            places = _with_shared_once(places, reading.shared)
         for path in reading.counts:
-            if (count := layout.number(Meter(path))) is not None:
-                layout.counted += count
-            elif path not in reading.optional:
-                layout.misfits[path] = f"`{path}` is missing"
-        return layout
+            count = Meter(path).read(record)
+            misfit = (
+                f"`{path}` is missing" if count is None and path not in reading.optional else ""
+            )
+            places = [*places, Place("", unseen=count or 0, misfit=misfit)]
+        return Layout(line, record, table, places)
 
-    def _walk(self, here: _Branch, value: Any, layout: Layout) -> None:
-        if type(value) is str:
-            value = opened(value)
-        if not value:
-            layout.met |= here.below
-        branches = here.branches
-        for key, each in parts_of(value):
-            branch = branches.get(key) or self._branch(here, key)
-            if branch.pile and branch.shown is not None and each == branch.value:
-                layout.met.add(branch.pile)
-                layout.piles += branch.shown
-                layout.listed += branch.pile in self._hands
-            elif branch.pile:
-                self._take(branch.pile, branch, each, layout)
-            elif branch.routes:
-                self._walk(branch, each, layout)
-            elif each and type(each) in (list, dict) and not branch.ignored:
-                self._look_for_cards(branch, each, layout)
-
-    def _branch(self, parent: _Branch, key: str | int) -> _Branch:
-        path, self._branches = (*parent.path, key), self._branches + 1
-        routes = [(rest[1:], text) for rest, text in parent.routes if takes(rest[0], key)]
-        ignored = self._ignores(path, known=bool(routes))
-        parent.branches[key] = _Branch(path, [] if ignored else routes, ignored)
-        return parent.branches[key]
-
-    def _ignores(self, path: Path, *, known: bool) -> bool:
+    def _new_spot(self, path: Path) -> _Spot:
         """A bare key is ignored wherever it stands, but not in a path that the reading names."""
-        names = naming(path, self._reading.ignored)
+        reading = self._reading
+        below = [
+            p for p in (*reading.piles, *reading.loose) if matches(column_of(p)[: len(path)], path)
+        ]
+        names = columns.naming(path, reading.ignored)
         self.unused -= names
-        return any(matches(column_of(name), path) for name in names) or (bool(names) and not known)
+        ignored = any(not below or matches(column_of(name), path) for name in names)
+        return _Spot(
+            next((p for p in below if len(column_of(p)) == len(path)), None), below, ignored
+        )
 
-    def _take(self, column: str, branch: _Branch, value: Any, layout: Layout) -> None:
-        path = branch.path
-        layout.met.add(column)
-        if (mark := self._reading.dealt_mark) and column == mark.pile and type(value) is list:
-            if mark.hides_discards:
-                spent = self._carefully(column, path, [*filterfalse(mark.keeps, value)], layout)
-                layout.loose_piles.append(ShownPile(column, (*path, "dealt"), spent))
-            value = list(filter(mark.keeps, value))
-        if (cards := self._piles.quickly(value)) is None:
-            cards = self._carefully(column, path, value, layout)
-        elif column in self._plain:
-            branch.value, branch.shown = value, [ShownPile(column, path, cards)] if cards else []
-        if column in self._slots and type(value) is not list:
-            path = (*path[:-1], column_of(column)[-1])  # `card1` to `card4` make one pile.
-            if same := next((pile for pile in layout.piles if pile.path == path), None):
-                same.cards += cards
-                return
-            layout.listed -= column in self._hands and not cards
-        layout.listed += column in self._hands
-        if cards:
-            piles = layout.loose_piles if column in self._loose else layout.piles
-            piles.append(ShownPile(column, path, cards))
+    def _places_at(self, path: Path, value: Any) -> list[Place]:
+        spot = self._spot(path)
+        if not spot.ignored and value != spot.value:
+            spot.value = value
+            if spot.pile:
+                spot.places = self._take(spot.pile, path, value)
+            else:
+                spot.places = self._look_into(spot, path, opened(value) if spot.below else value)
+        return spot.places
 
-    def _carefully(self, column: str, path: Path, value: Any, layout: Layout) -> tuple[str, ...]:
-        contents = self._piles.read(value, by_rank=column in self._reading.by_rank)
-        if contents is None:
-            if column not in self._loose:
-                layout.misfits[column] = f"`{path_text(path)}` is {show(value, 40)}, and no pile"
-            return ()
-        if column in self._loose:
-            return contents.cards
-        layout.counted += contents.face_down
-        for index, item in contents.blanks:
-            layout.slots.append((column, len(value)))
-            if item == UNDEFINED or column not in self._reading.slotted:
-                layout.misfits[column] = (
-                    f"`{path_text((*path, index))}` is {show(item, 40)}, which is no card, and "
-                    "was taken for an empty slot"
-                )
-        return contents.cards
-
-    def _look_for_cards(self, here: _Branch, value: Any, layout: Layout) -> None:
-        """A list of cards that the reading does not know of may hold a double."""
+    def _look_into(self, spot: _Spot, path: Path, value: Any) -> list[Place]:
+        """A list of cards that the reading does not know of may hold a double. One of
+        names stays ignored, even when the only player left is called JD."""
+        if not value:
+            return [Place(column) for column in spot.below]
         card = self._reading.cards.card
-        if type(value) is list and all(map(card, value)) and not card(value):
-            path = column_text(tuple(EACH if type(step) is int else step for step in here.path))
-            words = f"`{path}` holds cards that were not read; name it with --pile or --ignore"
-            layout.misfits[path] = words
-            return
-        if type(value) is list and any(type(x) is str and not is_blank(x) for x in value):
-            here.ignored = not all(map(card, filterfalse(is_blank, value)))  # As of players' names.
+        if not spot.below and type(value) is list and all(map(card, value)) and not card(value):
+            text = columns.column_text(tuple(EACH if type(s) is int else s for s in path))
+            words = f"`{text}` holds cards that were not read; name it with --pile or --ignore"
+            return [Place("", misfit=words)]
+        if not spot.below and type(value) is list:
+            spot.ignored = any(type(x) is str and not (card(x) or is_blank(x)) for x in value)
+        places = []
         for key, each in parts_of(value):
-            if each and type(each) in (list, dict):
-                branch = here.branches.get(key) or self._branch(here, key)
-                if not branch.ignored:
-                    self._look_for_cards(branch, each, layout)
+            if spot.below or type(each) in (list, dict):
+                places += self._places_at((*path, key), each)
+        return places
 
-    def _cut(self, layout: Layout) -> None:
-        cursor = self._reading.cursor
-        assert cursor
-        numbers = [*map(whole, values_at(layout.record, column_of(cursor.number)))]
-        for pile in [pile for pile in layout.piles if pile.column == cursor.pile]:
-            if [*map(type, numbers)] != [int]:
-                layout.misfits[cursor.number] = f"`{cursor.number}` is no index"
-                return
-            pile.cards, spent = cursor.split(pile.cards, numbers[0])
+    def _take(self, column: str, path: Path, value: Any) -> list[Place]:
+        mark = self._reading.dealt_mark
+        if not (mark and column == mark.pile and type(value) is list):
+            return [self._place(column, path, value)]
+        left = self._place(column, path, list(filter(mark.keeps, value)))
+        spent = self._place(column, (*path, "dealt"), list(filterfalse(mark.keeps, value)))
+        return (
+            [left, Place(column, spent.path, spent.cards, loose=True)]
+            if mark.hides_discards
+            else [left]
+        )
+
+    def _place(self, column: str, path: Path, value: Any) -> Place:
+        contents = self._piles.read(value, by_rank=column in self._reading.by_rank)
+        if column in self._loose:
+            return Place(column, path, contents.cards if contents else (), loose=True)
+        is_hand, misfit = column in self._hands, ""
+        if contents is None:
+            misfit = f"`{path_text(path)}` is {show(value, 40)}, and no pile"
+            return Place(column, path, (), is_hand, misfit=misfit)
+        for index in contents.blanks:
+            if value[index] == _UNDEFINED or column not in self._reading.slotted:
+                item = f"`{path_text((*path, index))}` is {show(value[index], 40)}"
+                misfit = f"{item}, which is no card, and was taken for an empty slot"
+        if column in self._slots and type(value) is not list:
+            path = (*path[:-1], column_of(column)[-1]) if contents.cards else path
+            is_hand = is_hand and bool(contents.cards)
+        slots = len(value) if contents.blanks else 0
+        return Place(
+            column, path, contents.cards, is_hand, False, contents.face_down, slots, misfit
+        )
+
+
+def _rooms_in(value: Any, column: Column, path: Path) -> Iterator[tuple[Path, Any]]:
+    """The path of each table that a record shows, and the record with that table alone."""
+    if not column:
+        yield path, value
+        return
+    for key, each in parts_of(opened(value)):
+        if columns.takes(column[0], key):
+            yield from ((at, {key: room}) for at, room in _rooms_in(each, column[1:], (*path, key)))
+
+
+def _with_slots_joined(places: list[Place]) -> list[Place]:
+    """`card1` to `card4` have one path, and make one pile."""
+    joined: dict[Path, Place] = {}
+    for pile in filter(lambda place: place.cards, places):
+        first = joined.get(pile.path)
+        joined[pile.path] = replace(first, cards=first.cards + pile.cards) if first else pile
+    return [*joined.values(), *(place for place in places if not place.cards)]
+
+
+def _cut(places: list[Place], cursor: Cursor, record: Any) -> Iterator[Place]:
+    numbers = [*map(whole, columns.values_at(record, cursor.number))]
+    for place in places:
+        if place.column != cursor.pile or not place.cards:
+            yield place
+        elif [*map(type, numbers)] != [int]:
+            yield replace(place, misfit=f"`{cursor.number}` is no index")
+        else:
+            left, spent = cursor.split(place.cards, numbers[0])
+            yield replace(place, cards=left)
             if cursor.hides_discards:
-                layout.loose_piles.append(ShownPile(pile.column, (*pile.path, "dealt"), spent))
-            if not pile.cards:
-                layout.piles.remove(pile)
+                yield Place(place.column, (*place.path, "dealt"), spent, loose=True)
 
 
-def _count_shared_once(layout: Layout, shared: tuple[str, ...]) -> None:
+def _with_shared_once(places: list[Place], shared: tuple[str, ...]) -> list[Place]:
     """A second sight of a list is loose, since without suits two may be alike by chance."""
-    piles = [pile for pile in layout.piles if pile.column not in shared]
-    for pile in (pile for pile in layout.piles if pile.column in shared):
-        (layout.loose_piles if is_among(pile, piles) else piles).append(pile)
-    layout.piles = piles
-
-
-def is_among(pile: ShownPile, others: list[ShownPile]) -> bool:
-    alike = (other for other in others if len(other.cards) == len(pile.cards))
-    return any(sorted(other.cards) == sorted(pile.cards) for other in alike)
+    kept = [place for place in places if place.column not in shared]
+    for place in (place for place in places if place.column in shared):
+        again = is_among(place, [other for other in kept if not other.loose])
+        kept.append(replace(place, loose=again))
+    return kept

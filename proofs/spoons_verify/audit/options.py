@@ -1,18 +1,13 @@
 """What the user tells an audit, and how that corrects a saved reading."""
 
-from collections.abc import Iterator
-from typing import Any
-
 from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons_verify.audit.columns import column_of, naming
 from spoons_verify.audit.reading import Reading
-from spoons_verify.text import command_line
 
 NONE = "none"
 """As the value of `spoons` or `suit`: there is no such key."""
-_FLAGS = {"piles": "--pile", "ignored": "--ignore", "all_piles": "--all-piles"}
 
 
 class AuditOptions(Struct, frozen=True):
@@ -32,17 +27,6 @@ class AuditOptions(Struct, frozen=True):
     suit: str | None = None
     pack: int | None = None
 
-    @property
-    def own_shape(self) -> bool:
-        """Whether the states are said to be in the program's own shape."""
-        corrections = (self.piles, self.spoons, self.rank, self.suit, self.pack)
-        return bool(self.any_shape or self.reading or any(corrections))
-
-    def paths(self) -> Iterator[str]:
-        yield from self.piles
-        if self.spoons and self.spoons != NONE:
-            yield self.spoons
-
 
 def corrected(reading: Reading, options: AuditOptions) -> Reading:
     """Nothing is guessed: each flag changes its own field."""
@@ -50,16 +34,14 @@ def corrected(reading: Reading, options: AuditOptions) -> Reading:
     def kept(paths: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(path for path in paths if not _is_under(path, options.ignored))
 
+    still_ignored = (path for path in reading.ignored if path not in options.piles)
     reading = replace(
         reading,
         piles=tuple(dict.fromkeys(kept(reading.piles) + options.piles)),
         hands=reading.hands and kept(reading.hands),
         shared=kept(reading.shared),
         loose=tuple(path for path in kept(reading.loose) if path not in options.piles),
-        ignored=(
-            *(path for path in reading.ignored if path not in options.piles),
-            *options.ignored,
-        ),
+        ignored=(*still_ignored, *options.ignored),
         pack=options.pack or reading.pack,
     )
     if options.spoons == NONE:
@@ -68,10 +50,8 @@ def corrected(reading: Reading, options: AuditOptions) -> Reading:
         reading = replace(reading, spoons=options.spoons, spoons_counts="amount")
     if options.rank or options.suit:
         suit = None if options.suit == NONE else options.suit or reading.cards.suit
-        cards = replace(
-            reading.cards, bare=None, rank=options.rank or reading.cards.rank, suit=suit
-        )
-        reading = replace(reading, cards=cards)
+        rank = options.rank or reading.cards.rank
+        reading = replace(reading, cards=replace(reading.cards, bare=None, rank=rank, suit=suit))
     if options.all_piles:
         reading = replace(reading, patience=0, hidden=False)
     return reading.checked()
@@ -80,18 +60,3 @@ def corrected(reading: Reading, options: AuditOptions) -> Reading:
 def _is_under(path: str, ignored: tuple[str, ...]) -> bool:
     column = column_of(path)
     return any(naming(column[:depth], ignored) for depth in range(1, len(column) + 1))
-
-
-def with_options(options: AuditOptions, more: dict[str, Any]) -> AuditOptions:
-    """Those that may be repeated are added to what is there."""
-    added = {key: getattr(options, key) + more[key] for key in more.keys() & {"piles", "ignored"}}
-    return replace(options, **more | added)
-
-
-def flags_for(options: dict[str, Any]) -> str:
-    words: list[str] = []
-    for key, value in options.items():
-        flag = _FLAGS.get(key, f"--{key}")
-        for each in value if isinstance(value, tuple) else [value]:
-            words += [flag] if each is True else [flag, each]
-    return command_line(words)

@@ -6,16 +6,17 @@ from typing import Any
 
 from spoons.cards import SUITS
 from spoons_verify.audit.cards import CardCheck, Untold
-from spoons_verify.audit.columns import column_of, in_words, paths_in, some, values_at
+from spoons_verify.audit.columns import in_words, paths_in, some, values_at
 from spoons_verify.audit.layouts import Layout, LayoutReader
-from spoons_verify.audit.ledger import Account, Ledger, Violation
+from spoons_verify.audit.ledger import Track, Violation
 from spoons_verify.audit.options import AuditOptions
 from spoons_verify.audit.reading import Meter, Reading
 from spoons_verify.audit.rounds import Rounds, Stage
 from spoons_verify.audit.shapes import is_line_of_a_trace
-from spoons_verify.audit.spoons import ShortRoundCheck, SpoonCheck, spoons_due
+from spoons_verify.audit.spoons import ShortRoundCheck, SpoonCheck
 from spoons_verify.logs.records import Record, Skipped
 from spoons_verify.logs.tables import PerTable
+from spoons_verify.reports.verdict import CheckVerdict
 from spoons_verify.text import counted, printable, show
 
 _MOST_MISFITS = 20
@@ -23,11 +24,11 @@ _MOST_MISFITS = 20
 
 
 class _OwnTable:
-    def __init__(self, reading: Reading, ledger: Ledger, untold: Untold, name: str | None) -> None:
+    def __init__(self, reading: Reading, faults: list[Violation], untold: Untold, name: str | None):
         self.rounds = Rounds(reading)
-        self.cards = CardCheck(reading, ledger.track(name), untold)
-        self.spoons = SpoonCheck(reading, ledger.track(name))
-        self.short_rounds = ShortRoundCheck(ledger.track(name))
+        self.cards = CardCheck(reading, Track(faults, name), untold)
+        self.spoons = SpoonCheck(reading, Track(faults, name))
+        self.short_rounds = ShortRoundCheck(Track(faults, name))
 
     def finish(self) -> None:
         for check in self.cards, self.spoons, self.short_rounds:
@@ -35,88 +36,74 @@ class _OwnTable:
 
 
 class OwnAudit:
-    """Goes through the records once."""
-
-    def __init__(self, reading: Reading, options: AuditOptions, account: Account) -> None:
-        self._reading, self._key, self._account = reading, options.game_key, account
-        self._to_ignore = options.ignored
-        self._reader = LayoutReader(reading)
-        self._count = Meter(reading.spoons or "", reading.spoons_counts, reading.spoons_values)
+    def __init__(
+        self, reading: Reading, options: AuditOptions, faults: list[Violation], skipped: Skipped
+    ) -> None:
+        self._reading, self._options, self._skipped = reading, options, skipped
+        self._reader, self._untold = LayoutReader(reading, options.game_key), Untold()
+        self._table: str | None = None
+        self._tables = PerTable(
+            lambda: _OwnTable(reading, faults, self._untold, self._table), _OwnTable.finish
+        )
+        self.states = self.cards = 0
+        self.warnings: list[str] = []
         self._required = {*reading.piles} - {*reading.optional}
-        self._untold = Untold()
-        self._misfits: dict[str, tuple[int, str]] = {}
-        self._times: Counter[str] = Counter()
+        self._unmet = {*self._required, *options.piles, *filter(None, [reading.spoons])}
+        """The paths that no record has had."""
+        self._fullest: Any = {}
+        self._misfits: dict[str, tuple[int, str, int]] = {}
+        """For each kind: its first line, its words there, and how many lines have it."""
         self._sizes = {reading.pack}
         self._raced = False
         self._dues: Counter[int] = Counter()
         """How many states of play had no way to tell who is still in, one way, or several."""
-        self._unmet = {*self._required, *options.paths(), *filter(None, [reading.spoons])}
-        """The paths that no record has had."""
-        self._fullest: Any = {}
 
-    def faults(
-        self, records: Iterable[Record], ledger: Ledger, skipped: Skipped
-    ) -> Iterator[Violation]:
-        reading, account, name = self._reading, self._account, None
-        tables = PerTable(lambda: _OwnTable(reading, ledger, self._untold, name), _OwnTable.finish)
-        for layout in self._states(records, skipped):
-            table = tables[name := layout.table]
-            now = table.rounds.see(layout)
-            table.cards.see(now)
-            if reading.spoons or reading.holders:
-                self._check_spoons(now, table)
-            if now.placed:
-                account.states += 1
-                account.cards += now.placed.total()
-            if now.dealt_anew and reading.shows_all:
-                self._sizes.add(now.pack.total())
-            if ledger.waiting:
-                yield from ledger.due()
-        tables.close()
-        self._sum_up(tables.count)
-
-    def _states(self, records: Iterable[Record], skipped: Skipped) -> Iterator[Layout]:
+    def see(self, line: int, printed: Any) -> None:
         """A record is a state if it has every pile that is not optional."""
-        for layout in self._reader.each(records, self._key):
-            line, record = layout.line, layout.record
+        for layout in self._reader.tables(line, printed):
             if self._unmet:
-                self._look_for_paths(layout)
+                unmet = self._unmet - layout.met
+                self._unmet = {path for path in unmet if not values_at(layout.record, path)}
+                self._fullest = max(self._fullest, layout.record, key=lambda each: len(repr(each)))
             if layout.met and (not layout.piles or self._required <= layout.met):
-                for path, words in layout.misfits.items():
-                    self._misfit(line, path, words)
-                yield layout
+                self._check(layout)
             elif layout.piles:
                 lacking = in_words(sorted(self._required - layout.met))
-                self._misfit(line, lacking, f"it has no {lacking}, so it was skipped")
-            elif type(record) is list or not is_line_of_a_trace(record):
-                skipped.add(line, record)
+                self._misfit(line, f"it has no {lacking}, so it was skipped")
+            elif not is_line_of_a_trace(printed):
+                self._skipped.add(line, layout.record)
 
-    def _look_for_paths(self, layout: Layout) -> None:
-        unmet = self._unmet - layout.met
-        self._unmet = {path for path in unmet if not values_at(layout.record, column_of(path))}
-        self._fullest = max(self._fullest, layout.record, key=lambda record: len(repr(record)))
+    def _check(self, layout: Layout) -> None:
+        reading, self._table = self._reading, layout.table
+        misfits = {x.column or x.misfit: x.misfit for x in layout.places if x.misfit}
+        for kind, words in misfits.items():
+            self._misfit(layout.line, words, kind)
+        table = self._tables[layout.table]
+        table.cards.see(now := table.rounds.see(layout))
+        if reading.spoons or reading.holders:
+            self._check_spoons(now, table)
+        if now.placed:
+            self.states, self.cards = self.states + 1, self.cards + now.placed.total()
+        if now.dealt_anew and reading.shows_all:
+            self._sizes.add(now.pack.total())
 
-    def why_unread(self) -> str:
-        """After the last record: a path that none has had, with those that there are."""
-        cause = f"no state has {in_words(sorted(self._unmet))}"
-        return f"{cause}; the paths are {paths_in([self._fullest])}" if self._unmet else ""
-
-    def _misfit(self, line: int, path: str, words: str) -> None:
-        if path in self._misfits or len(self._misfits) < _MOST_MISFITS:
-            self._misfits.setdefault(path, (line, printable(words)))
-            self._times[path] += 1
+    def _misfit(self, line: int, words: str, kind: str = "") -> None:
+        if (kind := kind or words) in self._misfits or len(self._misfits) < _MOST_MISFITS:
+            line, words, times = self._misfits.get(kind, (line, printable(words), 0))
+            self._misfits[kind] = line, words, times + 1
 
     def _check_spoons(self, now: Stage, table: _OwnTable) -> None:
-        reading, layout, due = self._reading, now.layout, spoons_due(now)
-        count = layout.number(self._count) if reading.spoons else None
-        helds = [layout.number(meter) for meter in reading.holders]
+        reading, record, due = self._reading, now.layout.record, now.spoons_due()
+        meter = Meter(reading.spoons or "", reading.spoons_counts, reading.spoons_values)
+        count = meter.read(record) if reading.spoons else None
+        helds = [each.read(record) for each in reading.holders]
         held = sum(filter(None, helds))
         if now.in_play:
             self._dues[min(len(due), 2)] += 1
             self._raced = self._raced or bool(held or (due and count not in due))
             if count is None and reading.spoons:
                 self._miss(now.line, reading.spoons)
-            if helds and helds.count(None) == len(helds):
+            if {*helds} == {None}:
                 self._miss(now.line, reading.holders[0].path)
         table.spoons.see(now, count, held, due)
         if not reading.holders:
@@ -124,34 +111,40 @@ class OwnAudit:
 
     def _miss(self, line: int, path: str) -> None:
         if path not in self._reading.optional:
-            self._misfit(line, path, f"it has no `{path}`, so its spoons were not checked")
+            self._misfit(line, f"it has no `{path}`, so its spoons were not checked")
 
-    def _sum_up(self, tables: int) -> None:
-        account, reading = self._account, self._reading
-        account.reading = reading
-        account.notes += [*reading.describe(), *self._notes(tables)]
-        account.limits += [*self._card_limits(), *self._spoon_limits()]
-        account.standing_limit = (
+    def finish(self, *, failed: bool) -> str:
+        """A path that no record has had, with those that there are."""
+        self._tables.close()
+        if unused := self._reader.unused.intersection(self._options.ignored):
+            names = some((show(key, 40) for key in sorted(unused)), 4)
+            self.warnings.append(f"--ignore names no key of this file: {names}")
+        for line, words, times in self._misfits.values():
+            lines = f"{counted(times, 'line')} in all"
+            self.warnings.append(f"line {line} does not fit the reading: {words} ({lines})")
+        cause = f"no state has {in_words(sorted(self._unmet))}"
+        return f"{cause}; the paths are {paths_in([self._fullest])}" if self._unmet else ""
+
+    def sum_up(self, verdict: CheckVerdict) -> None:
+        reading, untold = self._reading, self._untold
+        for note in reading.describe():
+            verdict.note(note)
+        if others := sorted(self._sizes - {reading.pack}):
+            verdict.note(f"In other rounds the pack has {some(map(str, others), 4)} cards.")
+        if key := self._options.game_key:
+            verdict.note(f"{counted(self._tables.count, 'table')}, by {show(key, 40)}.")
+        if untold.repeats:
+            more = counted(untold.repeats, "more time")
+            verdict.note(
+                f"Faults of the same kind arise {more}, last at line {untold.last_repeat}."
+            )
+        for limit in (*self._card_limits(), *self._spoon_limits()):
+            verdict.limit(limit)
+        verdict.standing_limit(
             "the size of hands, letters, seating and the moves are not checked in this shape"
         )
         if reading.hidden or reading.counts:
-            account.caveats.append("some piles are not shown")
-        if unused := self._reader.unused.intersection(self._to_ignore):
-            names = some((show(key, 40) for key in sorted(unused)), 4)
-            account.warnings.append(f"--ignore names no key of this file: {names}")
-        for path, (line, words) in self._misfits.items():
-            lines = f"{counted(self._times[path], 'line')} in all"
-            account.warnings.append(f"line {line} does not fit the reading: {words} ({lines})")
-
-    def _notes(self, tables: int) -> Iterator[str]:
-        reading, untold = self._reading, self._untold
-        if others := sorted(self._sizes - {reading.pack}):
-            yield f"In other rounds the pack has {some(map(str, others), 4)} cards."
-        if self._key:
-            yield f"{counted(tables, 'table')}, by {show(self._key, 40)}."
-        if untold.repeats:
-            more = counted(untold.repeats, "more time")
-            yield f"Faults of the same kind arise {more}, last at line {untold.last_repeat}."
+            verdict.caveat("some piles are not shown")
 
     def _card_limits(self) -> Iterator[str]:
         reading = self._reading
@@ -200,3 +193,15 @@ class OwnAudit:
                 f"in {counted(self._dues[2], 'state')} it is not clear how many players are "
                 "still in, so a spoon too many or too few may have passed"
             )
+
+
+def first_fault(records: Iterable[Record], reading: Reading, options: AuditOptions) -> int | None:
+    """Its line."""
+    faults: list[Violation] = []
+    audit = OwnAudit(reading, options, faults, Skipped())
+    for line, record in records:
+        audit.see(line, record)
+        if faults:
+            return faults[0].line
+    audit.finish(failed=False)
+    return faults[0].line if faults else None

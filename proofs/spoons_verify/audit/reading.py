@@ -15,21 +15,24 @@ from msgspec import Struct, field
 
 from spoons import DECK
 from spoons.cards import HAND_SIZE
-from spoons_verify.audit.columns import EACH, column_of, in_words, overlaps
+from spoons_verify.audit.columns import EACH, column_of, in_words, overlaps, quoted, values_at
+from spoons_verify.audit.piles import Stranger
 from spoons_verify.files import CannotRun, write_file
+from spoons_verify.recognition.names import JOKER
 from spoons_verify.recognition.notation import Card, Notation, whole
 from spoons_verify.text import counted, printable, show
 
 VERSION = 1
 SLACK = HAND_SIZE - 1
 """A state that is off by a whole hand may lie between rounds, and one that is off by less not."""
-MOST_CARDS = 100 * len(DECK)
+HALF_A_PACK = len(DECK) // 2
+"""A stock starts with more cards than this, and other piles and single players have fewer."""
+_MOST_CARDS = 100 * len(DECK)
+"""The cards of a pack are listed in memory."""
 
 Cards = Counter[Card]
 Counting = Literal["amount", "equal", "other", "different"]
 Plain = str | int | bool | None
-
-_SPOON = "🥄"
 
 
 class _Part(Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,6 +50,9 @@ class Meter(_Part, frozen=True):
     counts: Counting = "amount"
     values: tuple[Plain, ...] = ()
 
+    def read(self, record: Any) -> int | None:
+        return self.of(found) if (found := values_at(record, self.path)) else None
+
     def of(self, found: list[Any]) -> int:
         if self.counts == "amount":
             return sum(map(_amount, found))
@@ -63,7 +69,7 @@ def items_of(found: list[Any]) -> list[Any]:
 
 def _amount(value: Any) -> int:
     if isinstance(value, str):
-        return value.count(_SPOON)
+        return value.count("🥄")
     if isinstance(value, dict):
         return sum(map(bool, value.values()))
     if isinstance(value, list):
@@ -166,16 +172,17 @@ class Reading(_Part, frozen=True, kw_only=True):
         faces = len(self.faces) or len(DECK)
         return self.copies or max((self.pack - len(self.jokers)) // faces, 1)
 
-    def whole_pack(self) -> Cards:
-        return Counter(dict.fromkeys(self.faces, self.copies_of_each)) + Counter(self.jokers)
+    def whole_pack(self, seen: Cards) -> Cards:
+        """Without `faces`, it has whatever cards are seen."""
+        faces = self.faces or [card for card in seen if not isinstance(card, Stranger)]
+        pack = Counter(dict.fromkeys(faces, self.copies_of_each)) + Counter(self.jokers)
+        return pack if self.faces else pack | Counter({JOKER: seen[JOKER]})
 
     def paths(self) -> list[str]:
         """All that the check reads."""
+        numbers = self.cursor.number if self.cursor else None, self.spoons
         meters = (meter.path for meter in (*self.holders, *self.out))
-        cursor = self.cursor.number if self.cursor else None
-        return [
-            *filter(None, (*self.piles, *self.loose, *self.counts, cursor, self.spoons, *meters))
-        ]
+        return [*self.piles, *self.loose, *self.counts, *filter(None, numbers), *meters]
 
     def reads(self, keys: tuple[str, ...]) -> bool:
         """Whether these keys, with no index between them, lead to or into one of its paths."""
@@ -191,49 +198,38 @@ class Reading(_Part, frozen=True, kw_only=True):
             raise ValueError(f"{in_words(sorted(strays))} must be among the piles")
         if not self.piles:
             raise ValueError("it has no piles")
-        if not 0 < self.pack <= MOST_CARDS or min(self.slack, self.patience, self.copies or 0) < 0:
-            raise ValueError(f"`pack` must be 1 to {MOST_CARDS:,}, and no number may be negative")
-        if self.faces and self.whole_pack().total() != self.pack:
+        if not 0 < self.pack <= _MOST_CARDS or min(self.slack, self.patience, self.copies or 0) < 0:
+            raise ValueError(f"`pack` must be 1 to {_MOST_CARDS:,}, and no number may be negative")
+        if self.faces and self.whole_pack(Counter()).total() != self.pack:
             have = f"{counted(len(self.faces), 'face')} and {counted(len(self.jokers), 'joker')}"
             raise ValueError(f"its {have} make no pack of {self.pack}; edit or empty `faces`")
         return self
 
     def describe(self) -> Iterator[str]:
-        pack = "not all are shown" if self.hidden else self._pack_in_words()
+        jokers = f" ({counted(len(self.jokers), 'joker')})" if self.jokers else ""
+        size = f"the pack has {counted(self.pack, 'card')}{jokers}"
+        pack = "not all are shown" if self.hidden else size
         yield f"Read in the program's own shape. Cards are {self.cards.describe()}; {pack}."
         yield f"Piles: {in_words(self.piles)}."
         if cursor := self.cursor:
-            number, pile = in_words([cursor.number]), in_words([cursor.pile])
-            yield f"{number} says which cards are still in {pile}."
+            yield f"{quoted(cursor.number)} says which cards are still in {quoted(cursor.pile)}."
         if mark := self.dealt_mark:
-            key, pile = show(mark.key, 30), in_words([mark.pile])
-            yield f"A flag on each card, {key}, says whether it is still in {pile}."
+            key = show(mark.key, 30)
+            yield f"A flag on each card, {key}, says whether it is still in {quoted(mark.pile)}."
         if self.cards.blank:
             yield "A card of all zeros is an empty slot."
         if self.counts:
             yield f"Counts of cards that are not shown: {in_words(self.counts)}."
-        if spoons := "; ".join(self._spoons_in_words()):
-            yield f"Spoons: {spoons}."
-
-    def _pack_in_words(self) -> str:
-        jokers = f" ({counted(len(self.jokers), 'joker')})" if self.jokers else ""
-        return f"the pack has {counted(self.pack, 'card')}{jokers}"
-
-    def _spoons_in_words(self) -> Iterator[str]:
         if self.spoons:
             where = "on the table" if self.spoons_on_table else "in the game"
-            yield f"{in_words([self.spoons])} counts those {where}"
+            yield f"Spoons: {quoted(self.spoons)} counts those {where}."
         if self.holders:
-            yield f"{in_words(meter.path for meter in self.holders)} says who holds one"
-
-    def as_json(self) -> dict[str, Any]:
-        fields: dict[str, Any] = msgspec.to_builtins(self)
-        return fields
+            yield f"{in_words(meter.path for meter in self.holders)} says who holds one."
 
 
 def save_reading(name: str, reading: Reading) -> None:
     """With a line for each field, which is easy to edit and to compare."""
-    fields = reading.as_json().items()
+    fields = msgspec.to_builtins(reading).items()
     lines = (f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in fields)
     write_file(name, ("{\n" + ",\n".join(lines) + "\n}\n").encode(errors="backslashreplace"))
 

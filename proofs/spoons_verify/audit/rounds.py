@@ -5,15 +5,12 @@ counts only if it is still amiss once the cards move again.
 """
 
 from collections import Counter
-from itertools import chain
 
 from msgspec import Struct
 
 from spoons.cards import HAND_SIZE, SUITS
 from spoons_verify.audit.layouts import Layout, cards_in
-from spoons_verify.audit.piles import Stranger
 from spoons_verify.audit.reading import Cards, Reading
-from spoons_verify.recognition.names import JOKER
 from spoons_verify.recognition.notation import Card, rank_and_suit
 
 Hand = tuple[Card, ...]
@@ -41,6 +38,9 @@ class Stage(Struct, gc=False):
     dealt_anew: bool = False
     moved: bool = False
     """Whether cards have moved, in play, since the state before."""
+    round: int = 0
+    moves: int = 0
+    """How often cards have moved in this round."""
     dealing: bool = False
     new_deck: bool = False
     """Whether one pile has about as many cards as the pack."""
@@ -54,15 +54,20 @@ class Stage(Struct, gc=False):
         """Whether a player who is not out has no hand."""
         return self.layout.listed - len(self.hands) not in {0, *self.out}
 
+    def spoons_due(self) -> set[int]:
+        """How many spoons the game may have, by each way of telling who is still in."""
+        if len(self.hands) <= 1:
+            return set()
+        return {len(self.hands) - 1, *[self.layout.listed - out - 1 for out in self.out]}
+
 
 class Rounds:
     """Makes a stage of each state of one table."""
 
     def __init__(self, reading: Reading) -> None:
-        self._reading, self._hands = reading, {*reading.hand_piles}
+        self._reading, self._has_hands = reading, bool(reading.hand_piles)
         self._shows_all = reading.shows_all
-        self._pack, self._size = reading.whole_pack(), reading.pack
-        self._faces = {*self._pack}
+        self._pack, self._size = reading.whole_pack(_NONE), reading.pack
         self._last: Stage | None = None
         self._stale: list[Hand] = []
         self._players = 0
@@ -72,7 +77,7 @@ class Rounds:
 
     def see(self, layout: Layout) -> Stage:
         last = self._last
-        hands = [pile.cards for pile in layout.piles if pile.column in self._hands]
+        hands = [pile.cards for pile in layout.piles if pile.is_hand]
         loose = cards_in(layout.loose_piles) if layout.loose_piles else _NONE
         piles, before = [pile.cards for pile in layout.piles], last.layout if last else None
         placed = self._pack if self._is_whole(piles) else cards_in(layout.piles)
@@ -84,26 +89,29 @@ class Rounds:
                 self._set_aside_stale_hands(now)
             if (now.lost or now.extra) and self._is_another_pack(now):
                 self._pack = now.pack = placed
-                self._faces = {*placed}
                 self._size, now.lost, now.extra = placed.total(), _NONE, _NONE
-            longest = max([layout.counted, *map(len, piles)])
+            longest = max([layout.unseen, *map(len, piles)])
             now.new_deck = longest >= self._size - self._reading.slack
             self._place_in_round(now, last)
         if now.in_play and not (now.lost or now.extra):
             self._players = len(now.hands)
+        if last:
+            now.round, now.moves = last.round, last.moves + now.moved
+        if now.dealt_anew:
+            now.round, now.moves = now.round + 1, 0
         self._last = now
         return now
 
     def _is_whole(self, piles: list[Hand]) -> bool:
         """Quicker than counting, for a pack that has each card once."""
-        cards = [*chain(*piles)]
-        return len(cards) == self._size == len(self._faces) and self._faces == {*cards}
+        as_many = sum(map(len, piles)) == self._size == len(self._pack)
+        return as_many and not {*self._pack}.difference(*piles)
 
     def _out(self, layout: Layout) -> set[int]:
         """Players who have moved to a list of their own must not be taken off a second time."""
         if not self._reading.out:
             return set()
-        numbers = [(meter, layout.number(meter) or 0) for meter in self._reading.out]
+        numbers = [(meter, meter.read(layout.record) or 0) for meter in self._reading.out]
         if not any(number for _, number in numbers):
             self._everyone = layout.listed
         return {
@@ -114,33 +122,26 @@ class Rounds:
         }
 
     def _count(self, now: Stage) -> None:
-        last, allowed = self._last, now.pack
+        last = self._last
         if not self._shows_all:
-            allowed = self._allowed(now.placed + now.loose)
-            self._count_the_total(now, allowed)
-        elif now.placed is allowed or dict.__eq__(now.placed, allowed):
+            self._count_the_total(now)
+        elif now.placed is now.pack or dict.__eq__(now.placed, now.pack):
             now.lost = now.extra = _NONE
         else:
-            missing, now.extra = allowed - now.placed, now.placed - allowed
+            missing, now.extra = now.pack - now.placed, now.placed - now.pack
             # A card that is already lost is not found again by a field that only names its like.
             still = missing & last.lost if last and not now.dealt_anew else _NONE
             now.lost = (missing - now.loose) | still
         if last and last.extra and now.loose:  # Nor is a double mended by moving to such a field.
-            now.extra = now.extra | ((now.placed + now.loose - allowed) & last.extra & now.loose)
+            now.extra = now.extra | ((now.placed + now.loose - now.pack) & last.extra & now.loose)
 
-    def _allowed(self, cards: Cards) -> Cards:
-        if self._reading.faces:
-            return self._pack
-        copies = self._reading.copies_of_each
-        known = (card for card in cards if not isinstance(card, Stranger))
-        return self._pack + Counter({c: cards[c] if c == JOKER else copies for c in known})
-
-    def _count_the_total(self, now: Stage, allowed: Cards) -> None:
-        now.pack, now.extra, now.lost = allowed, now.placed - allowed, _NONE
+    def _count_the_total(self, now: Stage) -> None:
+        now.pack = self._reading.whole_pack(now.placed + now.loose)
+        now.extra, now.lost = now.placed - now.pack, _NONE
         if self._reading.hidden:
             return
-        least = now.placed.total() + now.layout.counted - now.extra.total()
-        most = least + (now.loose & (allowed - now.placed)).total()
+        least = now.placed.total() + now.layout.unseen - now.extra.total()
+        most = least + (now.loose & (now.pack - now.placed)).total()
         now.extra += Counter({ANY_CARD: least - self._size})
         now.lost = +Counter({ANY_CARD: self._size - most})
 
@@ -150,7 +151,7 @@ class Rounds:
         in_round = last is not None and last.in_play and not now.dealt_anew
         old = self._stale if in_round else [*self._stale, *(last or now).hands]
         self._stale = []
-        for pile in [pile for pile in layout.piles if pile.column in self._hands]:
+        for pile in [pile for pile in layout.piles if pile.is_hand]:
             cards = Counter(pile.cards)
             # Later in the round, the new copy of one of its cards may be out of sight.
             doubled = in_round or cards <= spare
@@ -169,19 +170,13 @@ class Rounds:
         if not (self._shows_all and players) or (last and last.in_play and not now.dealt_anew):
             return False
         follows = (size - self._size) * (players - self._players) > 0 and self._players > 0
-        all_dealt = size == HAND_SIZE * players == sum(map(len, now.hands)) and self._all_dealt()
+        had_no_stock = not self._players or self._size == HAND_SIZE * self._players
+        all_dealt = had_no_stock and size == HAND_SIZE * players == sum(map(len, now.hands))
         return (follows or all_dealt or size == self._size) and _has_whole_ranks(now.placed)
 
-    def _all_dealt(self) -> bool:
-        """Whether the game is played with a rank for each player, and no stock."""
-        return not self._players or self._size == HAND_SIZE * self._players
-
     def _place_in_round(self, now: Stage, last: Stage | None) -> None:
-        changed = last is not None and (
-            last.layout.piles != now.layout.piles
-            or last.layout.loose_piles != now.layout.loose_piles
-        )
-        if not self._hands:
+        changed = last is not None and last.layout.shown != now.layout.shown
+        if not self._has_hands:
             now.in_play = len(now.layout.piles) > 1 or len(self._reading.piles) == 1
             now.moved = bool(last and last.in_play and changed)
             return

@@ -1,39 +1,42 @@
-"""Tells a state in the wire's shape from one in a program's own."""
+"""What sort of log this is: whether its states are in the wire's shape, and of several tables."""
 
+from collections import deque
 from collections.abc import Collection, Iterator
 from copy import deepcopy
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import Any
 
 from spoons import Seat, State
 from spoons.cards import HAND_SIZE
-from spoons_verify.audit.columns import parts_of
-from spoons_verify.audit.partial import PILES, Known, complete
+from spoons_verify.audit.columns import walk
+from spoons_verify.audit.options import AuditOptions
+from spoons_verify.audit.partial import PILES, complete
+from spoons_verify.audit.reading import HALF_A_PACK
 from spoons_verify.protocol import codec
 from spoons_verify.recognition.names import card_of, vocabulary, words_of
 from spoons_verify.recognition.spelling import respell
+from spoons_verify.text import command_line
 
-WIRE_FIELDS = {*State.__struct_fields__, *Seat.__struct_fields__}
-
-_SMALLEST_TABLE = 2 * HAND_SIZE
-_LARGE = 40
-"""An item of a list with more values than this is a stock, or else a state."""
-_DISTINCT = 0.6
-"""Two states repeat half their cards, and the piles of one state hardly any."""
+_WIRE_FIELDS = {*State.__struct_fields__, *Seat.__struct_fields__}
 _PILE_NAMES = vocabulary(
     "deck stock draw discard discards trash waste hand hands cards pile piles queue inbox incoming"
 )
 """Under such a key, even an empty list shows that the program has piles of its own."""
+_TABLE_NAMES = vocabulary("table room game match lobby session gid tid channel id code uuid")
+_RECENT = 100
+"""How many values of a key are remembered, so that memory stays level."""
 
 
-class Shape(Enum):
-    WIRE = auto()
+class Shape(IntEnum):
+    """The later outweighs the earlier, and the last two are final."""
+
+    OTHER = auto()
     WIRE_WITHOUT_CARDS = auto()
-    """A state between rounds, or a line of a trace. It leaves the question open."""
-    OWN = auto()
+    """A state between rounds, or a line of a trace."""
     PERHAPS_OWN = auto()
     """Large enough for a state, but a later one in the wire's shape would show that it was none."""
-    OTHER = auto()
+    WIRE = auto()
+    OWN = auto()
 
 
 def wire_states(record: codec.Json) -> list[codec.Json]:
@@ -58,29 +61,31 @@ def is_line_of_a_trace(record: codec.Json) -> bool:
 
 
 def without(state: codec.Json, ignored: Collection[str]) -> codec.Json:
-    if not ignored:
-        return state
     kept = {key: value for key, value in state.items() if key not in ignored}
-    if isinstance(seats := kept.get("seats"), list):
+    if ignored and isinstance(seats := kept.get("seats"), list):
         kept["seats"] = [without(s, ignored) if isinstance(s, dict) else s for s in seats]
     return kept
 
 
-def shape_of(record: codec.Json, ignored: Collection[str]) -> Shape:
-    if not (states := wire_states(record)):
-        known = {"format", "rules", "action", "events", "moves", "sent"}
-        traced = is_line_of_a_trace(record)
-        if holds_a_table([v for key, v in record.items() if not (traced and key in known)], True):
-            return Shape.PERHAPS_OWN
-        return Shape.WIRE_WITHOUT_CARDS if traced else Shape.OTHER
-    fields = deepcopy(without(states[0], ignored))
+def shape_so_far(shape: Shape, record: codec.Json, ignored: Collection[str]) -> Shape:
+    """A log's shape, after one more record."""
+    if shape < Shape.WIRE and (states := wire_states(record)):
+        return max(shape, _shape_of_a_state(deepcopy(without(states[0], ignored))))
+    if shape >= Shape.PERHAPS_OWN:
+        return shape
+    if is_line_of_a_trace(record):
+        record = without(record, ("format", "rules", "action", "events", "moves", "sent"))
+        shape = Shape.WIRE_WITHOUT_CARDS
+    return Shape.PERHAPS_OWN if holds_a_table(record) else shape
+
+
+def _shape_of_a_state(fields: codec.Json) -> Shape:
     try:
         respell(fields)
-        _, made_up = complete(fields, Known())
+        _, made_up = complete(fields, None, AuditOptions())
     except ValueError:
-        return Shape.OWN if holds_a_table(fields, True) else Shape.PERHAPS_OWN
-    parts = [fields, *fields["seats"]]
-    shown = any(part.get(key) for part in parts for key in PILES)
+        return Shape.OWN if holds_a_table(fields) else Shape.PERHAPS_OWN
+    shown = any(part.get(key) for part in (fields, *fields["seats"]) for key in PILES)
     if (made_up & {*PILES} or not shown) and any(unread_piles(fields, even_empty=shown)):
         return Shape.OWN
     return Shape.WIRE if shown else Shape.WIRE_WITHOUT_CARDS
@@ -89,38 +94,45 @@ def shape_of(record: codec.Json, ignored: Collection[str]) -> Shape:
 def unread_piles(fields: codec.Json, *, even_empty: bool = False) -> Iterator[str]:
     """The keys of a state in the wire's shape that hold piles which the wire does not have."""
     for part in (fields, *fields["seats"]):
-        for key in part.keys() - WIRE_FIELDS:
-            value = part[key]
-            if _PILE_NAMES >= words_of(key) > frozenset() and isinstance(value, list | dict):
-                if value or even_empty:
+        for key, value in part.items():
+            if key not in _WIRE_FIELDS and isinstance(value, list | dict):
+                named = _PILE_NAMES >= words_of(key) > frozenset() and (value or even_empty)
+                if named or sum(bool(card_of(each)) for _, each in walk(value)) >= HAND_SIZE:
                     yield key
-            elif isinstance(value, list | dict) and len(_cards_in(value)) >= HAND_SIZE:
-                yield key
 
 
-def holds_a_table(value: Any, known_as_state: bool = False) -> bool:
-    """Whether a value has enough in it to be a state, and is no list of several states."""
-    if isinstance(value, list) and not known_as_state:
+def holds_a_table(value: Any) -> bool:
+    """Whether a value has enough in it for two hands, and is no list of several states."""
+    if isinstance(value, list):
         if not any(isinstance(each, list | dict) for each in value):
             return False
         if all(isinstance(each, dict) for each in value):
-            if any(wire_states(each) or is_line_of_a_trace(each) for each in value):
+            large = sum(_values_in_lists(each) > HALF_A_PACK for each in value)
+            if 2 * large > len(value) or any(
+                wire_states(x) or is_line_of_a_trace(x) for x in value
+            ):
                 return False
-            if any(_values_in_lists(each) > _LARGE for each in value):
-                cards = _cards_in(value)
-                return len(value) > 1 and len(set(cards)) > _DISTINCT * len(cards)
-    return _values_in_lists(value) >= _SMALLEST_TABLE
-
-
-def _cards_in(value: Any) -> list[str]:
-    if card := card_of(value):
-        return [card]
-    return [card for _, each in parts_of(value) for card in _cards_in(each)]
+    return _values_in_lists(value) >= 2 * HAND_SIZE
 
 
 def _values_in_lists(value: Any) -> int:
     if isinstance(value, dict):
-        return sum(_values_in_lists(each) for each in value.values())
-    if isinstance(value, list):
-        return sum(_values_in_lists(each) or 1 for each in value)
-    return 0
+        return sum(map(_values_in_lists, value.values()))
+    return sum(_values_in_lists(each) or 1 for each in value) if isinstance(value, list) else 0
+
+
+class MixedStates:
+    """Looks for a key that names a table, and whose value goes back to an earlier one."""
+
+    def __init__(self) -> None:
+        self._values: dict[frozenset[str], deque[object]] = {}
+        self.hint = ""
+
+    def follow(self, record: codec.Json) -> None:
+        for key, value in record.items():
+            if type(value) in (str, int) and (words := words_of(key)) and words <= _TABLE_NAMES:
+                values = self._values.setdefault(words, deque(maxlen=_RECENT))
+                if value in values and value != values[0]:
+                    flag = command_line(["--game-key", key])
+                    self.hint = f"the states of several tables seem to be mixed; try {flag}"
+                values.appendleft(value)

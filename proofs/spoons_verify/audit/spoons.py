@@ -10,13 +10,6 @@ from spoons_verify.recognition.notation import rank_and_suit
 from spoons_verify.text import counted
 
 
-def spoons_due(now: Stage) -> set[int]:
-    """How many spoons the game may have, by each way of telling who is still in."""
-    if len(now.hands) <= 1:
-        return set()
-    return {len(now.hands) - 1, *[now.layout.listed - out - 1 for out in now.out]}
-
-
 class SpoonCheck:
     """For one table. When a round ends, programs put the spoons right in any order."""
 
@@ -24,26 +17,23 @@ class SpoonCheck:
         self._reading, self._track = reading, track
         self._stake: int | None = None
         """How many spoons this round began with."""
-        self._dealt = False
-        """Whether there has been a deal since the last state of play."""
         self._over = False
         """Whether the round has ended, so that the count may be anything."""
         self._stale = False
         """Whether those who hold a spoon seem to have it from the last round."""
         self._doubtful_end = False
         """Whether a low count could be the end of a round whose holders were already cleared."""
-        self._held = 0
-        """How many players held a spoon in the last state of play."""
+        self._round = self._held = 0
+        """The round of the last state of play, and how many players then held a spoon."""
         self._suspect: Violation | None = None
         """What is amiss, until play goes on and makes it a fault."""
 
     def see(self, now: Stage, count: int | None, held: int, due: set[int]) -> None:
-        self._dealt = self._dealt or now.dealt_anew  # A deal may take several states.
         if not now.in_play or (count is None and self._reading.spoons):
             self._over, self._suspect = True, None
             return
-        if self._dealt:
-            self._dealt, self._over, self._stake = False, False, None
+        if now.round != self._round:
+            self._round, self._over, self._stake = now.round, False, None
             self._stale = 0 < held <= self._held
         elif held != self._held:
             self._stale = False
@@ -93,7 +83,7 @@ class SpoonCheck:
         if self._track.lasting:
             return
         if self._suspect:
-            self._suspect.states, self._suspect.last_line = self._suspect.states + 1, now.line
+            self._suspect.goes_on(now.line)
         else:
             self._suspect = Violation(now.line, rule, message)
         if sure:
@@ -114,18 +104,17 @@ class ShortRoundCheck:
     def __init__(self, track: Track) -> None:
         self._track = track
         self._suspect: Violation | None = None
-        self._excused, self._dealt = True, False
+        self._excused, self._round = True, 0
         self._opening = self._moves = 0
         """The round's first count, and how often cards have moved while it stood."""
 
     def see(self, now: Stage, count: int | None, due: set[int]) -> None:
-        self._dealt = self._dealt or now.dealt_anew
         if count is None or not (now.in_play and due):
             return
         # New hands may also mean that the log has skipped ahead, into the race.
-        if self._dealt and _is_near_the_deal(now):
+        if now.round != self._round and _is_near_the_deal(now):
             self.finish()
-        self._dealt = False
+        self._round = now.round
         if not self._excused:
             self._judge(now, count, min(due))
 
@@ -139,7 +128,7 @@ class ShortRoundCheck:
             hint = f"The count does not reach {due} in any state of this round."
             self._suspect = Violation(now.line, "spoons.count", message, [hint], states=0)
             self._opening = count
-        self._suspect.states, self._suspect.last_line = self._suspect.states + 1, now.line
+        self._suspect.goes_on(now.line)
         self._moves += now.moved and count == self._opening
         self._track.update(now.line, {"short"})
 

@@ -85,9 +85,9 @@ def audit(
     **flags: Any,
 ) -> int:
     """Check the states that a program prints, in its own shape or the wire's."""
+    from spoons_verify.audit.file import Audit
     from spoons_verify.audit.options import AuditOptions
     from spoons_verify.audit.reading import load_reading
-    from spoons_verify.audit.report import tell_audit
     from spoons_verify.recognition.spelling import typed_word
 
     try:
@@ -102,5 +102,5 @@ def audit(
     with reports.verdict("audit", inputs, [save_reading], most_failures=most) as verdict:
         given = load_reading(reading_file) if reading_file else None
         for name in files:
-            tell_audit(verdict, name, AuditOptions(word=word, reading=given, **flags), save_reading)
+            Audit(verdict, name, AuditOptions(word=word, reading=given, **flags)).run(save_reading)
     return verdict.status

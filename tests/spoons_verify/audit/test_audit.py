@@ -136,8 +136,11 @@ def test_a_fault_is_reported_once_with_how_long_it_lasts_and_what_changed(tmp_pa
     moved = doubled()
     moved["seats"][2]["waiting"].append(moved["stock"].pop(0))
     [fault], _ = audited(tmp_path, [good(), doubled(), moved, moved, good()])
-    assert (fault.line, fault.duration()) == (2, "It lasts for 3 states, to line 4.")
-    assert fault.hints == ["Since line 1: `discard` gained 7H."]
+    assert fault.line == 2
+    assert fault.hints == [
+        "It lasts for 3 states, to line 4.",
+        "Since line 1: `discard` gained 7H.",
+    ]
 
 
 def test_a_second_fault_is_reported_while_the_first_lasts(tmp_path):
@@ -178,7 +181,7 @@ def test_a_fault_is_found_on_the_line_of_a_pass_and_lasts_through_right_moves(tm
     for record in records[at : at + 2]:
         record["state"]["spoons"] += 1
     [fault], _ = audited(tmp_path, records[: at + 2])
-    assert (fault.line, fault.rule, fault.states) == (at + 1, "spoons.count", 2)
+    assert (fault.line, fault.rule, fault.fields["states"]) == (at + 1, "spoons.count", 2)
 
 
 def header(**rules):

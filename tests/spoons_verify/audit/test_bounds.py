@@ -4,13 +4,12 @@ from types import SimpleNamespace
 
 from spoons_verify.audit import cards
 from spoons_verify.audit.guessing import spoons
-from spoons_verify.audit.guessing.sample import sample_of
-from spoons_verify.audit.guessing.survey import Survey
+from spoons_verify.audit.guessing.survey import Survey, sample_of
 from spoons_verify.audit.layouts import LayoutReader
-from spoons_verify.audit.ledger import Ledger, Violation
-from spoons_verify.audit.mixed_states import MixedStates
+from spoons_verify.audit.ledger import Violation, take_due
 from spoons_verify.audit.piles import PileReader
 from spoons_verify.audit.reading import Reading
+from spoons_verify.audit.shapes import MixedStates
 from spoons_verify.recognition.notation import Notation
 from tests.support.audits import audited
 from tests.support.own_games import race, turns
@@ -28,20 +27,19 @@ def test_the_paths_that_a_reader_has_met():
     reader = LayoutReader(Reading(piles=("deck",)))
     for line in range(3):
         reader.read(line, {f"{line} {n}": 0 for n in range(5001)})
-    assert len(reader._root.branches) == 5001
+    assert reader._spot.cache_info().currsize == 10_000
 
 
 def test_the_cards_that_a_reader_has_met():
     reader = PileReader(Notation("numbers"))
     assert len(reader.read([*range(5000)]).cards) == 5000
-    assert (reader.quickly([1]), reader.quickly([4999])) == (("1",), None)
+    assert len(reader._known) == 4096
 
 
 def test_the_faults_that_wait_for_their_end():
-    ledger = Ledger()
-    for line in range(1001):
-        ledger.track().start(Violation(line, "cards.conserved", ""), [line])
-    assert next(ledger.due()).line == 0
+    waiting = [Violation(line, "cards.conserved", "") for line in range(1001)]
+    assert take_due(waiting[1:]) == []
+    assert take_due(waiting)[0].line == 0
 
 
 def test_the_wrong_copies_of_a_card():

@@ -198,14 +198,14 @@ def with_a_late_copy(states):
 
 
 THRESHOLDS = {
-    "hidden._MOST_COUNTS": (2, counted_apart(turns())),
+    "packs._MOST_COUNTS": (2, counted_apart(turns())),
     "cards._MOST_PACKS": (2, turns(pack=DECK * 3)),
     "habits._SELDOM": (100, with_a_stray_blank(turns())),
     "habits._MANY": (1, kept_in_a_field(turns())),
     "habits.ENOUGH": (1, [s | {"deck": s["deck"][n == 1 :]} for n, s in enumerate(turns())]),
-    "cursors._RARELY": (1, beside_all_the_cards(turns())),
-    "sample._FOLLOWING": (1, counted_apart(turns())),
-    "attempt.EARLY": (
+    "candidates._RARELY": (1, beside_all_the_cards(turns())),
+    "survey._FOLLOWING": (1, counted_apart(turns())),
+    "packs.EARLY": (
         1,
         [
             s | {"deck": s["deck"][n == 0 :]}
@@ -218,7 +218,7 @@ THRESHOLDS = {
         99,
         turns(pack=[{"id": n, "suit": card[1], "x": n // 4 + 2} for n, card in enumerate(DECK)]),
     ),
-    "hidden._MOST_NUMBERS": (99, behind_other_numbers(counted_apart(turns()))),
+    "packs._MOST_NUMBERS": (99, behind_other_numbers(counted_apart(turns()))),
     "places.mostly": (any, with_a_late_copy(turns(30))),
     "spelling._MOST_SORTS": (0, turns(pack=[{"a": n} for n in range(52)])),
 }
@@ -302,7 +302,9 @@ def test_a_pass_that_needs_no_allowance_has_no_caveat(tmp_path):
 def test_a_count_that_is_wrong_from_the_start_is_no_clean_pass_under_another_name(tmp_path):
     falling = race(*[(left + 1, held) for left, held in RACE], count="x")
     assert "with --spoons x the log fails at line 1" in audited(tmp_path, falling)[1].warnings[0]
-    assert doubts(tmp_path, [state | {"x": 7} for state in turns()]) == ["spoons not checked"]
+    constant = audited(tmp_path, [state | {"x": 7} for state in turns()])[1]
+    assert "with --spoons x the log fails at line 1" in constant.warnings[0]
+    assert doubts(tmp_path, [s | {"numPlayers": 3} for s in turns()]) == ["spoons not checked"]
 
 
 def test_a_count_that_never_falls_is_no_clean_pass_under_another_name(tmp_path):

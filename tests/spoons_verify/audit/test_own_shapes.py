@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from spoons import DECK
 from spoons.cards import RANKS, SUITS
 from spoons_verify.audit.reading import Reading
-from spoons_verify.logs.records import BadFile
+from spoons_verify.files import CannotRun
 from spoons_verify.recognition.names import PICTURES
 from spoons_verify.recognition.notation import Notation
 from tests.support.audits import audited, faults, reported
@@ -628,7 +628,7 @@ def test_a_record_of_the_card_in_flight_is_no_tie(tmp_path):
 
 def test_objects_that_print_no_contents_are_named_as_the_cause(tmp_path):
     state = {"players": [object(), object()], "deck": [object() for _ in range(44)]}
-    with pytest.raises(BadFile, match=r"`players\[\]` is printed as"):
+    with pytest.raises(CannotRun, match=r"`players\[\]` is printed as"):
         audited(tmp_path, f"{state}\n" * 2)
 
 
@@ -668,7 +668,7 @@ def test_a_deck_that_is_not_printed_is_a_warning_even_if_it_runs_out(deck, warni
 
 
 def test_cards_with_private_fields_are_named_as_the_cause(tmp_path):
-    with pytest.raises(BadFile, match="fields are private"):
+    with pytest.raises(CannotRun, match="fields are private"):
         audited(tmp_path, [{"hands": [[{}] * 4] * 3, "deck": [{}] * 40}])
 
 
@@ -1000,11 +1000,10 @@ def test_spoons_that_are_a_score_are_not_taken_for_held_ones(tmp_path):
     assert "no key names who holds one" in told(tmp_path, states)
 
 
-@pytest.mark.parametrize("name", ["_LARGE", "_DISTINCT"])
-def test_two_states_in_one_array_are_no_list_of_piles(name, tmp_path, monkeypatch):
+def test_two_states_in_one_array_are_no_list_of_piles(tmp_path, monkeypatch):
     text = json.dumps(turns(2))
     assert audited(tmp_path, text)[1].reading.tables is None
-    monkeypatch.setattr(f"spoons_verify.audit.shapes.{name}", 99 if name == "_LARGE" else 0)
+    monkeypatch.setattr("spoons_verify.audit.shapes.HALF_A_PACK", 99)
     assert audited(tmp_path, text)[1].reading.tables == "[]"
 
 

@@ -7,9 +7,7 @@ import os
 
 import pytest
 
-from spoons_verify.audit.file import Audit
-from spoons_verify.audit.options import AuditOptions
-from tests.support.logs import saved
+from tests.support.audits import audited
 from tests.support.shapes import FAULTS, Program
 
 SHAPES = int(os.environ.get("SHAPES", "120"))
@@ -22,13 +20,10 @@ def trial(seed, folder):
     faults = [fault for fault in FAULTS if program.can_show(fault)]
     fault = program.rng.choice(faults) if seed // 40 % 2 == seed % 2 else None
     text, line = program.log(fault)
-    # Where the discards are only counted, nothing tells their history from a pile.
-    ignored = ("history",) if program.deck == "count" and "history" in program.extras else ()
-    audit = Audit(saved(folder, text), AuditOptions(ignored=ignored))
-    found = list(audit.faults())
+    found, account = audited(folder, text)
     expected = [(line, "spoons.count" if fault == "spoon" else "cards.conserved")] * bool(fault)
-    if [(each.line, each.rule) for each in found] != expected or not audit.account.cards:
-        return seed, fault, line, found[:2], audit.account.notes, program
+    if [(each.line, each.rule) for each in found] != expected or not account.cards:
+        return seed, fault, line, found[:2], account.notes, program
     return None
 
 

@@ -13,9 +13,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spoons_verify.audit.file import Audit
-from spoons_verify.audit.options import AuditOptions
 from spoons_verify.logs.records import BadFile, Skipped, read_records
+from tests.support.audits import audited
 from tests.support.logs import as_lines, rulings, sample, saved
 
 RECORDS = sample()
@@ -87,8 +86,8 @@ def test_a_variant_reads_as_the_clean_file(variant, tmp_path):
     assert [(r.exchange, r.findings) for r in rulings(odd)] == [
         (r.exchange, ()) for r in rulings(clean)
     ]
-    audit = Audit(odd, AuditOptions())
-    assert (list(audit.faults()), audit.account.states) == ([], len(RECORDS) - 1)
+    faults, account = audited(tmp_path, VARIANTS[variant])
+    assert (faults, account.states) == ([], len(RECORDS) - 1)
 
 
 BAD = {

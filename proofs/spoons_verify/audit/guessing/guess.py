@@ -4,19 +4,23 @@ from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from spoons.cards import HAND_SIZE
-from spoons_verify.audit.options import flags_for
 from spoons_verify.audit.reading import Reading
 
 ENOUGH = 3
 """How many times show a habit rather than a slip."""
-
 EARLY = 6
 """How many states the pack and an index are learnt from. Later ones cannot outvote a fault."""
-
+HAND_SIZES = range(HAND_SIZE - 1, HAND_SIZE + 2)
+"""A player may have drawn and not passed, or passed and not drawn."""
 LARGEST_HAND = 2 * HAND_SIZE
 """A longer list is a stock or a heap of discards."""
+JOKERS = 2
+"""How many come with one pack."""
+
+Flags = dict[str, str]
 
 
 def mostly(truths: Iterable[object]) -> bool:
@@ -24,21 +28,13 @@ def mostly(truths: Iterable[object]) -> bool:
     return sum(1 if truth else -1 for truth in truths) > 0
 
 
-class Tie(Struct, frozen=True):
-    """The data allow another reading too. Each side is given by the options that choose it."""
+Tie = tuple[str, Flags, Flags]
+"""What the data leave open, the flags for the other reading, and those for the chosen one."""
 
-    question: str
-    other: dict[str, Any]
-    chosen: dict[str, Any] = {}
 
-    def warning(self, line: int | None) -> str:
-        """`line` is that of the other reading's first fault."""
-        outcome = f"fails at line {line}" if line else "has no fault"
-        keep = f"add {flags_for(self.chosen)}" if self.chosen else "keep it with --save-reading"
-        return (
-            f"{self.question}, and the verdict hangs on it: with {flags_for(self.other)} the log "
-            f"{outcome}; if the reading shown is the right one, {keep}"
-        )
+def pile_or_copy(path: str, *, is_pile: bool) -> Tie:
+    pile, copy = {"--pile": path}, {"--ignore": path}
+    return f"`{path}` may be a pile or a copy", copy if is_pile else pile, pile if is_pile else copy
 
 
 class Guess(Struct):
@@ -46,12 +42,10 @@ class Guess(Struct):
     ties: list[Tie] = []
     warnings: list[str] = []
     limits: list[str] = []
+    caveats: list[str] = []
 
-
-def pile_or_copy(path: str, *, is_pile: bool) -> Tie:
-    sides = {"piles": (path,)}, {"ignored": (path,)}
-    chosen, other = sides if is_pile else sides[::-1]
-    return Tie(f"`{path}` may be a pile or a copy", other, chosen)
+    def amend(self, **fields: Any) -> None:
+        self.reading = replace(self.reading, **fields)
 
 
 class NoGuess(Exception):

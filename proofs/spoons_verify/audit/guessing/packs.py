@@ -1,72 +1,77 @@
-"""The whole pack that some cards come closest to."""
+"""The pack that some states come closest to, and the numbers that stand for its unseen cards."""
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import combinations, pairwise, product
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from spoons import DECK
 from spoons.cards import RANKS, SUITS
-from spoons_verify.audit.guessing.guess import LARGEST_HAND, mostly
+from spoons_verify.audit.guessing import words
+from spoons_verify.audit.guessing.guess import EARLY, JOKERS, LARGEST_HAND, mostly
+from spoons_verify.audit.layouts import Layout, cards_in
 from spoons_verify.audit.piles import Stranger
-from spoons_verify.audit.reading import SLACK, Cards
+from spoons_verify.audit.reading import SLACK, Cards, Meter, Reading
 from spoons_verify.recognition.names import JOKER
 from spoons_verify.recognition.notation import Card, rank_and_suit
 
-JOKERS = 2
-"""How many come with one pack."""
+_USUAL_SIZES = [packs * size for packs in (1, 2) for size in (len(DECK), len(DECK) + JOKERS)]
+_MOST_COUNTS = 3
+"""A stock, the discards and the other players' cards."""
+_MOST_NUMBERS = 16
+"""Every three of them are tried, which takes cubic time."""
 
 
-class Pack(Struct, frozen=True):
-    """It has no `faces` if their names cannot be guessed."""
-
-    size: int
-    copies: int
-    faces: tuple[Card, ...] = ()
-    jokers: tuple[Card, ...] = ()
-
-    @property
-    def is_short(self) -> bool:
-        return self.size < len(DECK) * max(round(self.size / len(DECK)), 1)
-
-    def distance(self, placed: Cards, loose: Cards) -> int:
-        """How many cards are too many or too few. A loose card fills a gap, but is never extra."""
-        wanted = Counter(dict.fromkeys(self.faces or placed + loose, self.copies))
-        wanted += Counter(self.jokers)
-        extra, there = (placed - wanted).total(), (placed & wanted).total()
-        filled = (loose & (wanted - placed)).total()
-        return extra + max(self.size - there - filled, there - self.size, 0)
+def with_its_pack(reading: Reading, states: list[Layout], size: int | None) -> tuple[Reading, int]:
+    """With how many cards the states are off that pack. `size` is the user's word."""
+    early = states[:EARLY]
+    found = [(x, _off(x, s)) for s in early for x in [*_packs_near(reading, s, size)] or [reading]]
+    # A short pack counts only if no full one is near.
+    pack, off = min(found, key=lambda each: (_is_short(each[0]) or each[1] > SLACK, each[1]))
+    near = 0 if _is_short(pack) and not has_a_stock(states) else SLACK
+    steady = mostly(_off(pack, state) <= near for state in early)
+    # A deck and discards alone must not pass for a short pack, and nor must a few hands.
+    if _is_short(pack) and not (reading.hands and (steady or has_a_stock(states))):
+        return reading, _off(reading, early[0])
+    return pack, off if steady else _off(
+        pack, early[0]
+    )  # Without its deck, it is whole in the end.
 
 
-def likeliest(packs: list[tuple[Pack, int]]) -> tuple[Pack, int]:
-    """Each comes with its distance. A short pack counts only if no full one is near."""
-    return min(packs, key=lambda each: (each[0].is_short or each[1] > SLACK, each[1]))
+def has_a_stock(states: list[Layout]) -> bool:
+    return any(len(pile.cards) > LARGEST_HAND for pile in states[0].piles)
 
 
-def closest_pack(placed: Cards, loose: Cards, copies: int, size: int | None) -> tuple[Pack, int]:
-    """With its distance. `size` is the user's word."""
-    seen = placed | Counter(card for card in loose if card not in placed)
-    packs = max(copies // len(SUITS), 1) if copies >= len(SUITS) else copies
-    found = [_with_jokers(faces, copies, seen, JOKERS * packs) for faces in _faces(seen, copies)]
-    found = [pack for pack in found if pack.size == size or not size]
-    near = [(pack, pack.distance(placed, loose)) for pack in found]
-    near = [(p, n) for p, n in near if size or not p.is_short or _is_nearly_there(p, seen)]
-    nameless = Pack(size or len(DECK) * packs, copies)
-    return likeliest(near or [(nameless, nameless.distance(placed, loose))])
+def _is_short(reading: Reading) -> bool:
+    return reading.pack < len(DECK) * max(round(reading.pack / len(DECK)), 1)
 
 
-def _is_nearly_there(pack: Pack, seen: Cards) -> bool:
-    lacking = Counter(dict.fromkeys(pack.faces, pack.copies)) - seen
-    return lacking.total() <= SLACK and pack.size >= LARGEST_HAND
+def _off(reading: Reading, state: Layout) -> int:
+    """How many cards are too many or too few. A loose card fills a gap, but is never extra."""
+    placed, loose = cards_in(state.piles), cards_in(state.loose_piles)
+    wanted = reading.whole_pack(placed + loose)
+    there, filled = (placed & wanted).total(), (loose & (wanted - placed)).total()
+    return (placed - wanted).total() + max(reading.pack - there - filled, there - reading.pack, 0)
 
 
-def _with_jokers(faces: list[Card], copies: int, seen: Cards, usual: int) -> Pack:
+def _packs_near(reading: Reading, state: Layout, size: int | None) -> Iterator[Reading]:
     """Two further cards beside a full pack are jokers, whatever they are called."""
-    others = [card for card in seen.elements() if card not in faces]
-    if len(others) != usual or len(faces) * copies % len(DECK):
-        others = [card for card in others if card == JOKER]
-    jokers = tuple(sorted(map(str, others)))
-    return Pack(len(faces) * copies + len(jokers), copies, tuple(faces), jokers)
+    placed, copies = cards_in(state.piles), reading.copies_of_each
+    seen = placed | Counter(card for card in cards_in(state.loose_piles) if card not in placed)
+    for faces in _faces(seen, copies):
+        others = [card for card in seen.elements() if card not in faces]
+        full = len(faces) * copies
+        if full % len(DECK) or len(others) != JOKERS * full // len(DECK):
+            others = [card for card in others if card == JOKER]
+        jokers = tuple(sorted(map(str, others)))
+        pack = replace(
+            reading, pack=full + len(jokers), faces=(*faces,), jokers=jokers, copies=None
+        )
+        lacking = Counter(dict.fromkeys(faces, copies)) - seen
+        nearly_there = lacking.total() <= SLACK and pack.pack >= LARGEST_HAND
+        if pack.pack == size or (not size and (nearly_there or not _is_short(pack))):
+            yield pack
 
 
 def _faces(seen: Cards, copies: int) -> Iterator[list[Card]]:
@@ -77,15 +82,15 @@ def _faces(seen: Cards, copies: int) -> Iterator[list[Card]]:
         ranks = sorted(cards, key=lambda rank: -seen[rank])[: len(RANKS)]
         yield sorted(ranks)
         yield sorted(rank for rank in ranks if seen[rank] > 1)
-    elif mostly(map(_is_number, cards)):
-        numbers = [*map(int, filter(_is_number, cards))]
-        yield from ([*map(str, each)] for each in _numbered(numbers))
+    elif mostly(map(str.isdecimal, cards)):
+        numbers = [int(card) for card in cards if card.isdecimal()]
+        nearest = len(numbers) + 1 - (len(numbers) + 1) % len(SUITS)
+        for length, start in product((len(DECK), nearest), sorted({0, 1, min(numbers)})):
+            yield [str(start + n) for n in range(length)]
+        if len(numbers) == len(DECK) < max(numbers) - min(numbers):
+            yield [*map(str, sorted(numbers))]  # A code with gaps, such as 100 * suit + rank.
     elif len(cards) % len(SUITS) == 0 or len(cards) == len(DECK) + JOKERS:
         yield sorted(cards)  # Of names that follow no pattern, only their number says anything.
-
-
-def _is_number(card: Card) -> bool:
-    return card.isdecimal() and len(card) < 9
 
 
 def _with_suits(cards: list[Card]) -> Iterator[list[Card]]:
@@ -101,10 +106,41 @@ def _with_suits(cards: list[Card]) -> Iterator[list[Card]]:
         yield sorted(f"{rank}{joint}{suit}" for rank, n in ranks if n >= least for suit in suits)
 
 
-def _numbered(numbers: list[int]) -> Iterator[list[int]]:
-    nearest = len(numbers) + 1 - (len(numbers) + 1) % len(SUITS)
-    for length in (len(DECK), nearest):
-        for start in sorted({0, 1, min(numbers)}):
-            yield list(range(start, start + length))
-    if len(numbers) == len(DECK) and max(numbers) - min(numbers) > len(DECK):
-        yield sorted(numbers)  # A code with gaps, such as 100 * suit + rank.
+def counted_packs(
+    reading: Reading, states: list[Layout], numbers: list[str], size: int | None
+) -> Iterator[tuple[tuple[bool, int], Reading]]:
+    """Each way for some numbers to make the cards up to a pack from the start, with its merit."""
+    series = {path: [Meter(path).read(state.record) or 0 for state in states] for path in numbers}
+    named = {path for path in numbers if words.name_of(path) & words.COUNT}
+    # A setting may make up the pack by chance, but does not move with the cards.
+    paths = [p for p in series if min(series[p]) >= 0 and (len({*series[p]}) > 1 or p in named)]
+    paths = sorted(paths, key=lambda path: path not in named)[:_MOST_NUMBERS]
+    shown = [cards_in(state.piles).total() + state.unseen for state in states]
+    loose = [cards_in(state.loose_piles).total() for state in states]
+    for choice in (each for n in range(_MOST_COUNTS + 1) for each in combinations(paths, n)):
+        totals = [sum(row) for row in zip(shown, *map(series.get, choice), strict=True)]
+        if totals[0] - shown[0] + states[0].unseen <= SLACK:
+            continue
+        for pack in [size] if size else _USUAL_SIZES:
+            exact = [0 <= pack - total <= n for total, n in zip(totals, loose, strict=True)]
+            if exact[0] or mostly(exact[:EARLY]):
+                merit = named.issuperset(choice) and mostly(exact), sum(exact)
+                yield merit, replace(reading, counts=choice, pack=pack)
+
+
+def shortfall(state: Layout, reading: Reading) -> int:
+    return reading.pack - cards_in(state.shown).total() - state.unseen
+
+
+def drops_its_discards(states: list[Layout], reading: Reading) -> bool:
+    """Whether there is no pile for discards, and the first card to leave the players is gone."""
+    piles = [p for p in reading.piles if not reading.is_plural(p) and p not in reading.hand_piles]
+    sizes = [[sum(len(x.cards) for x in s.piles if x.column == p) for s in states] for p in piles]
+    sizes += ([Meter(path).read(state.record) or 0 for state in states] for path in reading.counts)
+    # Discards heap up, whereas a stock shrinks, and a card that is being passed comes and goes.
+    rises = ([new > old for old, new in pairwise(each) if new != old] for each in sizes)
+    if any(each and all(each[:2]) for each in rises):
+        return False
+    held = [cards_in(x for x in state.shown if len(x.cards) <= LARGEST_HAND) for state in states]
+    first = next((at for at in range(1, len(states)) if held[at - 1] - held[at]), None)
+    return first is not None and shortfall(states[first], reading) > 0

@@ -10,35 +10,72 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from spoons import DECK
-from spoons.cards import SUITS
-from spoons_verify.audit.columns import Column, column_of
-from spoons_verify.audit.guessing import words
-from spoons_verify.audit.guessing.candidates import Candidate
-from spoons_verify.audit.guessing.cursors import undealt_part
-from spoons_verify.audit.guessing.guess import ENOUGH, LARGEST_HAND, Tie, mostly, pile_or_copy
-from spoons_verify.audit.guessing.packs import JOKERS
-from spoons_verify.audit.layouts import Layout, is_among
-from spoons_verify.audit.reading import SLACK, Cards, Reading
+from spoons.cards import RANKS, SUITS
+from spoons_verify.audit.columns import column_of, column_text
+from spoons_verify.audit.guessing import candidates, words
+from spoons_verify.audit.guessing.candidates import Candidate, candidates_in
+from spoons_verify.audit.guessing.guess import (
+    ENOUGH,
+    JOKERS,
+    LARGEST_HAND,
+    Tie,
+    mostly,
+    pile_or_copy,
+)
+from spoons_verify.audit.guessing.survey import Survey
+from spoons_verify.audit.layouts import Layout, LayoutReader, is_among
+from spoons_verify.audit.options import AuditOptions
+from spoons_verify.audit.reading import HALF_A_PACK, SLACK, Cards, Reading
+from spoons_verify.logs.records import Record
 from spoons_verify.recognition.names import JOKER
+from spoons_verify.recognition.notation import Card, Notation, rank_and_suit, whole
 
 
 class Cover:
-    """The columns that have been taken so far, and the cards that they hold in each state."""
+    """The columns of a sample that are taken for `places`, if a game has so many `packs`."""
 
     def __init__(
-        self, states: list[Layout], reading: Reading, copies: int, given: list[str]
+        self,
+        sample: list[Record],
+        survey: Survey,
+        cards: Notation,
+        options: AuditOptions,
+        packs: int,
     ) -> None:
-        self.states, self.copies, self._reading = states, copies, reading
-        self.placed: list[Cards] = [Counter() for _ in states]
-        self.places: list[Candidate] = []
-        self.loose: list[Candidate] = []
-        self.copied: list[Candidate] = []
+        self.survey, self._doubtful = survey, cards.is_doubtful
+        self.given = [each for path in options.piles for each in _piles_under(path, survey)]
+        lists = list(dict.fromkeys([*self.given, *survey.lists]))
+        lone = [path for path in survey.lone if path not in self.given]
+        self._reading = Reading(
+            piles=(*lists, *lone),
+            pack=options.pack or packs * len(DECK),
+            ignored=options.ignored,
+            by_rank=tuple(path for path, by_rank in survey.by_rank.items() if by_rank),
+            tables=candidates.tables_path(survey),
+            cards=cards,
+            out=tuple(words.out_meters(survey.values)),
+        )
+        reader = LayoutReader(self._reading, options.game_key)
+        layouts = [layout for record in sample for layout in reader.tables(*record)]
+        layouts.sort(key=lambda layout: layout.table or "")
+        self.states, main = candidates.states_of_play(layouts, lists)
+        self.lists = candidates_in(self.states, lists)
+        self._hands = next((each for each in self.lists if each.path == main), None)
+        self.copies = packs * len(SUITS) if _have_no_suits(self.states, main) else packs
+        self.numbers = [
+            column_text(c) for c, x in survey.values.items() if type(whole(x[0])) is int
+        ]
         self.full_lists: list[Candidate] = []
         """Those that hold the whole pack, and more of it than the places do."""
         self.ties: list[Tie] = []
-        self._hands: Candidate | None = None
-        self._given = given
-        self._known: set[str] = set()
+        self._choose()
+        self._loose = list(self._loose_among(candidates_in(self.states, lone)))
+        for each in self._copied:
+            self._weigh(each)
+
+    @property
+    def largest(self) -> str:
+        return max(self.places, key=lambda each: each.volume).path
 
     def _extra(self, at: int, cards: Cards) -> Cards:
         """Those that the places of a state have no room for."""
@@ -63,62 +100,56 @@ class Cover:
 
     def take(self, each: Candidate) -> None:
         self.places.append(each)
-        self.placed = [
-            placed + cards for placed, cards in zip(self.placed, each.cards, strict=True)
+        self.placed: list[Cards] = [
+            old + cards for old, cards in zip(self.placed, each.cards, strict=True)
         ]
 
-    def choose(self, lists: list[Candidate], main: str | None, numbers: list[str]) -> None:
+    def _choose(self) -> None:
         """The user's piles go first, then hands and large ones, and last arrays that keep cards."""
-        hands = self._hands = next((each for each in lists if each.path == main), None)
-        given = self._given
-        self._known = {card for each in lists for _, gained, _ in each.changes for card in gained}
-        again = self._second_sights(lists, hands) if hands else []
-        lists = [each for each in lists if each not in again or each.path in given]
-        arrays = [each for each in lists if hands and self._is_array(each, hands)]
+        lists = [each for each in self.lists if not self._is_seen_again(each, self.lists)]
+        arrays = [each for each in lists if self._is_array(each)]
         others = [each for each in lists if each not in arrays]
         self._judge_in_turn(others)
         for array in arrays:
-            part = undealt_part(array, self.states, self._reading, numbers, self._surplus)
-            if part and (array.path in given or next(self._arrivals(part))):
+            part = candidates.undealt_part(
+                array, self.states, self._reading, self.numbers, self._surplus
+            )
+            first = array.cards[0]
+            stays_full = self._surplus(0, first) > SLACK and mostly(x == first for x in array.cards)
+            if part and (array.path in self.given or next(self._arrivals(part))):
                 self._judge_in_turn([*others, part])  # Without the stock, a history may fit.
-            elif array.path in given:
-                self.take(array)
-            elif not self._is_full_list(array):
+            elif array.path in self.given or not stays_full:
                 self._judge(array)
             elif next(self._arrivals(array)):
                 self.full_lists.append(array)
 
     def _judge_in_turn(self, lists: list[Candidate]) -> None:
         self.placed = [Counter() for _ in self.states]
-        self.places, self.copied = [], []
+        self.places: list[Candidate] = []
+        self._copied: list[Candidate] = []
         waiting = list(lists)
         while waiting:
-            best = max(waiting, key=lambda each: (each.path in self._given, self._promise(each)))
+            best = max(waiting, key=lambda each: (each.path in self.given, self._promise(each)))
             waiting.remove(best)
-            judge = self.take if best.path in self._given else self._judge
-            judge(best)
+            self._judge(best)
 
-    def _second_sights(self, lists: list[Candidate], hands: Candidate) -> list[Candidate]:
-        """A player who is printed again, as the current one may be, repeats all their lists."""
-        others = [each for each in lists if not self._reading.is_plural(each.path)]
-        again = [
-            _owner(each, hands) for each in others if each is not hands and _mirrors(each, hands)
-        ]
-        outside = [each for each in lists if _owner(each, hands) not in again]
-        inside = (each for each in others if each not in outside)
-        return [each for each in inside if any(_mirrors(each, other) for other in outside)]
-
-    def _is_array(self, each: Candidate, hands: Candidate) -> bool:
-        """Whether it still has its first cards while a hand holds one of them."""
-        if each.longest <= LARGEST_HAND or each is hands or self._reading.is_plural(each.path):
+    def _is_seen_again(self, each: Candidate, others: list[Candidate]) -> bool:
+        """A player who is printed again, as the current one may be, repeats all their cards."""
+        if self._reading.is_plural(each.path) or each.path in self.given or each is self._hands:
             return False
-        pairs = zip(each.cards, hands.cards, strict=True)
+        owner, lone = column_text(column_of(each.path)[:-1]), each.longest == 1
+        plural = (x for x in others if self._reading.is_plural(x.path))
+        apart = (x for x in plural if lone or not x.path.startswith(owner))
+        unshared = (x for x in apart if max(x.cards[x.first].values()) <= self.copies)
+        return any(_mirrors(each, other) for other in unshared)
+
+    def _is_array(self, each: Candidate) -> bool:
+        """Whether it still has its first cards while a hand holds one of them."""
+        if each.longest <= LARGEST_HAND or not self._hands or self._reading.is_plural(each.path):
+            return False
+        pairs = zip(each.cards, self._hands.cards if each is not self._hands else (), strict=False)
         unchanged = (cards + held for cards, held in pairs if cards and cards == each.cards[0])
         return any(n > self.copies for both in unchanged for c, n in both.items() if c != JOKER)
-
-    def _is_full_list(self, each: Candidate) -> bool:
-        first = each.cards[0]
-        return self._surplus(0, first) > SLACK and mostly(cards == first for cards in each.cards)
 
     def _promise(self, each: Candidate) -> tuple[object, ...]:
         """Of two that hold the same cards, the better is the pile and the other its copy."""
@@ -126,7 +157,7 @@ class Cover:
             return (False, -self._surplus(each.first, each.cards[each.first]))
         doubles = sum(bool(self._surplus(at, each.cards[at])) for at, _, _ in each.changes)
         size, moves = each.cards[0].total(), len(each.changes) > 1
-        several = max(each.hands) > 1 and (moves or not self._reading.cards.is_doubtful)
+        several = max(each.hands) > 1 and (moves or not self._doubtful)
         plain = words.is_plainly(words.PILE, each.path)
         by_the_data = several, -each.first, size, moves, -doubles
         return True, by_the_data, plain, -len(column_of(each.path))
@@ -135,10 +166,10 @@ class Cover:
         arrivals = list(self._arrivals(each))
         needed = (any(arrivals[:1]) or mostly(arrivals)) and self._may_be_cards(each)
         only_hands = each is self._hands and not any(any(place.hands) for place in self.places)
-        if needed or only_hands or self._completes_the_pack(each):
+        if each.path in self.given or needed or only_hands or self._completes_the_pack(each):
             self.take(each)
         else:
-            self.copied.append(each)
+            self._copied.append(each)
 
     def _completes_the_pack(self, each: Candidate) -> bool:
         """Whether it is at some time the one pile that a whole pack lacks, and a large one."""
@@ -148,10 +179,13 @@ class Cover:
 
     def _may_be_cards(self, each: Candidate) -> bool:
         """Scores look like numbered cards, but do not trade with the piles or make up the pack."""
-        if not self._reading.cards.is_doubtful or each.longest > LARGEST_HAND:
+        if not self._doubtful or each.longest > LARGEST_HAND:
             return True
         drains = each.first and any(lost for _, _, lost in each.changes)
-        if self._is_a_further_hand(each) or (drains and self._reading.is_plural(each.path)):
+        # Beside a stock, few numbers are left that could fit by chance.
+        fits = each.cards[0].total() <= -self.placed[0].total() % len(DECK) < HALF_A_PACK
+        further_hand = each.hands[0] and fits and not self._surplus(0, each.cards[0])
+        if further_hand or (drains and self._reading.is_plural(each.path)):
             return True
         trades = [
             bool(gained & (self.placed[at - 1] - self.placed[at]))
@@ -163,65 +197,50 @@ class Cover:
         makes_a_pack = mostly(total % len(DECK) == 0 for total in totals)
         return sum(trades) * ENOUGH >= len(trades) > 0 or makes_a_pack
 
-    def _is_a_further_hand(self, each: Candidate) -> bool:
-        """Beside a stock, few numbers are left that could fit by chance."""
-        lacking = -self.placed[0].total() % len(DECK)
-        fits = each.cards[0].total() <= lacking < len(DECK) // 2
-        return bool(each.hands[0]) and fits and not self._surplus(0, each.cards[0])
-
-    def add_lone(self, fields: list[Candidate]) -> None:
+    def _loose_among(self, fields: list[Candidate]) -> Iterator[Candidate]:
         """A card that stands alone may lie there, or only be named there."""
-        plural = [each for each in fields if self._reading.is_plural(each.path)]
-        for each in fields:
-            if each not in plural and any(_mirrors(each, other) for other in plural):
-                continue  # The current player's, again.
+        known = {card for each in self.lists for _, gained, _ in each.changes for card in gained}
+        for each in (each for each in fields if not self._is_seen_again(each, fields)):
             filled = [at for at, cards in enumerate(each.cards) if cards]
             needed = [at for at in filled if not self._surplus(at, each.cards[at])]
-            if self._reading.cards.is_doubtful:
-                needed = [at for at in needed if self._known.issuperset(each.cards[at])]
+            if self._doubtful:
+                needed = [at for at in needed if known.issuperset(each.cards[at])]
                 often = len({str(each.cards[at]) for at in needed}) >= ENOUGH
                 if (often or mostly(at in needed for at in filled)) and self._may_be_cards(each):
-                    self.loose.append(each)
+                    yield each
             elif len(each.changes) > 1 or each.first or 0 in needed:  # A player may be called JD.
-                self.loose.append(each)
-
-    def weigh_copies(self) -> None:
-        for each in list(self.copied):
-            if twin := next((place for place in self.places if _are_twins(each, place)), None):
-                if twin.path not in self._given:
-                    self._tie_twins(twin.path, each.path)
-            elif each.first:
-                self._weigh(each)
-
-    def _tie_twins(self, place: str, copy: str) -> None:
-        """A fault in one of them alone shows only if that one is the pile."""
-        sides = ({"piles": (a,), "ignored": (b,)} for a, b in ((copy, place), (place, copy)))
-        self.ties.append(Tie(f"either of `{place}` and `{copy}` may be the copy", *sides))
+                yield each
 
     def _weigh(self, each: Candidate) -> None:
-        """For a list that starts empty, and then only repeats cards."""
-        slip = each.cards[each.first].total() < ENOUGH
-        once = slip and sum(bool(gained) for _, gained, _ in each.changes) == 1
+        """For a list that only repeats cards. A fault in a twin shows only if that is the pile."""
+        if twin := next((place.path for place in self.places if _are_twins(each, place)), None):
+            other, chosen = (
+                {"--pile": a, "--ignore": b} for a, b in ((each.path, twin), (twin, each.path))
+            )
+            if twin not in self.given:
+                self.ties.append(
+                    (f"either of `{twin}` and `{each.path}` may be the copy", other, chosen)
+                )
+        elif each.first and (is_pile := self._is_a_pile_that_doubles(each)) is not None:
+            self.ties.append(pile_or_copy(each.path, is_pile=is_pile))
+            if is_pile:
+                self.take(each)
+
+    def _is_a_pile_that_doubles(self, each: Candidate) -> bool | None:
+        """For a list that starts empty. None if it does not even look like a pile."""
         plain = words.is_plainly(words.PILE, each.path)
-        out_of_nowhere = each.path not in self.states[0].met
         if self._takes_discards(each):
-            is_pile = plain
-        elif self._reading.cards.is_doubtful and not plain:
-            return
-        elif once or (slip and (plain or out_of_nowhere)):
-            is_pile = once and (plain or out_of_nowhere)
-        else:
-            return
-        self.ties.append(pile_or_copy(each.path, is_pile=is_pile))
-        if is_pile:
-            self.copied.remove(each)
-            self.take(each)
+            return plain
+        once = sum(bool(gained) for _, gained, _ in each.changes) == 1
+        likely = plain or each.path not in self.states[0].met
+        slip = each.cards[each.first].total() < ENOUGH and (plain or not self._doubtful)
+        return once and likely if slip and (once or likely) else None
 
     def _takes_discards(self, each: Candidate) -> bool:
         """Whether its first cards have just left the hands, for no pile but the stock."""
         at, gained, _ = each.changes[0]
         left, held, elsewhere = Counter[str](), Counter[str](), Counter[str]()
-        for field in self.loose:
+        for field in self._loose:
             elsewhere += field.cards[at] - self._extra(at, field.cards[at])
         for place in self.places:
             if any(place.hands):
@@ -229,29 +248,47 @@ class Cover:
                 held += place.cards[at]
             elif place.cards[0].total() <= LARGEST_HAND or place.first:
                 elsewhere += place.cards[at] - place.cards[at - 1]
-        if self._reading.cards.is_doubtful or self.copies >= len(SUITS):
+        if self._doubtful or self.copies >= len(SUITS):
             return gained == left and not gained & elsewhere
         return not gained & (held + elsewhere) and (left <= gained)
 
-    def reading(self, order: list[str]) -> Reading:
-        places = sorted(self.places, key=lambda each: order.index(each.path))
-        read = {each.path for each in places + self.loose}
-        habits = {key: value for each in places for key, value in each.habit.items()}
-        return replace(
-            self._reading,
-            piles=tuple(each.path for each in places),
-            hands=tuple(each.path for each in places if each.hands[0] and mostly(each.hands)),
-            loose=tuple(each.path for each in self.loose),
-            ignored=(*self._reading.ignored, *(path for path in order if path not in read)),
-            **habits,
+    def reading(self) -> Reading:
+        """Its pack has no faces yet."""
+        places = {place.path: place for place in self.places}
+        order = [each.path for each in self.lists]
+        piles = tuple(
+            path for path in dict.fromkeys(order + self.given) if path in (*places, *self.given)
         )
+        reading = replace(
+            self._reading,
+            piles=piles,
+            hands=tuple(
+                p for p in order if (x := places.get(p)) and x.hands[0] and mostly(x.hands)
+            ),
+            loose=tuple(each.path for each in self._loose),
+            ignored=(*self._reading.ignored, *(path for path in order if path not in piles)),
+            copies=self.copies,
+        )
+        return candidates.with_cut(reading, next((x.cut for x in self.places if x.cut), None))
 
 
-def _owner(each: Candidate, hands: Candidate) -> Column:
-    """Its path, as far as the first step that the hands' path does not share."""
-    steps, shared = column_of(each.path), column_of(hands.path)
-    depth = next((n for n in range(1, len(steps)) if steps[:n] != shared[:n]), len(steps))
-    return steps[:depth]
+def _piles_under(path: str, survey: Survey) -> list[str]:
+    """`--pile deck` means `deck.cards` too."""
+    column = column_of(path)
+    return [each for each in survey.lists if column_of(each)[: len(column)] == column] or [path]
+
+
+def _have_no_suits(states: list[Layout], hands: str | None) -> bool:
+    """Whether the hands and the stock show no more than thirteen ranks, a blank and a joker."""
+    piles = [pile for state in states for pile in state.piles if hands in (None, pile.column)]
+    piles += (pile for state in states[:1] for pile in state.piles if len(pile.cards) > HALF_A_PACK)
+    cards = {card for pile in piles for card in pile.cards}
+    return len(cards) <= len(RANKS) + JOKERS and sum(map(_has_a_suit, cards)) <= JOKERS
+
+
+def _has_a_suit(card: Card) -> bool:
+    """A number above the ace's has one in it."""
+    return bool(rank_and_suit(card)[1]) or (card.isdecimal() and int(card) > len(RANKS) + 1)
 
 
 def _mirrors(each: Candidate, other: Candidate) -> bool:

@@ -10,23 +10,18 @@ from typing import Any
 
 from spoons import DECK
 from spoons.cards import HAND_SIZE, RANKS, SUITS
-from spoons_verify.audit.columns import opened, parts_of
-from spoons_verify.audit.guessing.guess import ENOUGH, mostly
+from spoons_verify.audit.columns import parts_of, walk
+from spoons_verify.audit.guessing.guess import ENOUGH, JOKERS, mostly
 from spoons_verify.audit.guessing.survey import Survey
 from spoons_verify.audit.options import NONE, AuditOptions
 from spoons_verify.audit.piles import Stranger
-from spoons_verify.recognition.names import (
-    card_named,
-    parts_named,
-    rank_named,
-    suit_named,
-    words_of,
-)
+from spoons_verify.recognition import names
+from spoons_verify.recognition.names import card_named, rank_named, suit_named
 from spoons_verify.recognition.notation import Notation, is_blank, part, whole
 
-_SUITS_SEEN = range(len(SUITS) - 1, len(SUITS) + 3)
+_SUITS_SEEN = range(len(SUITS) - 1, len(SUITS) + JOKERS + 1)
 """A suit may be missing from a few hands, and jokers may have suits of their own."""
-_MOST_RANKS = len(RANKS) + 3
+_MOST_RANKS = len(RANKS) + JOKERS + 1
 """With jokers and a blank. A field with more values is an ID."""
 _MOST_SORTS = 6
 """How many of the commonest sorts of object are tried as cards."""
@@ -36,11 +31,11 @@ def guess_notation(sample: list[Any], options: AuditOptions) -> Notation | None:
     """None if no object has the keys that the options name."""
     longer = sorted(sample, key=lambda record: -len(repr(record)))[: len(sample) // 2 + 1]
     records = longer[:: len(longer) // ENOUGH + 1]  # States are among the longer records.
-    values = [value for record in (*sample[:ENOUGH], *records) for value in _all_in(record)]
+    values = [value for record in (*sample[:ENOUGH], *records) for _, value in walk(record)]
     candidates = list(_of_parts(values, options))
     if not (options.rank or options.suit):
-        names = Notation(from_zero=_counts_from_zero(values))
-        candidates += [names, Notation("numbers"), Notation("words")]
+        by_name = Notation(from_zero=_counts_from_zero(values))
+        candidates += [by_name, Notation("numbers"), Notation("words")]
     likeness = {each: _likeness(each, records) for each in filter(_speaks, candidates)}
     if not any(spread for spread, _, _ in likeness.values()):
         likeness = {each: _likeness(each, records) for each in candidates}
@@ -51,16 +46,10 @@ def _speaks(notation: Notation) -> bool:
     return notation.named_suits and not notation.bare and bool(notation.suit or not notation.rank)
 
 
-def _all_in(value: Any) -> Iterator[Any]:
-    yield (value := opened(value))
-    for _, each in parts_of(value):
-        yield from _all_in(each)
-
-
 def _counts_from_zero(values: list[Any]) -> bool:
     """`0H` is a ten, unless there is a `1H` too."""
     texts = {value for value in values if isinstance(value, str)}
-    ranks = Counter(parts[0] for text in texts if (parts := parts_named(text)))
+    ranks = Counter(parts[0] for text in texts if (parts := names.parts_named(text)))
     return ranks["0"] > 1 and ranks["1"] > 1
 
 
@@ -107,25 +96,19 @@ class _Sort:
         ranks = [field for field in fields if options.rank in (None, field)]
         named = [f for f in fields if self._mostly(f, suit_named) and self._different[f] > 1]
         by_name = any(self._mostly(field, lambda x: card_named(str(x))) for field in fields)
-        if options.suit:
-            suits = [field for field in fields if field == options.suit]
-        else:
-            suits = named or [
-                f for f in fields if self._different[f] in _SUITS_SEEN and not by_name
-            ]
+        few = [field for field in fields if self._different[field] in _SUITS_SEEN and not by_name]
+        suits = [f for f in fields if f == options.suit] if options.suit else named or few
         pairs = [(r, s) for s in suits for r in ranks if r != s and r not in named]
         if not (options.rank and options.suit):
             pairs = [pair for pair in pairs if self._tells_apart(*pair, named=bool(named))]
         if pairs:
             rank, suit = max(pairs, key=self._merit)
             yield self._paired(rank, suit, named=suit in named)
-        elif options.suit not in (None, NONE) or (by_name and not options.rank):
-            return
-        if options.rank or type(self._items[0]) is dict:
+        may_lack_suits = options.rank or (type(self._items[0]) is dict and (pairs or not by_name))
+        if may_lack_suits and options.suit in (None, NONE):
             ranks = [field for field in ranks if options.rank or self._different[field] >= ENOUGH]
             ranks.sort(key=lambda field: -min(self._different[field], len(DECK)))
-            if options.suit in (None, NONE):
-                yield from (Notation(rank=rank, keys=self._keys) for rank in ranks[:ENOUGH])
+            yield from (Notation(rank=rank, keys=self._keys) for rank in ranks[:ENOUGH])
 
     def _pairs(self, rank: str, suit: str) -> int:
         return len({(repr(part(item, rank)), repr(part(item, suit))) for item in self._items})
@@ -139,10 +122,15 @@ class _Sort:
         rank, suit = pair
         by_name = self._mostly(rank, lambda value: isinstance(value, str) and rank_named(value))
         wider = self._different[rank] >= self._different[suit]
-        return min(self._pairs(rank, suit), len(DECK)), by_name, wider, "suit" in words_of(suit)
+        return (
+            min(self._pairs(rank, suit), len(DECK)),
+            by_name,
+            wider,
+            "suit" in names.words_of(suit),
+        )
 
     def _paired(self, rank: str, suit: str, *, named: bool) -> Notation:
-        zeros = sum(str(value) == "0" for value in self._values[rank]) > 2  # Jokers come in twos.
+        zeros = sum(str(value) == "0" for value in self._values[rank]) > JOKERS
         no_zero_rank = self._lacks(rank, suit) and not zeros
         return Notation(
             rank=rank,

@@ -2,21 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from spoons.rules import PLAYER_COUNTS
 from spoons_verify.audit.columns import EACH, Column, column_of, column_text, in_words, values_at
-from spoons_verify.audit.guessing.guess import ENOUGH, Guess, Tie
+from spoons_verify.audit.guessing.guess import ENOUGH, Guess
 from spoons_verify.audit.guessing.words import keys_of
 from spoons_verify.audit.options import NONE
-from spoons_verify.audit.reading import Meter, Plain, Reading, items_of
+from spoons_verify.audit.reading import Meter, Plain, items_of
 from spoons_verify.audit.rounds import Stage
-from spoons_verify.audit.spoons import spoons_due
-from spoons_verify.recognition.names import vocabulary
+from spoons_verify.recognition.names import vocabulary, words_of
 from spoons_verify.recognition.notation import is_blank, whole
 
 _SPOON = vocabulary("spoon spoons grabbed")
@@ -29,10 +27,17 @@ _A_COUNT = _ON_THE_TABLE | vocabulary(
 _HELD = vocabulary("has got holds holding holder holders grabbed grabbers taken took claimed")
 _A_PLAYER = vocabulary("holder owner grabber by")
 """A number under such a key names one player, and counts nothing."""
+_ANOTHER_THING = vocabulary(
+    "player players seats bots round turn hand size cards deck pack dealer current index id seed "
+    "score level phase direction winner loser lives letters table room game version delay speed"
+)
+"""A number that stands still under any other name may be a wrong count of spoons."""
 _NOBODY = (None, "", -1)
 
 _MOST_SIGHTS = 2000
 """How many changes are kept, so that memory stays level."""
+_MOST_CHANGES = 2 * PLAYER_COUNTS[-1]
+"""A key that changes more often in one round does more than count a race and its reset."""
 
 
 class _Sight(Struct):
@@ -42,7 +47,6 @@ class _Sight(Struct):
     due: int
     round: int
     moves: int
-    """How often cards have moved in this round."""
 
 
 class _Series:
@@ -53,7 +57,7 @@ class _Series:
         self.numbers = [meter.of(x) if (x := s.found.get(self.path)) else None for s in sights]
         known = [(s, n) for s, n in zip(sights, self.numbers, strict=True) if n is not None]
         steps = [(b, n - m) for (a, m), (b, n) in pairwise(known) if a.round == b.round and n != m]
-        opening = [(sight, n) for sight, n in known if sight.round == 1 and sight.moves <= 1]
+        opening = [(s, n) for s, n in known if s.round == sights[0].round and s.moves <= 1]
         self.starts_full = any(sight.due and n == sight.due for sight, n in opening)
         self.changes, self.falls = len({n for _, n in known}) > 1, any(by < 0 for _, by in steps)
         self.holds_still = not steps or steps[0][0].moves >= ENOUGH
@@ -61,93 +65,82 @@ class _Series:
         falls = Counter(sight.round for sight, by in steps if by == -1)
         self.races = self.holds_still and max([0, *falls.values()]) > 1
         """Whether it moves as a count of spoons does, even if its value is wrong."""
+        self.never_rises = all(n <= m for (_, m), (_, n) in pairwise(known))
 
 
 class SpoonSurvey:
-    """Follows the keys that name spoons, and whatever else is small and quiet enough."""
+    """Follows, at one table, the keys that name spoons and whatever else is small and quiet."""
 
-    def __init__(self, reading: Reading, values: dict[Column, list[Any]], given: str | None):
-        self._reading, self._given = reading, given
+    def __init__(self, guess: Guess, values: dict[Column, list[Any]], given: str | None) -> None:
+        self._guess, self._reading, self._given = guess, (reading := guess.reading), given
         cards = [*map(column_of, (*reading.piles, *reading.loose, *reading.counts))]
-        copies = {column_of(path)[:-1] for path in reading.ignored} - _prefixes(cards)
-        self._wrappers = _prefixes(cards)
-        columns = [c for c in values if c and c[-1] != EACH and c not in {*cards} | self._wrappers]
-        columns = [column for column in columns if column[:-1] not in copies]
+        self._wrappers = {column[:n] for column in cards for n in range(len(column) + 1)}
+        copies = {column_of(path)[:-1] for path in reading.ignored} - self._wrappers
+        columns = [
+            c for c in values if c not in self._wrappers and c[:-1] not in copies and c[-1] != EACH
+        ]
         self._named = {column_text(column) for column in columns if self._names_spoons(column)}
         small = (column for column in columns if all(map(_is_small, values[column])))
-        paths = {*self._named, *map(column_text, small), *([given] if given else [])} - {NONE}
-        self._watched = {path: column_of(path) for path in sorted(paths)}
+        self._watched = sorted({*self._named, *map(column_text, small), given or NONE} - {NONE})
         self._sights: list[_Sight] = []
-        self._changes: Counter[str] = Counter()
-        self._round = self._moves = 0
-        self._dealt = False
+        self._changes: Counter[tuple[int, str]] = Counter()
         self._table: str | None = None
         self._slots: set[str] = set()
 
     def _names_spoons(self, column: Column) -> bool:
-        keys = (column[:n] for n in range(1, len(column) + 1) if column[:n] not in self._wrappers)
-        return any(words & _SPOON for key in keys for words in keys_of(key[-1:]))
+        keys = (key for n, key in enumerate(column, 1) if column[:n] not in self._wrappers)
+        return any(words_of(str(key)) & _SPOON for key in keys)
 
     def see(self, now: Stage) -> None:
-        self._dealt = self._dealt or now.dealt_anew
-        if not now.in_play or len(self._sights) == _MOST_SIGHTS:
+        elsewhere = self._sights and now.layout.table != self._table
+        if not now.in_play or elsewhere or len(self._sights) == _MOST_SIGHTS:
             return
-        if self._sights and now.layout.table != self._table:
-            return  # One table is enough to learn from.
-        if self._dealt or not self._round:
-            self._round, self._moves, self._dealt = self._round + 1, 0, False
-            self._changes.clear()
-        self._moves, self._table = self._moves + now.moved, now.layout.table
-        found = {path: values_at(now.layout.record, at) for path, at in self._watched.items()}
-        sight = _Sight(found, max(spoons_due(now), default=0), self._round, self._moves)
-        last = self._sights[-1] if self._sights else None
-        changed = [path for path in found if last and found[path] != last.found[path]]
-        if changed or self._moves <= now.moved or not last or last.due != sight.due:
+        self._table = now.layout.table
+        found = {path: values_at(now.layout.record, path) for path in self._watched}
+        sight = _Sight(found, max(now.spoons_due(), default=0), now.round, now.moves)
+        last = self._sights[-1] if self._sights else sight
+        changed = [path for path in found if found[path] != last.found[path]]
+        if changed or now.moves <= now.moved or last is sight or last.due != sight.due:
             self._sights.append(sight)
-        self._changes.update(changed)
         for path in {*changed} - self._named - {self._given}:
-            if self._changes[path] > 2 * PLAYER_COUNTS[-1]:  # More often than any race and reset.
-                del self._watched[path]
+            self._changes[now.round, path] += 1
+            if self._changes[now.round, path] > _MOST_CHANGES:
+                self._watched.remove(path)
 
-    def amend(self, guess: Guess) -> None:
+    def amend(self) -> None:
         if self._given == NONE or not self._sights:
-            if self._given not in (None, NONE):
-                guess.reading = replace(guess.reading, spoons=self._given)
+            self._guess.amend(spoons=None if self._given == NONE else self._given)
             return
-        meters = [each for path in self._watched for each in self._meters(path)]
-        counts = [_Series(meter, self._sights) for is_count, meter in meters if is_count]
-        groups: dict[str | int, list[_Series]] = defaultdict(list)
-        for meter in (meter for is_count, meter in meters if not is_count):
-            groups[column_of(meter.path)[-1]].append(_Series(meter, self._sights))
-        options = [
-            (count, on_table, holders)
-            for count in self._likeliest(counts, guess)
-            for holders in [[], *groups.values()]
-            for on_table in (False, True)
-            if on_table or not (count and _words(count.path) & _ON_THE_TABLE)
-        ]
-        count, on_table, holders = max(options, key=lambda option: self._merit(*option))
+        counts, groups = list[_Series](), defaultdict[str | int, list[_Series]](list)
+        for is_count, meter in (each for path in self._watched for each in self._meters(path)):
+            kind = counts if is_count else groups[column_of(meter.path)[-1]]
+            kind.append(_Series(meter, self._sights))
+        ways = product(self._likeliest(counts), [[], *groups.values()], (False, True))
+        count, holders, on_table = max(ways, key=lambda way: self._merit(*way))
         used = [count, *holders] if count else holders
-        guess.reading = replace(
-            guess.reading,
+        self._guess.amend(
             spoons=count and count.path,
             spoons_counts=count.meter.counts if count else "amount",
             spoons_values=count.meter.values if count else (),
             spoons_on_table=on_table,
             holders=tuple(each.meter for each in holders),
-            optional=(*guess.reading.optional, *{x.path: 0 for x in used if None in x.numbers}),
+            optional=(
+                *self._guess.reading.optional,
+                *{x.path: 0 for x in used if None in x.numbers},
+            ),
         )
         others = {x.path for each in (counts, *groups.values()) for x in each if x.changes}
-        if unused := sorted((others & self._named) - {each.path for each in used}):
-            guess.limits.append(f"other keys about spoons were not checked: {in_words(unused)}")
+        if unused := in_words(sorted((others & self._named) - {each.path for each in used})):
+            self._guess.limits.append(f"other keys about spoons were not checked: {unused}")
 
     def _meters(self, path: str) -> Iterator[tuple[bool, Meter]]:
         """The ways to read a path, each with whether it gives a count, or else the holders."""
         rows = [(sight.found[path], sight) for sight in self._sights if sight.found[path]]
         if not rows:
             return
-        rows.sort(key=lambda row: (row[1].round, row[1].moves) != (1, 1))  # Laid out by then.
-        opening, value = Meter(path).of(self._sights[0].found[path]), whole(rows[0][0][0])
+        first = self._sights[0]  # The spoons may be laid out only with the first move.
+        rows.sort(key=lambda row: (row[1].round, row[1].moves) != (first.round, 1))
+        opening, value = Meter(path).of(first.found[path]), whole(rows[0][0][0])
         if self._is_a_players(path):
             plain = all(isinstance(item, int | list) for row, _ in rows for item in row)
             yield False, Meter(path) if plain else Meter(path, "other", (*_NOBODY, False))
@@ -199,16 +192,14 @@ class SpoonSurvey:
             if len(lengths) > 1 or not any(0 < due < len(row) for _, due in rows):  # None is spare.
                 yield True, Meter(path, "equal", (row[0],))
 
-    def _likeliest(self, counts: list[_Series], guess: Guess) -> list[_Series] | list[None]:
+    def _likeliest(self, counts: list[_Series]) -> list[_Series] | list[None]:
         """One that falls in a race goes first: a total beside it would hide its faults."""
         if self._given:
             given = [each for each in counts if each.path == self._given]
             return given or [_Series(Meter(self._given), self._sights)]
         counts = [each for each in counts if each.changes or not _is_a_setting(each.path)]
         fitting = [each for each in counts if each.starts_full]
-        named = [
-            each for each in counts if each.path in self._named and _words(each.path) <= _A_COUNT
-        ]
+        named = [x for x in counts if x.path in self._named and _words(x.path) <= _A_COUNT]
         named += [each for each in fitting if each.path in self._named and each not in named]
         found = named or [each for each in fitting if each.falls and each.holds_still]
         if found:
@@ -217,12 +208,19 @@ class SpoonSurvey:
         doubtful = [each for each in fitting if each.falls or not each.changes]
         doubtful += [each for each in counts if each.path in self._named and each.holds_still]
         doubtful += [each for each in counts if each.races]
+        doubtful += [
+            each for each in counts if each.never_rises and self._may_be_anything(each.path)
+        ]
         for each in doubtful[:1]:
             question = f"`{each.path}` may count the spoons"
-            guess.ties.append(Tie(question, {"spoons": each.path}, {"spoons": NONE}))
+            self._guess.ties.append((question, {"--spoons": each.path}, {"--spoons": NONE}))
         return [None]
 
-    def _merit(self, count: _Series | None, on_table: bool, holders: list[_Series]) -> list[int]:
+    def _may_be_anything(self, path: str) -> bool:
+        is_number = [*map(type, self._sights[0].found[path])] == [int]
+        return is_number and not _words(path) & _ANOTHER_THING
+
+    def _merit(self, count: _Series | None, holders: list[_Series], on_table: bool) -> list[int]:
         """Holders count if their name leaves no doubt, or if they make up for the table's loss."""
         agreements, drops = self._agreements(count, on_table, holders) if count else ([], False)
         paths = {each.path for each in holders}
@@ -231,6 +229,7 @@ class SpoonSurvey:
         explains = on_table and quiet and agreements[:1] == [True]
         trusted = own_slots or explains or all(map(self._surely_holds, paths))
         return [
+            on_table or not (count and _words(count.path) & _ON_THE_TABLE),
             0 if not holders else 1 if trusted else -1,
             paths <= self._named,
             not count or count.path not in paths,  # A count's own slots never disagree with it.
@@ -267,11 +266,11 @@ class SpoonSurvey:
 
 
 def _words(path: str) -> frozenset[str]:
-    return [frozenset[str](), *keys_of(column_of(path) if path else ())][-1]
+    return next(iter(keys_of(path)), frozenset())
 
 
 def _is_a_setting(path: str) -> bool:
-    return any(words & _A_SETTING for words in keys_of(column_of(path)))
+    return any(words & _A_SETTING for words in keys_of(path))
 
 
 def _is_small(value: Any) -> bool:
@@ -279,7 +278,3 @@ def _is_small(value: Any) -> bool:
     if type(value) is list:
         return len(value) <= PLAYER_COUNTS[-1] and all(isinstance(each, Plain) for each in value)
     return isinstance(value, int) and 0 <= value <= PLAYER_COUNTS[-1]
-
-
-def _prefixes(columns: list[Column]) -> set[Column]:
-    return {column[:depth] for column in columns for depth in range(len(column))}

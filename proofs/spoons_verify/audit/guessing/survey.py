@@ -1,28 +1,60 @@
-"""All the columns of some records, and which of them hold cards in a given notation."""
+"""What a log holds: a sample of its records, their columns, and which of those hold cards."""
 
 from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
-from spoons.cards import HAND_SIZE, RANKS
-from spoons_verify.audit.columns import (
-    EACH,
-    Column,
-    column_text,
-    naming,
-    numbered,
-    opened,
-    parts_of,
-)
-from spoons_verify.audit.guessing.guess import EARLY, LARGEST_HAND, mostly
-from spoons_verify.audit.piles import Contents, PileReader, Stranger
+from spoons.cards import RANKS
+from spoons.rules import PLAYER_COUNTS
+from spoons_verify.audit import columns
+from spoons_verify.audit.columns import EACH, Column, column_text, numbered, parts_of
+from spoons_verify.audit.guessing.guess import EARLY, HAND_SIZES, LARGEST_HAND, mostly
+from spoons_verify.audit.guessing.words import says_out
+from spoons_verify.audit.piles import PileReader, Stranger
+from spoons_verify.logs.records import Record
 from spoons_verify.recognition.names import rank_named
 from spoons_verify.recognition.notation import Card, Notation, is_blank
 
-HAND_SIZES = range(HAND_SIZE - 1, HAND_SIZE + 2)
-"""A player may have drawn and not passed, or passed and not drawn."""
-
+_FOLLOWING = 12
+"""How many records after a novelty are kept: enough for a card to go round a table."""
+_MOST_TEXT = 2_000_000
+"""How many characters the sample may have, so that memory stays level."""
 _MOST_COLUMNS = 500
 """A log with a new key on each line must not take quadratic time."""
+
+
+def sample_of(records: Iterable[Record]) -> list[Record]:
+    """The first records, and those round anything new."""
+    sample: list[Record] = []
+    known: set[Hashable] = set()
+    last, wanted, room = None, 0, _MOST_TEXT
+    for record in records:
+        if last and last[1] == record[1]:
+            continue
+        if new := set(_traits(record[1], ())) - known:
+            if last and last is not sample[-1]:
+                sample.append(last)
+            known, wanted = known | new, _FOLLOWING
+        if wanted:
+            sample.append(record)
+            wanted, room = wanted - 1, room - len(repr(record))
+        if room < 0:
+            break
+        last = record
+    return sample
+
+
+def _traits(value: Any, column: Column) -> Iterator[tuple[Column, int, bool]]:
+    """Which keys hold something, roughly how much, and whether it says that a player is out."""
+    size = len(value) if isinstance(value, list | dict | str) else 0
+    yield column, size.bit_length(), bool(column) and says_out(column[-1], value)
+    if type(value) is dict:
+        for key, each in value.items():
+            yield from _traits(each, (*column, key))
+    elif type(value) is list and len(value) <= PLAYER_COUNTS[-1]:
+        for each in value:
+            if type(each) in (list, dict):
+                yield from _traits(each, (*column, EACH))
 
 
 class Survey:
@@ -40,13 +72,13 @@ class Survey:
         """The columns that may be piles, with the cards of each value."""
         self.lone: list[str] = []
         """The columns that hold one card at most."""
-        self.by_rank: list[str] = []
+        self.by_rank: dict[str, bool] = {}
         self._explore(records, ())
 
     def _explore(self, values: list[Any], column: Column) -> None:
-        if len(self.values) >= _MOST_COLUMNS or naming(column, self._ignored):
+        if len(self.values) >= _MOST_COLUMNS or columns.naming(column, self._ignored):
             return
-        values = self.values[column] = [*map(opened, values)]
+        values = self.values[column] = [*map(columns.opened, values)]
         if column and self._holds_cards(values, column):
             return
         inner: dict[str | int, list[Any]] = defaultdict(list)
@@ -71,9 +103,7 @@ class Survey:
         if by_rank or any(self._is_pile(value, cards) for value, cards in pairs):
             if any(type(value) is dict for value in values) and None in contents:
                 return False
-            self.lists[path] = piles
-            if by_rank:
-                self.by_rank.append(path)
+            self.lists[path], self.by_rank[path] = piles, by_rank
         elif not mostly(map(card, values)):
             return False
         elif "#" in str(column[-1]):
@@ -122,17 +152,16 @@ class Survey:
     def _of_hands(self, objects: list[dict[str, Any]]) -> bool:
         """Whether most have several entries with a hand in each, and none that is a stock."""
         objects = list(filter(self._hand_in, objects[:: len(objects) // EARLY + 1]))
-        piles = (self._read(entry) for each in objects for entry in each.values())
-        if any(pile and len(pile.cards) > LARGEST_HAND for pile in piles):
+        if any(len(self._cards(x)) > LARGEST_HAND for each in objects for x in each.values()):
             return False
         return mostly(len({*map(self._hand_in, each.values())} - {()}) > 1 for each in objects)
 
-    def _read(self, value: Any) -> Contents | None:
-        return self._reader.read(value, by_rank=self._is_by_rank([value]))
+    def _cards(self, value: Any) -> tuple[Card, ...]:
+        pile = self._reader.read(value, by_rank=self._is_by_rank([value]))
+        return pile.cards if pile else ()
 
     def _hand_in(self, value: Any) -> tuple[Card, ...]:
-        pile = self._read(value)
-        cards = [card for card in pile.cards if not isinstance(card, Stranger)] if pile else []
+        cards = [card for card in self._cards(value) if not isinstance(card, Stranger)]
         if len(cards) > 1:
             return tuple(sorted(cards)) if len(cards) in HAND_SIZES else ()
         return next(filter(None, (self._hand_in(each) for _, each in parts_of(value))), ())
