@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from spoons import Deal, Pass, Reshuffle, State
+from spoons.cards import HAND_SIZE
 from spoons.passing import passable
 from spoons.rules import Proposal
 from spoons_verify.play.decks import stacked
-from spoons_verify.protocol.exchange import Exchange, Request, answer
+from spoons_verify.protocol.exchange import Exchange, Game, Request, answer
 
 Casting = Callable[[int, State, State], int | None]
 """Who takes a player's part, given the old state and the new; None if nobody does."""
@@ -25,53 +26,42 @@ def by_position(player: int, old: State, new: State) -> int | None:
 
 
 def without(gone: Sequence[int]) -> Casting:
-    return lambda player, old, new: (
-        None if player in gone else player - sum(g < player for g in gone)
-    )
+    return lambda player, *_: None if player in gone else player - sum(g < player for g in gone)
 
 
-def adapt(
-    exchanges: Sequence[Exchange], casting: Casting = by_number, **rules: object
-) -> list[Request]:
-    """The requests again, with `rules` changed, and without those that are no longer accepted."""
-    requests: list[Request] = []
-    state = None
-    for old in exchanges:
-        request: Request | None = old.request
-        if isinstance(request, Proposal):
-            request = request if old.error else replace(request, **rules)
-        elif state is None or old.before is None or old.after is None:
-            continue
-        else:
-            request = _recast(old, old.before, old.after, state, casting)
-        if request is None:
-            continue
-        new = answer(state, request)
-        if old.error or not new.error or old is exchanges[-1]:
-            requests.append(request)
-            state = new.after
-    return requests
+def adapt(steps: Sequence[Exchange], casting: Casting = by_number, **rules: object) -> Game:
+    """The steps again, with `rules` changed. Of those that are now refused, only the last stays."""
+    game: Game = []
+    for old in steps:
+        state = game[-1].after if game else None
+        if isinstance(old.request, Proposal):
+            game.append(answer(state, old.request if old.error else replace(old.request, **rules)))
+        elif state and state == old.before and not old.unasked:
+            game.append(old)  # Most changes leave a long start as it was.
+        elif state and (request := _recast(old, state, casting)):
+            new = answer(state, request)
+            if old.error or not new.error or old is steps[-1]:
+                game.append(new)
+    return game
 
 
-def _recast(
-    old: Exchange, before: State, after: State, state: State, casting: Casting
-) -> Request | None:
-    request = old.request
+def _recast(old: Exchange, state: State, casting: Casting) -> Request | None:
+    request, before, after = old.request, old.before, old.after
+    if isinstance(request, Proposal) or not (before and after):
+        return None
     if isinstance(request, Deal):
         if old.error or state.phase != "deal":
             return request
         hands = {casting(seat.player, before, state): seat.hand for seat in after.seats}
         placed = {i: hands[s.player] for i, s in enumerate(state.seats) if s.player in hands}
-        room = len(request.deck) - sum(len(after.seats[0].hand) for _ in state.seats)
+        room = len(request.deck) - HAND_SIZE * len(state.seats)
         return Deal(stacked(len(state.seats), placed, after.stock[:room], request.deck))
     if isinstance(request, Reshuffle):
         # The same shuffle, right or wrong, of whatever the discards now are.
         new_for = dict(zip(before.discard, state.discard, strict=False))
-        order = [
-            new_for.get(c, c) for c in request.order if c in new_for or c not in before.discard
-        ]
-        return Reshuffle([*order, *state.discard[len(before.discard) :]])
-    if isinstance(request, Proposal) or (player := casting(request.player, before, state)) is None:
+        kept = (card for card in request.order if card in new_for or card not in before.discard)
+        return Reshuffle([new_for.get(c, c) for c in kept] + [*state.discard[len(new_for) :]])
+    if (player := casting(request.player, before, state)) is None:
         return None
     if isinstance(request, Pass) and not old.error:
         # The same choice, of the drawn card or of a place in the hand, whatever card that now is.
