@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Iterator
 from random import Random
 
+from spoons import Rules
 from spoons_verify.claims.theorem import statement_of
 from spoons_verify.files import write_file
 from spoons_verify.play.scenarios import SCENARIOS
@@ -32,7 +33,7 @@ def _vectors() -> Iterator[tuple[str, bytes]]:
     """Those that need format 2 have a folder of their own, which a traditional port can ignore."""
     values = {name: option.values for name, option in OPTIONS.items()}
     for scenario in (*SCENARIOS, *vector_games.SCENARIOS):
-        for rules in scenario.variants(scenario.vector, values):
+        for rules in scenario.variants(Rules(scenario.players, scenario.word), values):
             variant = f"-{getattr(rules, scenario.option)}" if scenario.option else ""
             script = Script(rules, Random(0))
             scenario.write(script)

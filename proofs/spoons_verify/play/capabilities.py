@@ -1,45 +1,29 @@
 """What may be asked of a port: the rules that it plays, its features, and what it is spared."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache
 from typing import Self
 
 from msgspec.structs import replace
 
-from spoons import (
-    Deal,
-    Draw,
-    Drew,
-    FalseGrab,
-    Grab,
-    Leave,
-    Pass,
-    Reshuffle,
-    Reshuffled,
-    SpoonTaken,
-    State,
-    can_reshuffle,
-)
-from spoons import four_of_a_kind as is_four
+from spoons import Deal, Draw, Grab, Leave, Pass, Reshuffle, State, can_reshuffle, four_of_a_kind
+from spoons.events import Drew, FalseGrab, Reshuffled, SpoonTaken
 from spoons.rules import Proposal
 from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer
 
 Kind = tuple[object, ...]
 """An exchange's `kind`."""
 
-_CARD_MOVES = (Draw, Pass)
+_is_four = lru_cache(4096)(four_of_a_kind)  # Every hand is asked about at nearly every step.
 
 
 def holders(state: State) -> list[int]:
     """The players who have four of a kind."""
-    return [seat.player for seat in state.seats if is_four(seat.hand)]
+    return [seat.player for seat in state.seats if _is_four(seat.hand)]
 
 
 def race_is_on(state: State) -> bool:
     return any(seat.spoon for seat in state.seats)
-
-
-def cards_in_flight(state: State) -> bool:
-    return any(seat.drawn or seat.waiting for seat in state.seats)
 
 
 def deals_four(step: Exchange) -> bool:
@@ -49,9 +33,8 @@ def deals_four(step: Exchange) -> bool:
 
 def prompts_reshuffle(exchange: Exchange) -> bool:
     """Whether this is a draw that only an empty stock prevents, while a reshuffle is allowed."""
-    return exchange.error == "stock_empty" and bool(
-        exchange.before and can_reshuffle(exchange.before)
-    )
+    state = exchange.before
+    return exchange.error == "stock_empty" and state is not None and can_reshuffle(state)
 
 
 def _false_grab(exchange: Exchange, state: State) -> bool:
@@ -61,7 +44,7 @@ def _false_grab(exchange: Exchange, state: State) -> bool:
 def _queue(exchange: Exchange, state: State) -> bool:
     request = exchange.request
     by_dealer = isinstance(request, Draw) and request.player == state.seats[0].player
-    return by_dealer and cards_in_flight(state)
+    return by_dealer and any(seat.drawn or seat.waiting for seat in state.seats)
 
 
 def _stealth(exchange: Exchange, state: State) -> bool:
@@ -110,15 +93,9 @@ class Capabilities:
         self.takes_dealt_four = not starts_the_race
         self._avoided = [arises for name, arises in SITUATIONS.items() if name in avoid]
 
-    def stricter(
-        self,
-        avoid: Collection[str] = (),
-        supports: Mapping[str, Collection[object]] = {},
-        shunned: Collection[Kind] = (),
-    ) -> Self:
-        limits = {**self.supports, **supports}
+    def stricter(self, avoid: Collection[str] = (), shunned: Collection[Kind] = ()) -> Self:
         avoid, shunned = {*self.avoid, *avoid}, {*self.shunned, *shunned}
-        return type(self)(self.features, avoid, limits, shunned, self.unasked)
+        return type(self)(self.features, avoid, self.supports, shunned, self.unasked)
 
     def understands(self, request: Request) -> bool:
         """Whether the port has said that it can be sent this, in some state."""
@@ -130,7 +107,7 @@ class Capabilities:
 
     def allows(self, exchange: Exchange) -> bool:
         """Whether the exchange's request may be sent in its state."""
-        if type(exchange.request) in _CARD_MOVES and not (self._avoided or self.shunned):
+        if isinstance(exchange.request, (Draw, Pass)) and not (self._avoided or self.shunned):
             return True
         request, state = exchange.request, exchange.before
         if not self.understands(request) or (self.shunned and exchange.kind in self.shunned):

@@ -16,6 +16,7 @@ from spoons_verify.claims.experiments import Answer
 from spoons_verify.claims.strategy import ACES
 from spoons_verify.claims.values import PHASES, RULE_OF_REFUSAL
 from spoons_verify.play.decks import shuffled
+from spoons_verify.play.renaming import renamed_state
 from spoons_verify.protocol.exchange import Ask, Exchange
 
 Call = tuple[Callable[..., Any], tuple[Any, ...]]
@@ -34,10 +35,8 @@ def calls_at(exchange: Exchange, random: Random) -> Iterator[Call]:
     if isinstance(request, Ask):
         yield from _questions(state, request.player, random)
         return
-    yield (
-        trials.making,
-        (type(request), asdict(request), list if isinstance(request, Deal | Reshuffle) else None),
-    )
+    container = list if isinstance(request, Deal | Reshuffle) else None
+    yield trials.making, (type(request), asdict(request), container)
     yield trials.transition, (before, request)
     answer = Answer(exchange.error, state, exchange.events or ())
     yield trials.rivalry, (before, request, altered(answer, random))
@@ -69,28 +68,12 @@ def _races(state: State, random: Random) -> Iterator[Call]:
 
 def twin_of(state: State, player: int, random: Random) -> State:
     """The state with every card shuffled that the player cannot see, and the others' spoons too."""
-    others = [seat for seat in state.seats if seat.player != player]
-    own = {
-        card for seat in state.seats if seat.player == player for card in (*seat.hand, seat.drawn)
-    }
-    hidden = [card for card in DECK if card not in own]
-    swap = dict(zip(hidden, shuffled(hidden, random), strict=True))
-    spoon = dict(zip(others, shuffled([seat.spoon for seat in others], random), strict=True))
-
-    def swapped(cards: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(swap.get(card, card) for card in cards)
-
-    seats = tuple(
-        replace(
-            seat,
-            hand=swapped(seat.hand),
-            drawn=seat.drawn and swap.get(seat.drawn, seat.drawn),
-            waiting=swapped(seat.waiting),
-            spoon=spoon.get(seat, seat.spoon),
-        )
-        for seat in state.seats
-    )
-    return replace(state, seats=seats, stock=swapped(state.stock), discard=swapped(state.discard))
+    own = spoons.view(state, player)
+    hidden = [card for card in DECK if card not in (*own.hand, own.drawn)]
+    twin = renamed_state(state, dict(zip(hidden, shuffled(hidden, random), strict=True)))
+    held = iter(shuffled([seat.spoon for seat in twin.seats if seat.player != player], random))
+    seats = (s if s.player == player else replace(s, spoon=next(held)) for s in twin.seats)
+    return replace(twin, seats=tuple(seats))
 
 
 def altered(value: Any, random: Random) -> Any:

@@ -14,7 +14,8 @@ def follow(game: Game, table: Table, capabilities: Capabilities) -> Iterator[Sta
     ahead: Game = []  # What the port has done by itself, and the record has not yet come to.
     for recorded in game:
         step = None if _is_overtaken(recorded, ahead) else answer(state, recorded.request)
-        if step and bool(step.error) == bool(recorded.error) and capabilities.allows(step):
+        fits = step and bool(step.error) == bool(recorded.error) and capabilities.allows(step)
+        if step and (fits or recorded is game[0]):
             for made in table(step):
                 state = made.after
                 if made.unasked:

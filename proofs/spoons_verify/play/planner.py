@@ -38,28 +38,20 @@ def reach_four(builder: ScriptBuilder, positions: Iterable[int]) -> int:
 
 def nearest_four(state: State, positions: Iterable[int]) -> tuple[int, str]:
     """The seat and the rank that take the fewest moves, as far as can be told."""
-    places = _places(state)
-    plans = ((_effort(state, places, at, rank), at, rank) for at in positions for rank in RANKS)
-    return min(plans)[1:]
+    return min((_effort(state, at, rank), at, rank) for at in positions for rank in RANKS)[1:]
 
 
-def _places(state: State) -> dict[str, tuple[int, int]]:
-    """Each card's position, the stock being before the first, and how many must move to free it."""
-    places = {card: (-1, depth) for depth, card in enumerate(state.stock, 1)}
-    for position, seat in enumerate(state.seats):
-        places |= dict.fromkeys(seat.hand, (position, 0))
-        on_the_way = filter(None, (seat.drawn, *seat.waiting))
-        places |= {card: (position, depth) for depth, card in enumerate(on_the_way, 1)}
-    return places | dict.fromkeys(state.discard, (len(state.seats), 0))
-
-
-def _effort(state: State, places: dict[str, tuple[int, int]], position: int, rank: str) -> int:
+def _effort(state: State, position: int, rank: str) -> int:
     """About how many passes it takes for the seat to collect the rank."""
-    missing = [places[card] for card in four(rank) if places[card] != (position, 0)]
-    seats = len(state.seats)
-    if any(where > position for where, _ in missing):
+    missing = {*four(rank)} - {*state.seats[position].hand}
+    depths = [depth for depth, card in enumerate(state.stock, 1) if card in missing]
+    for seat in state.seats[: position + 1]:
+        depths += [1 for card in (*seat.hand, seat.drawn) if card in missing]
+        depths += [depth for depth, card in enumerate(seat.waiting, 1) if card in missing]
+    if len(depths) < len(missing):  # The rest come only with the next stock.
+        seats = len(state.seats)
         return (2 * (len(DECK) - HAND_SIZE * seats) + len(missing)) * seats
-    return max([len(missing), *(depth for _, depth in missing)]) * (position + 1)
+    return max([len(missing), *depths]) * (position + 1)
 
 
 def _circulate(

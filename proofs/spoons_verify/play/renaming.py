@@ -1,8 +1,10 @@
-"""The same moves with other cards."""
+"""The same moves, or the same table, with other cards."""
 
 from collections.abc import Iterable, Mapping
 
-from spoons import Deal, Pass, Reshuffle
+from msgspec.structs import replace
+
+from spoons import Deal, Pass, Reshuffle, Seat, State
 from spoons.cards import Card, Cards
 from spoons_verify.protocol.exchange import Exchange, Request
 
@@ -22,6 +24,18 @@ def renamed(requests: Iterable[Request], names: Mapping[Card, Card]) -> list[Req
         return request
 
     return list(map(rename, requests))
+
+
+def renamed_state(state: State, names: Mapping[Card, Card]) -> State:
+    def pile(cards: Cards) -> Cards:
+        return tuple(names.get(card, card) for card in cards)
+
+    def seat(old: Seat) -> Seat:
+        drawn = old.drawn and names.get(old.drawn, old.drawn)
+        return replace(old, hand=pile(old.hand), drawn=drawn, waiting=pile(old.waiting))
+
+    seats = tuple(map(seat, state.seats))
+    return replace(state, seats=seats, stock=pile(state.stock), discard=pile(state.discard))
 
 
 def swaps(pairs: Iterable[tuple[Card, Card]]) -> dict[Card, Card]:

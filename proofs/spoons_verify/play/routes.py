@@ -8,11 +8,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from spoons import Action, Deal, Grab, Leave, Pass, Reshuffle, Rules, State, four_of_a_kind
+from spoons import Action, Deal, Grab, Leave, Move, Rules, State, four_of_a_kind
 from spoons_verify.play.builder import GoalMissed
 from spoons_verify.play.decks import four, stacked
+from spoons_verify.play.renaming import renamed, renamed_state, swaps
 from spoons_verify.play.script import Script
-from spoons_verify.protocol.exchange import Ask, Game
+from spoons_verify.play.shrinking.adapt import by_position
+from spoons_verify.protocol.exchange import Ask, Game, Request
 
 
 def routes_to(arguments: Sequence[Any]) -> Iterator[Game]:
@@ -21,17 +23,18 @@ def routes_to(arguments: Sequence[Any]) -> Iterator[Game]:
     if goal is None:
         yield from (Script(r, Random(0)).exchanges for r in arguments if isinstance(r, Rules))
         return
+    names = _four_for_the_first_spoon(goal)
+    asked = (Ask(each) if isinstance(each, int) else each for each in arguments)
+    requests = renamed((each for each in asked if isinstance(each, Action | Leave | Ask)), names)
     # Who deals follows from the number of rounds, so each player is tried in the dealer's part.
     for turn, leave in product(range(len(goal.seats)), (False, True)[: 1 + bool(goal.out)]):
         script = Script(goal.rules, Random(0))
         with suppress(GoalMissed):
             _score(script, goal, turn, leave=leave)
-            names = _four_for_the_first_spoon(goal)
             if goal.phase == "play":
-                _lay_out(script, goal, names)
-            for argument in arguments:
-                if isinstance(argument, Action | Leave | int):
-                    script.do(_recast(argument, goal, script.state, names))
+                _lay_out(script, renamed_state(goal, names))
+            for request in requests:
+                script.do(_recast(request, goal, script.state))
         yield script.exchanges
 
 
@@ -53,23 +56,19 @@ def _four_for_the_first_spoon(goal: State) -> dict[str, str]:
     if not hands or any(map(four_of_a_kind, hands)):
         return {}
     kind = four(hands[0][0][0])
-    leaving, joining = (
-        [c for c in hands[0] if c not in kind],
-        [c for c in kind if c not in hands[0]],
-    )
-    return dict(zip(leaving + joining, joining + leaving, strict=True))
+    leaving = [card for card in hands[0] if card not in kind]
+    return swaps(zip(leaving, (card for card in kind if card not in hands[0]), strict=True))
 
 
-def _lay_out(script: Script, goal: State, names: dict[str, str]) -> None:
+def _lay_out(script: Script, goal: State) -> None:
     """The cards that have gone furthest come off the stock first."""
     seats = goal.seats
     route = [(card, len(seats), False) for card in goal.discard]
     for position, seat in reversed([*enumerate(seats)]):
         route += [(seat.drawn, position, True)] if seat.drawn else []
         route += [(card, position, False) for card in seat.waiting]
-    hands = {place: [names.get(c, c) for c in seat.hand] for place, seat in enumerate(seats)}
-    stock = [names.get(card, card) for card in (*(card for card, _, _ in route), *goal.stock)]
-    script.do(Deal(stacked(len(seats), hands, stock)))
+    stock = [*(card for card, _, _ in route), *goal.stock]
+    script.do(Deal(stacked(len(seats), {n: seat.hand for n, seat in enumerate(seats)}, stock)))
     for _, position, drawn in route:
         script.bring_card_to(position)
         if drawn:
@@ -79,14 +78,8 @@ def _lay_out(script: Script, goal: State, names: dict[str, str]) -> None:
         script.do(Grab(seat.player))
 
 
-def _recast(argument: Any, goal: State, state: State, names: dict[str, str]) -> Any:
-    parts = {old.player: new.player for old, new in zip(goal.seats, state.seats, strict=False)}
-    if isinstance(argument, int):
-        return Ask(parts.get(argument, argument))
-    if isinstance(argument, Deal):
-        return argument
-    if isinstance(argument, Reshuffle):
-        return Reshuffle([names.get(card, card) for card in argument.order])
-    if isinstance(argument, Pass):
-        argument = replace(argument, card=names.get(argument.card, argument.card))
-    return replace(argument, player=parts.get(argument.player, argument.player))
+def _recast(request: Request, goal: State, state: State) -> Request:
+    if not isinstance(request, Move | Leave | Ask):
+        return request
+    player = by_position(request.player, goal, state)
+    return request if player is None else replace(request, player=player)

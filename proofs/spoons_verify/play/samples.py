@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from spoons import Rules
 from spoons_verify.claims.values import OPTIONS
+from spoons_verify.play.decks import shuffled
 from spoons_verify.play.scenarios import SCENARIOS
 from spoons_verify.play.scenarios.scenario import Writer
 from spoons_verify.play.wander import wander
@@ -34,14 +35,11 @@ def sample_games(sample: Sample, random: Random) -> Iterator[tuple[Rules, Writer
 
     for scenario in SCENARIOS:
         rules = any_rules(min(scenario.players, sample.max_players), scenario.word)
-        yield random.choice([*scenario.variants(rules, OPTIONS)]), scenario.write
+        yield random.choice(scenario.variants(rules, OPTIONS)), scenario.write
     for players in sample.tables:
         yield any_rules(players, random.choice(WORDS)), partial(wander, steps=UNSCRIPTED_STEPS)
 
 
 def one_step_of_each_kind(game: Game, random: Random) -> list[int]:
     """Playing a step takes a hundredth of the time that trying every clause on it does."""
-    places: dict[object, list[int]] = {}
-    for index, exchange in enumerate(game):
-        places.setdefault(exchange.kind, []).append(index)
-    return sorted(map(random.choice, places.values()))
+    return sorted({game[n].kind: n for n in shuffled(range(len(game)), random)}.values())

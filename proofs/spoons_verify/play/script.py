@@ -23,6 +23,11 @@ class Script(ScriptBuilder):
     def some(self, cases: Sequence[T], few: int = 2) -> Sequence[T]:
         return shuffled(cases, self.random)[:few] if self.brief else cases
 
+    @property
+    def collects_fours(self) -> bool:
+        """Whether a four of a kind has to come by play."""
+        return not (self.capabilities.takes_decks and self.capabilities.takes_dealt_four)
+
     @cached_property
     def can_lose_by_false_grab(self) -> bool:
         dealt = answer(new_game(self.rules), Deal(stacked(self.rules.players, {}))).after

@@ -70,7 +70,7 @@ def end_round(script: Script) -> None:
     """Grab until the round is over, most often starting with a seat that has the right to."""
     chance = script.random.random
     grabber, rounds = script.pick(script.positions), script.rounds_ended
-    if not_stacked(script) and not holders(script.state) and chance() < 0.7:
+    if script.collects_fours and not holders(script.state) and chance() < 0.7:
         grabber = collect(script)
     if not holders(script.state) or chance() < 0.3:
         script.grab(grabber if chance() < 0.8 else script.pick(script.positions))
@@ -85,11 +85,6 @@ def end_round(script: Script) -> None:
             move_cards(script, pause)
         script.expect(race_is_on(script.state), "the race goes on")
         script.do(Grab(script.pick([seat.player for seat in script.seats if not seat.spoon])))
-
-
-def not_stacked(script: Script) -> bool:
-    """Whether a four of a kind has to come by play."""
-    return not (script.capabilities.takes_decks and script.capabilities.takes_dealt_four)
 
 
 def collect(script: Script) -> int:

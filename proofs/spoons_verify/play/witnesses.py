@@ -10,15 +10,16 @@ from random import Random
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
-from spoons import DECK, Action, Deal, Draw, Grab, Pass, Reshuffle, Rules, State, new_game, step
+from spoons import DECK, Action, Deal, Grab, Pass, Reshuffle, Rules, new_game, step
 from spoons.rules import PLAYER_COUNTS, WORD_LENGTHS
 from spoons_verify.claims.facts import attempt
 from spoons_verify.claims.theorem import statement_of
 from spoons_verify.claims.whole_game import card_moves
 from spoons_verify.play.decks import four
-from spoons_verify.play.scenarios import longest_game, shortest_game
+from spoons_verify.play.renaming import requests_of
+from spoons_verify.play.scenarios.rounds import longest_game, shortest_game
 from spoons_verify.play.script import Script
-from spoons_verify.protocol.exchange import Exchange
+from spoons_verify.protocol.exchange import Exchange, answer_all
 
 Showing = tuple[bool, list[Exchange]]
 """Whether the game shows what it should, and the game."""
@@ -93,50 +94,35 @@ def endless_round() -> Showing:
     return script.state == start and not any(e.error for e in script.exchanges), script.exchanges
 
 
-def _order_matters(rules: Rules, set_up: Callable[[Script], tuple[Action, Action]]) -> Showing:
+def _order_matters(script: Script, *actions: Action) -> Showing:
     """Two games, in which two actions that are both possible are made in either order."""
-    ends: list[State] = []
-    script, possible = _table(rules), True
-    for order in (1, -1):
-        script.restart()
-        actions = set_up(script)
-        possible &= all(attempt(script.state, action) for action in actions)
-        for action in actions[::order]:
-            script.do(action)
-        ends.append(script.state)
-    return possible and ends[0] != ends[1], script.exchanges
+    start = requests_of(script.exchanges)
+    one, other = ([*answer_all([*start, *order])] for order in (actions, actions[::-1]))
+    possible = all(attempt(script.state, action) for action in actions)
+    return possible and one[-1].after != other[-1].after, one + other
 
 
 def grab_against_grab() -> Showing:
     """Order matters between two grabs: whoever is later to the last spoon gets the letter."""
-
-    def set_up(script: Script) -> tuple[Action, Action]:
-        script.deal({0: four("A")})
-        script.grab(0)
-        return Grab(1), Grab(2)
-
-    return _order_matters(Rules(3), set_up)
+    script = _table(Rules(3))
+    script.deal({0: four("A")})
+    script.grab(0)
+    return _order_matters(script, Grab(1), Grab(2))
 
 
 def reshuffle_against_discard() -> Showing:
     """Order matters between a reshuffle and a discard, which makes the shuffle a wrong one."""
-
-    def set_up(script: Script) -> tuple[Action, Action]:
-        script.deal()
-        script.drain(0)
-        script.relay(1)
-        script.do(Draw(1))
-        return Reshuffle(script.state.discard), Pass(1, script.seats[1].hand[0])
-
-    return _order_matters(Rules(2), set_up)
+    script = _table(Rules(2))
+    script.deal()
+    script.drain(0)
+    script.relay(1)
+    script.draw(1)
+    return _order_matters(script, Reshuffle(script.state.discard), Pass(1, script.seats[1].hand[0]))
 
 
 def pass_against_grab() -> Showing:
     """Under `any_hand`, order matters between a pass that makes four of a kind and a grab."""
-
-    def set_up(script: Script) -> tuple[Action, Action]:
-        script.deal({0: ("7C", "7D", "7H", "KS")}, top=("7S",))
-        script.draw(0)
-        return Pass(0, "KS"), Grab(1)
-
-    return _order_matters(Rules(3, false_grab="any_hand"), set_up)
+    script = _table(Rules(3, false_grab="any_hand"))
+    script.deal({0: ("7C", "7D", "7H", "KS")}, top=("7S",))
+    script.draw(0)
+    return _order_matters(script, Pass(0, "KS"), Grab(1))

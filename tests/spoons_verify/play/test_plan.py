@@ -1,6 +1,7 @@
 from itertools import islice
 
 import pytest
+from msgspec.structs import replace
 
 from spoons import Eliminated, FalseGrab, Grab, Reshuffled, SpoonTaken, four_of_a_kind
 from spoons.cards import RANKS
@@ -8,6 +9,8 @@ from spoons_verify.conformance.options import RunOptions
 from spoons_verify.play.plan import Plan
 from spoons_verify.protocol.wire import FEATURES, Greeting
 from spoons_verify.recognition.spelling import typed_word
+from tests.support.eager_port import EagerPort
+from tests.support.kit import rules_of, run_kit
 
 
 def games(seed=0):
@@ -55,3 +58,34 @@ def test_the_default_run_goes_into_the_corners():
 def test_a_seed_fixes_the_games():
     one, again, other = (list(islice(games(seed), 200)) for seed in (1, 1, 2))
     assert one == again != other
+
+
+class KeepsAReshuffleOnARefusal(EagerPort):
+    def act(self, request):
+        reply = super().act(request)
+        if "error" in reply and not self.prompted and self.engine.can_reshuffle(self.state):
+            self.shuffle("reshuffle")
+        return reply | {"state": self.state}
+
+
+class BotsDropTheirCards(EagerPort):
+    def grab_spoons(self):
+        events, state = super().grab_spoons(), self.state
+        if events and state.phase == "play":
+            dropped = tuple(seat.drawn for seat in state.seats if seat.spoon and seat.drawn)
+            seats = tuple(replace(s, drawn=None) if s.spoon else s for s in state.seats)
+            self.state = replace(state, seats=seats, discard=state.discard + dropped)
+        return events
+
+
+def test_a_reshuffle_that_goes_with_a_refusal_is_found_at_once():
+    style = {"deals": "unasked", "reshuffles": "before", "steps": 100}
+    assert run_kit(port=EagerPort, **style)["passed"]
+    report = run_kit(port=KeepsAReshuffleOnARefusal, **style)
+    assert rules_of(report["failures"]) == ["refusal.unchanged"]
+
+
+def test_an_unasked_grab_that_drops_a_drawn_card_is_found_at_once():
+    style = {"deals": "unasked", "habits": "first bots", "chance": 0.6, "unasked": ["grabs"]}
+    assert run_kit(port=EagerPort, steps=1000, **style)["passed"]
+    assert not run_kit(port=BotsDropTheirCards, steps=1000, **style)["passed"]

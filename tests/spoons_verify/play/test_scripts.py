@@ -12,7 +12,8 @@ from spoons_verify.play.builder import GoalMissed
 from spoons_verify.play.capabilities import SITUATIONS, Capabilities
 from spoons_verify.play.decks import four, stacked
 from spoons_verify.play.players import play_game
-from spoons_verify.play.scenarios import SCENARIOS, longest_game
+from spoons_verify.play.scenarios import SCENARIOS
+from spoons_verify.play.scenarios.rounds import longest_game
 from spoons_verify.play.script import Script
 from spoons_verify.protocol.options import OPTIONS
 

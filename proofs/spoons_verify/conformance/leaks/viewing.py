@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice
 from typing import NamedTuple
 
 import msgspec
@@ -79,20 +78,19 @@ class ViewReader:
 
     def play(self, games: Sequence[Game], original: Original) -> list[Viewing]:
         """Twins get the same requests for views, since a port may count those too."""
-        self.viewer, looks = original.viewer, frozenset(original.looks)
+        self.viewer, look = original.viewer, wire.Look(original.viewer)
         if original.capabilities.takes_own_steps:
             return [self._follow(game, original) for game in games]
-        requests: list[Sendable] = []
-        for number, step in (each for game in games for each in enumerate(game)):
-            requests += (
-                (step.request, wire.Look(self.viewer)) if number in looks else (step.request,)
-            )
-        self.port.post(requests)
-        return [
-            self._collect(game, Oracle(self.port, original.capabilities), looks) for game in games
-        ]
+        for game in games:
+            requests: list[Sendable] = [step.request for step in game]
+            for number in reversed(original.looks):
+                if number < len(game):
+                    requests.insert(number + 1, look)
+            self.port.post(requests)
+        return [self._collect(game, original) for game in games]
 
-    def _collect(self, game: Game, oracle: Oracle, looks: frozenset[int]) -> Viewing:
+    def _collect(self, game: Game, original: Original) -> Viewing:
+        oracle, looks = Oracle(self.port, original.capabilities), frozenset(original.looks)
         self.played, viewing = Played(deque(game)), Viewing(game)
         for number in range(len(game)):
             oracle.read(self.played)
@@ -128,9 +126,9 @@ class ViewReader:
     def _accounted(self, viewing: Viewing) -> Viewing:
         played = self.played
         self.steps, self.games = self.steps + len(played.game), self.games + 1
-        astray = ((at, each) for at, each in played.mistakes.items() if not each.finding.in_step)
-        for at, mistake in islice(astray, 1):
-            failure = Failure.of(mistake.finding, stderr=played.stderr)
+        if played.strayed_by and (mistakes := played.mistakes):
+            at = min(mistakes, key=lambda at: mistakes[at].finding.in_step)
+            failure = Failure.of(mistakes[at].finding, stderr=played.stderr)
             failure = while_viewing(failure, played.game[: at + 1], self.viewer)
             self.astray, self.wrong_step = self.astray + 1, self.wrong_step or failure
         if played.breakdown:

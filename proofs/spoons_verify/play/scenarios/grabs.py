@@ -76,8 +76,7 @@ def dead_heat(script: Script) -> None:
     """Two seats have four of a kind at once, and only the order of their grabs decides."""
     for quick, slow in script.some(((0, 1), (1, 0)), few=1):
         script.restart()
-        by_play = not (script.capabilities.takes_decks and script.capabilities.takes_dealt_four)
-        if by_play and (len(script.seats) > 2 or not script.may("slow_grabs")):
+        if script.collects_fours and (len(script.seats) > 2 or not script.may("slow_grabs")):
             script.deal_four(quick, "2")  # By play, a second four is worth it only head to head.
         else:
             script.deal({quick: four("2"), slow: four("T")})
@@ -99,3 +98,17 @@ def stealth(script: Script) -> None:
             script.take_spoon(position)
         script.deal()
         script.grab(1)
+
+
+def while_all_look_at_a_card(script: Script) -> None:
+    """The race starts while the others have drawn, and a port's own grabs must leave that so."""
+    last = script.positions[-1]
+    for rank in RANKS[:3]:
+        *three, fourth = four(rank)
+        script.restart()
+        script.deal({last: (*three, "KS")}, top=(fourth,))
+        planner.send(script, last, fourth)
+        for position in reversed(script.positions):
+            script.draw(position)
+        script.do(Pass(script.seats[last].player, "KS"))
+        script.scramble(last, 0)

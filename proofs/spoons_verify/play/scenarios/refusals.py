@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from spoons import Draw, Pass
 from spoons.rules import Proposal
 from spoons_verify.play.probes import every_kind_of_action, strangers
 from spoons_verify.play.scenarios.scenario import Scenarios
@@ -75,3 +76,15 @@ def bad_rules(script: Script) -> None:
         script.probe(Proposal(**asdict(script.rules) | change))
         script.draw(0)
         script.grab(1)
+
+
+def while_a_reshuffle_is_due(script: Script) -> None:
+    """No unasked reshuffle may go with a refusal. A port that tosses a coin gets many chances."""
+    script.deal_shuffled()
+    for _ in range(6):
+        script.drain(0)
+        for position in script.positions[1:]:
+            script.relay(position)
+        script.probe(Pass(script.seats[-1].player, script.seats[0].hand[0]))
+        script.probe(Draw(script.pick(strangers(script.state))))
+        script.draw(0)

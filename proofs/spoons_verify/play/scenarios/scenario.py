@@ -1,6 +1,6 @@
 """A scripted game, with what it needs."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from spoons import Rules
 from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.play.script import Script
+from spoons_verify.protocol.options import OPTIONS
 
 Writer = Callable[[Script], None]
 
@@ -21,49 +22,31 @@ class Scenario(Struct, frozen=True):
     """
 
     write: Writer
-    players: int
-    word: str
-    option: str | None
+    name: str
     under: Mapping[str, str]
-    feature: str | None
-    situation: str | None
-
-    @property
-    def vector(self) -> Rules:
-        """Made when it is asked for, so that a faulty engine does not fail at import."""
-        return Rules(self.players, self.word)
-
-    @property
-    def name(self) -> str:
-        return self.write.__name__
+    players: int
+    word: str = "SPOONS"
+    option: str | None = None
+    feature: str | None = None
+    situation: str | None = None
 
     def suits(self, capabilities: Capabilities) -> bool:
         supported = (v in capabilities.supports.get(name, (v,)) for name, v in self.under.items())
         offered = self.feature is None or self.feature in capabilities.features
         return offered and self.situation not in capabilities.avoid and all(supported)
 
-    def variants(self, rules: Rules, values: Mapping[str, Sequence[Any]]) -> Iterator[Rules]:
+    def variants(self, rules: Rules, values: Mapping[str, Sequence[Any]]) -> list[Rules]:
         """The rules as the scenario needs them, once for each of the `values` of its option."""
-        rules = replace(rules, **self.under)
-        if self.option is None:
-            yield rules
-        else:
-            yield from (replace(rules, **{self.option: value}) for value in values[self.option])
+        choices = [{self.option: value} for value in values[self.option]] if self.option else [{}]
+        return [replace(rules, **self.under, **choice) for choice in choices]
 
 
 class Scenarios(list[Scenario]):
-    def add(
-        self,
-        players: int,
-        word: str = "SPOONS",
-        *,
-        option: str | None = None,
-        feature: str | None = None,
-        situation: str | None = None,
-        **under: str,
-    ) -> Callable[[Writer], Writer]:
+    def add(self, *table: Any, **needs: Any) -> Callable[[Writer], Writer]:
+        under = {name: needs.pop(name) for name in OPTIONS if name in needs}
+
         def register(write: Writer) -> Writer:
-            self.append(Scenario(write, players, word, option, under, feature, situation))
+            self.append(Scenario(write, write.__name__, under, *table, **needs))
             return write
 
         return register
