@@ -20,8 +20,7 @@ from spoons_verify.play.decks import shuffled, stacked
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange, answer
 from spoons_verify.referee.compare import cards_have_stopped, plainly_agrees
-from spoons_verify.referee.differences import differences
-from spoons_verify.referee.findings import Finding, describe
+from spoons_verify.referee.findings import mismatch
 from spoons_verify.referee.judge import Judgement
 from spoons_verify.referee.unasked import Steps
 
@@ -122,13 +121,10 @@ class ArrangingTable(LiveTable):
         reply = self._port.ask(wire.table_of(state))
         if reply.outcome and plainly_agrees(due, reply.outcome, scope):
             return None
-        said = reply.record()
-        for wrong in differences(due, said, scope):
-            words = f"in the reply to arrange, {describe(wrong)}"
-            values = wrong.path, wrong.expected, wrong.actual
-            finding = Finding("protocol.arrange", words, *values, missing=wrong.kind == "missing")
-            return Judgement((replace(steps[0], unasked=False), *steps[1:]), None, [finding])
-        return None
+        if not (wrong := mismatch("protocol.arrange", due, reply.record(), scope)):
+            return None
+        finding = replace(wrong, message=f"in the reply to arrange, {wrong.message}", state=None)
+        return Judgement((replace(steps[0], unasked=False), *steps[1:]), None, [finding])
 
 
 def _replayed(own: Steps, shuffle: Deal | Reshuffle) -> Steps:

@@ -100,7 +100,7 @@ class Oracle:
         if step.moves is not None and (self._capabilities.avoid or self._capabilities.shuffles):
             reply = self._with_our_spared_moves(step, reply)
         request, scope = self.as_sent(step.request), self.port.scope
-        if reply.outcome and (steps := settle(step.before, request, reply.outcome, scope)):
+        if reply.outcome and (steps := settle(step.before, request, reply.outcome, scope, step)):
             played.follow(steps, steps[-1].after)
             return
         said = reply.outcome

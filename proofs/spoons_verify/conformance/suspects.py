@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from spoons_verify.conformance.explanations import explanations
+from spoons_verify.conformance.explanations import HABITS, explanation
 from spoons_verify.conformance.failures import PortFailure, situations_in
 from spoons_verify.conformance.own_limits import (
     accepted_values,
@@ -118,7 +118,7 @@ class Suspects:
             fault = Diagnosis(launcher, plan, suspect.smallest, self.known, budget).run([])
         if fault is None or fault.repeats == "no":
             # Where a wrong state or the port's own choices had a part, earlier games only mislead.
-            own_steps = plan.capabilities.unasked or any(e.habits for e in explanations(first))
+            own_steps = plan.capabilities.unasked or explanation(first) & HABITS
             history = [] if first.after_a_mistake or own_steps else suspect.history
             fault = Diagnosis(launcher, plan, first, self.known, budget).run(history)
         return fault

@@ -10,8 +10,7 @@ from spoons_verify.protocol.exchange import Exchange, answer
 from spoons_verify.protocol.own_shuffles import OwnShuffle
 from spoons_verify.recognition.spelling import respell
 from spoons_verify.referee.compare import Scope, plainly_agrees
-from spoons_verify.referee.differences import differences
-from spoons_verify.referee.findings import Finding, describe
+from spoons_verify.referee.findings import Finding, mismatch
 from spoons_verify.referee.judge import Judgement, judge
 from spoons_verify.referee.unasked import settle
 
@@ -52,6 +51,4 @@ def first_difference(rule: str, right: Exchange, entry: Entry, scope: Scope) -> 
     """For the lines of a trace that are no step of the game, and so have one rule to keep."""
     if plainly_agrees(right, entry.said, scope) or plainly_agrees(right, respelt(entry), scope):
         return None
-    wrong, *_ = differences(right, entry.record, scope)
-    values = wrong.path, wrong.expected, wrong.actual
-    return Finding(rule, describe(wrong), *values, state=entry.said.state)
+    return mismatch(rule, right, entry.record, scope)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 from msgspec import Struct, defstruct
 from msgspec.structs import asdict, fields
 
-from spoons import Action, Event, Leave, Move, State
+from spoons import Action, Event, Leave, Move
 from spoons.rules import Proposal
 from spoons.state import Table
 from spoons_verify.protocol.own_shuffles import OwnShuffle
@@ -147,6 +147,6 @@ class Shown(Struct):
     view: Any
 
 
-def table_of(state: State) -> Table:
+def table_of(state: Table) -> Table:
     """A state as the wire has it."""
     return Table(state.phase, state.spoons, state.out, state.seats, state.stock, state.discard)

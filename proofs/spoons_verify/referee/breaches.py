@@ -1,32 +1,28 @@
 """The rules that a wrong answer to one step breaks: those of the clauses that it makes false.
 
-One fault is one breach. So clauses about the same part of the answer count once, and what follows
-from a wrong loser is held to the loser that the program chose.
+What follows from a wrong loser is held to the loser that the program chose, so that a second fault
+shows behind the first.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from copy import copy
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
-from spoons import BadRules, Event, FalseGrab, Grab, SpoonTaken, State
+from spoons import BadRules, FalseGrab, Grab, SpoonTaken
 from spoons.rules import Proposal
-from spoons.state import Table
 from spoons_verify.claims import Clause
 from spoons_verify.claims.experiments import Transition
 from spoons_verify.claims.theorem import EVERYTHING
 from spoons_verify.claims.values import RULE_OF_REFUSAL
-from spoons_verify.protocol import wire
-from spoons_verify.protocol.exchange import Ask, Exchange
-from spoons_verify.referee.compare import Scope, ignores_a_grab, same_table, wrong_parts
+from spoons_verify.protocol.exchange import Exchange
+from spoons_verify.referee.places import CARDS, places, strays, with_places
 from spoons_verify.referee.shuffled import losers
 from spoons_verify.referee.stakes import clauses_about, experiments_in, rules_exercised
 
-CARDS = frozenset(("hand", "drawn", "waiting", "stock", "discard"))
-_EVENTS = ("events",)
 _SCORE = ("letters", "out")
 
 # A step that should have left one of these alone is blamed on the rule that the field is for.
@@ -37,63 +33,74 @@ class Breach(Struct, frozen=True):
     """`fields` are the parts of the answer that show it, the most telling first."""
 
     rule: str
-    fields: tuple[str, ...]
-    wider: Collection[str] = ()
+    fields: tuple[str, ...] = ()
+    about: Collection[str] = ()
+    """The cards that are astray, or else a part of the answer. Two that share any are one fault."""
     words: str | None = None
-    beside: Collection[str] = ()
+    wider: Collection[str] = ()
 
 
-def breaches_in(right: Exchange, said: wire.Outcome, scope: Scope) -> list[Breach]:
+class Share(Struct, frozen=True):
+    """A step with the right answer, and with the program's. `told` says that it gave events."""
+
+    right: Exchange
+    answered: Exchange
+    told: bool
+
+    @property
+    def is_off_course(self) -> bool:
+        """Whether it is wrongly refused, wrongly accepted, or a grab that is ignored."""
+        right, answered = self.right, self.answered
+        idle = answered.after == right.before and not (self.told and answered.events)
+        ignored = isinstance(right.request, Grab) and idle and not answered.error
+        return ignored or bool(right.error) != bool(answered.error)
+
+
+def breaches_in(share: Share) -> list[Breach]:
     """One at least, if the answer is wrong. The one to report comes first."""
-    if not (wrong := wrong_parts(right, said, scope)):
+    right, answered = share.right, share.answered
+    if right.moves is not None:
+        return [Breach("moves.legal")]
+    if right.error or share.is_off_course:
+        return [*_over_a_refusal(share)]
+    wrong_events = share.told and answered.events != right.events
+    if not wrong_events and answered.after == right.after:
         return []
-    if isinstance(right.request, Ask):
-        return [Breach("moves.legal", ("error", "moves"))]
-    if right.error or said.error or ignores_a_grab(right, said):
-        return [*_over_a_refusal(right, said, scope, wrong_verdict="error" in wrong)]
-    answered = _as_answered(right, said, scope)
-    *decisions, outcome = (_false_of(each, events="events" in wrong) for each in _courses(answered))
+    *decisions, outcome = (_false_of(answered, course, wrong_events) for course in _courses(share))
     false = [clause for some in decisions for clause in some[:1]] + outcome
-    rules = {clause.rule for clause in false}
-    found = [replace(each, beside=rules) for each in _told_apart(false, right, answered, scope)]
-    return found or [Breach(rules_exercised(right)[0], EVERYTHING)]
+    found = [breach for clause in false for breach in _breaches_of(clause, share)]
+    return found or [Breach(rules_exercised(right)[0])]
 
 
-def rules_judged(right: Exchange, said: wire.Outcome, scope: Scope) -> list[str]:
+def rules_judged(share: Share) -> list[str]:
     """The rules at stake on the course that the program took, which may not be the right one."""
-    if bool(right.error) != bool(said.error) or ignores_a_grab(right, said):
-        return []
-    at_stake = rules_exercised(right)
-    if right.error or not isinstance(right.request, Grab):
+    at_stake = [] if share.is_off_course else rules_exercised(share.right)
+    if share.right.error or not isinstance(share.right.request, Grab):
         return at_stake
-    *_, own = _courses(_as_answered(right, said, scope))
-    held = {clause.rule for clause in clauses_about(own) if _guard_holds(clause, own[0])}
+    *_, own = _courses(share)
+    held = {c.rule for c in clauses_about(Grab, False) for step in own if _is(c.guard, step)}
     return [rule for rule in at_stake if rule in held]
 
 
-def _over_a_refusal(
-    right: Exchange, said: wire.Outcome, scope: Scope, *, wrong_verdict: bool
-) -> Iterator[Breach]:
+def _over_a_refusal(share: Share) -> Iterator[Breach]:
     """The rules say nothing of what follows from a step that they refuse."""
+    right, answered = share.right, share.answered
     if isinstance(right.request, Proposal) and not right.error:
-        yield Breach(_rule_for_refusing(right.request, said.error), ("error",))
+        yield Breach(_rule_for_refusing(right.request, answered.error))
         return
-    if wrong_verdict or not said.error:
-        false = _false_of(experiments_in(_as_answered(right, said, scope)), events=False)
-        rules = [clause.rule for clause in false if _is_about_the_verdict(clause)]
-        if not (wrong_verdict and rules):
-            rules.insert(0, rules_exercised(right)[0])
-        yield Breach(rules[0], ("error", *_SCORE), _wider(right, scope))
-    if said.error and right.before and not isinstance(right.request, Proposal):
-        changed = said.state and not same_table(right.before, said.state)
-        if changed or (scope.events and said.events):
-            yield Breach("refusal.unchanged", EVERYTHING)
+    wrong_verdict = answered.error != right.error
+    if wrong_verdict or not answered.error:
+        false = _false_of(answered, experiments_in(answered), False) if wrong_verdict else ()
+        rules = [clause.rule for clause in false if _decides(clause)] or rules_exercised(right)
+        yield Breach(rules[0], ("error", *_SCORE), wider=_wider(share))
+    changed = answered.after != right.before or answered.events
+    if answered.error and changed and not isinstance(right.request, Proposal):
+        yield Breach("refusal.unchanged")
 
 
-def _is_about_the_verdict(clause: Clause) -> bool:
+def _decides(clause: Clause) -> bool:
     """Whether it says if a request is accepted or a grab is good, and not what comes of that."""
-    decides = clause.about is not Transition or clause.outcome != "accepted"
-    return decides and clause.rule != "refusal.unchanged"
+    return clause.outcome != "accepted" and clause.rule != "refusal.unchanged"
 
 
 def _rule_for_refusing(rules: Proposal, code: str | None) -> str:
@@ -103,101 +110,75 @@ def _rule_for_refusing(rules: Proposal, code: str | None) -> str:
     return "table.players" if rules.word.isascii() and 2 <= len(rules.word) <= 8 else "table.word"
 
 
-def _wider(right: Exchange, scope: Scope) -> list[str]:
+def _wider(share: Share) -> list[str]:
     """The rule that gives the right verdict in full, where a narrower one may be blamed."""
-    if right.error in RULE_OF_REFUSAL:
-        return [RULE_OF_REFUSAL[right.error]]
-    first, *more = right.events or (None,)
+    if (error := share.right.error) in RULE_OF_REFUSAL:
+        return [RULE_OF_REFUSAL[error]]
+    first, *more = share.right.events or (None,)
     if isinstance(first, FalseGrab):
         return ["grab.false"]
     # Without events, the wrong loser of a scramble looks just like a good grab that was punished.
-    return ["round.loser"] if isinstance(first, SpoonTaken) and more and not scope.events else []
+    return ["round.loser"] if isinstance(first, SpoonTaken) and more and not share.told else []
 
 
-def _told_apart(
-    false: list[Clause], right: Exchange, answered: Exchange, scope: Scope
-) -> Iterator[Breach]:
-    spoken_of: set[str] = set()
-    for clause in false:
-        if clause.role == "frame":
-            yield from _beyond_the_frame(clause, right, answered)
-            continue
-        verdict = clause.about is Transition and _is_about_the_verdict(clause)
-        parts = {"verdict"} if verdict else _parts_of(clause)
-        if spoken_of.isdisjoint(parts):
-            fields = _SCORE if clause.fields == EVERYTHING else clause.fields
-            wider = _wider(right, scope) if verdict else ()
-            yield Breach(_rule_of(clause, right, answered), fields, wider)
-        spoken_of |= parts
+def _breaches_of(clause: Clause, share: Share) -> Iterator[Breach]:
+    before, due, shown = share.right.before, share.right.after, share.answered.after
+    if clause.role == "frame":
+        yield from _beyond_the_frame(clause, share)
+    elif clause.about is Transition and _decides(clause):
+        yield Breach(clause.rule, _SCORE, {"verdict"}, wider=_wider(share))
+    elif clause.rule == "cards.conserved" or not CARDS.isdisjoint(clause.fields):
+        piles = CARDS.intersection(clause.fields) or CARDS
+        yield Breach(clause.rule, clause.fields, strays(due, shown, piles))
+    elif clause.fields != EVERYTHING:
+        yield Breach(clause.rule, clause.fields, {clause.fields[0]} - {"events"})
+    else:
+        # If the loser is the right one, a letter was taken from another.
+        same = before and due and shown and losers(before, shown) == losers(before, due)
+        rule = "letter.next" if clause.rule == "round.loser" and same else clause.rule
+        yield Breach(rule, _SCORE, {"letters" if clause.rule == "letter.next" else "course"})
 
 
-def _parts_of(clause: Clause) -> set[str]:
-    """A card that goes astray is wrong in two places, so all places are one part."""
-    if clause.rule == "cards.conserved" or not CARDS.isdisjoint(clause.fields):
-        return {*CARDS, *clause.fields} - {"events", "*"}
-    return {*clause.fields[:1]} - {"events"}
-
-
-def _rule_of(clause: Clause, right: Exchange, answered: Exchange) -> str:
-    before, due, shown = right.before, right.after, answered.after
-    # If the loser is the right one, a letter was taken from another.
-    right_loser = before and due and shown and losers(before, shown) == losers(before, due)
-    return "letter.next" if clause.rule == "round.loser" and right_loser else clause.rule
-
-
-def _beyond_the_frame(frame: Clause, right: Exchange, answered: Exchange) -> Iterator[Breach]:
+def _beyond_the_frame(frame: Clause, share: Share) -> Iterator[Breach]:
     """A change to the score breaks the rule of its field. Any other breaks the frame's own."""
-    after = answered.after
+    right, shown = share.right, share.answered.after
+    assert shown
+    old = places(right.before)
+    if isinstance(right.request, Grab):
+        del old[right.request.player, "spoon"]
     for field, rule in _RULE_OF_FIELD.items():
-        if right.before and after and (frame.fields == EVERYTHING or field in frame.fields):
-            after, shown = _put_back(field, right, right.before, after), after
-            if after != shown:
-                yield Breach(rule, (field,))
-    if _false(frame, experiments_in(replace(answered, after=after))[-1]):
+        mended = with_places(shown, {at: value for at, value in old.items() if at[1] == field})
+        if mended != shown and (frame.fields == EVERYTHING or field in frame.fields):
+            yield Breach(rule, (field,))
+            shown = mended
+    (rest,) = experiments_in(replace(share.answered, after=shown))
+    if _is(frame.is_false_of, rest, unstated=True):
         at_stake = rules_exercised(right)
         yield Breach(frame.rule if frame.rule in at_stake else at_stake[0], frame.fields)
 
 
-def _put_back(field: str, right: Exchange, before: State, after: State) -> State:
-    """The state with that field as it was, but for the spoon of one who grabs."""
-    if field == "spoons":
-        return replace(after, spoons=before.spoons)
-    old = {seat.player: {field: getattr(seat, field)} for seat in before.seats}
-    if field == "spoon" and isinstance(right.request, Grab):
-        del old[right.request.player]
-    return replace(after, seats=tuple(replace(s, **old.get(s.player, {})) for s in after.seats))
+def _false_of(answered: Exchange, experiments: list[Any], wrong_events: bool) -> list[Clause]:
+    """The clauses that speak of the events alone count only if those are wrong."""
+    clauses = clauses_about(type(answered.request), bool(answered.error))
+    compared = (c for c in clauses if wrong_events or c.fields != ("events",))
+    return [c for c in compared if any(_is(c.is_false_of, e, unstated=True) for e in experiments)]
 
 
-def _false_of(experiments: list[Any], *, events: bool) -> list[Clause]:
-    """The clauses that speak of the events alone count only if the `events` are wrong."""
-    by_type = {type(each): each for each in experiments}
-    compared = (c for c in clauses_about(experiments) if events or c.fields != _EVENTS)
-    return [clause for clause in compared if _false(clause, by_type[clause.about])]
-
-
-def _false(clause: Clause, experiment: object) -> bool:
-    # A claim that cannot even be stated of an answer is not true of it.
+def _is(test: Callable[[Any], bool], experiment: object, *, unstated: bool = False) -> bool:
+    """A wrong answer may be such that a guard or a claim cannot even be stated of it."""
     with suppress(LookupError, ValueError, TypeError):
-        return clause.is_false_of(experiment)
-    return True
+        return test(experiment)
+    return unstated
 
 
-def _guard_holds(clause: Clause, experiment: object) -> bool:
-    with suppress(LookupError, ValueError, TypeError):
-        return clause.guard(experiment)
-    return False
-
-
-def _courses(answered: Exchange) -> Iterator[list[Any]]:
+def _courses(share: Share) -> Iterator[list[Any]]:
     """The step by the rules, then with the program's loser, then with its word on going out."""
-    experiments = experiments_in(answered)
-    yield experiments
-    step = experiments[0]
-    if not (isinstance(step, Transition) and isinstance(step.action, Grab)):
+    yield (experiments := experiments_in(share.answered))
+    if not isinstance(share.right.request, Grab):
         return
+    (step,) = experiments
     before, after = step.before, step.after
-    lost = losers(before, after)
-    seats = [at for at, seat in enumerate(before.seats) if seat.player in lost]
+    seats = [at for at, seat in enumerate(before.seats) if seat.player in losers(before, after)]
     if len(seats) > 1:
         yield []  # The game has no such course.
         return
@@ -208,43 +189,3 @@ def _courses(answered: Exchange) -> Iterator[list[Any]]:
             step = copy(step)
             step.loser, step.goes_out = loser, goes_out
             yield [step]
-
-
-def _as_answered(right: Exchange, said: wire.Outcome, scope: Scope) -> Exchange:
-    """The exchange with the program's answer. What is not compared is taken to be right."""
-    error = said.error or None
-    if error and right.error and not scope.codes:
-        error = right.error
-    after = right.before if error else right.after
-    if after and said.state and right.error != BadRules.code:
-        after = replace(after, **asdict(_in_our_order(said.state, after)))
-    events = right.events
-    if scope.events and said.events is not None:
-        events = said.events
-    elif events and after:
-        events = _events_implied(right, after) or events
-    return replace(right, after=after, error=error, events=None if error else events)
-
-
-def _in_our_order(said: Table, due: Table) -> Table:
-    """The order of a hand and of the discards is the program's own affair."""
-    hands = {frozenset(seat.hand): seat.hand for seat in due.seats}
-
-    def arranged(cards: tuple[str, ...], ours: tuple[str, ...]) -> tuple[str, ...]:
-        return ours if sorted(cards) == sorted(ours) else cards
-
-    seats = tuple(
-        replace(seat, hand=arranged(seat.hand, hands.get(frozenset(seat.hand), ())))
-        for seat in said.seats
-    )
-    return replace(said, seats=seats, discard=arranged(said.discard, due.discard))
-
-
-def _events_implied(right: Exchange, shown: State) -> tuple[Event, ...] | None:
-    """With no events to go by, a grab counted as false if the grabber is the one who lost."""
-    grab, before, due = right.request, right.before, right.after
-    if not (isinstance(grab, Grab) and before and due and right.events):
-        return None
-    if (punished := losers(before, shown)) == losers(before, due):
-        return right.events[:1]
-    return (FalseGrab(grab.player) if punished == [grab.player] else SpoonTaken(grab.player),)

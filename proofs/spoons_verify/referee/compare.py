@@ -1,11 +1,9 @@
 """Whether what a port or a trace says came of a request is what the engine says."""
 
-from typing import Any
-
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from spoons import BadRules, Grab, four_of_a_kind
+from spoons import BadRules, four_of_a_kind
 from spoons.state import Table, empty_handed
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange
@@ -68,10 +66,9 @@ def wrong_parts(exchange: Exchange, said: wire.Outcome, scope: Scope) -> list[st
         shown = without_leftovers(shown, exchange.after, scope)
     if not (scope.optional if shown is None else same_table(exchange.after, shown)):
         wrong.append("state")
-    if scope.events and not (said.events is None and scope.optional):
-        told_or_due = exchange.events or (exchange.error and said.events)
-        if told_or_due and said.events != exchange.events:
-            wrong.append("events")
+    compared = scope.events and not (said.events is None and scope.optional)
+    if compared and (exchange.events or (error and said.events)) and said.events != exchange.events:
+        wrong.append("events")
     return wrong
 
 
@@ -79,27 +76,18 @@ def plainly_agrees(exchange: Exchange, said: wire.Outcome, scope: Scope) -> bool
     return not wrong_parts(exchange, said, scope)
 
 
-def ignores_a_grab(exchange: Exchange, said: wire.Outcome) -> bool:
-    """Whether a grab is answered with no refusal, no event and no change."""
-    before, idle = exchange.before, not (said.error or said.events)
-    if not (isinstance(exchange.request, Grab) and idle and before and said.state):
-        return False
-    return same_table(before, said.state)
-
-
 def same_table(due: Table, said: Table) -> bool:
     # The state has the table's fields first. Most ports keep our order, so that is tried first.
     theirs = astuple(said)
-    return astuple(due)[: len(theirs)] == theirs or _same_but_for_order(due, said)
+    ours = astuple(due)[: len(theirs)]
+    return ours == theirs or (due.stock == said.stock and ours == astuple(in_order_of(due, said)))
 
 
-def _same_but_for_order(due: Any, said: Struct) -> bool:
-    for name in said.__struct_fields__:
-        ours, theirs = getattr(due, name), getattr(said, name)
-        if ours == theirs or (name in UNORDERED and sorted(ours) == sorted(theirs)):
-            continue
-        if name != "seats" or len(ours) != len(theirs):
-            return False
-        if not all(a == b or _same_but_for_order(a, b) for a, b in zip(ours, theirs, strict=True)):
-            return False
-    return True
+def in_order_of(due: Table, said: Table) -> Table:
+    """The order of a hand and of the discards is the program's own affair, and so is made ours."""
+    seats = [*said.seats]
+    for at, (ours, theirs) in enumerate(zip(due.seats, said.seats, strict=False)):
+        if ours.hand != theirs.hand and sorted(ours.hand) == sorted(theirs.hand):
+            seats[at] = replace(theirs, hand=ours.hand)
+    same_pile = due.discard == said.discard or sorted(due.discard) == sorted(said.discard)
+    return replace(said, seats=tuple(seats), discard=due.discard if same_pile else said.discard)

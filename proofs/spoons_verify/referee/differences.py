@@ -1,7 +1,7 @@
 """Where exactly a wrong answer differs from the right one."""
 
-from collections import Counter
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any, Literal
 
 import msgspec
@@ -29,18 +29,9 @@ class Difference(Struct, frozen=True):
     def field(self) -> str:
         return next(key for key in reversed(self.keys) if isinstance(key, str))
 
-    def is_in(self, field: str) -> bool:
-        return field in (self.field, self.keys[0])
-
     @property
     def path(self) -> str:
         return "".join(f"[{k}]" if isinstance(k, int) else f".{k}" for k in self.keys)[1:]
-
-
-class _Garbled(Struct):
-    """Stands for a part that does not have its type, and so equals no right one."""
-
-    phase: None = None
 
 
 def typed(said: codec.Json) -> tuple[wire.Outcome, list[str]]:
@@ -57,21 +48,34 @@ def typed(said: codec.Json) -> tuple[wire.Outcome, list[str]]:
 def differences(exchange: Exchange, said: codec.Json, scope: Scope) -> list[Difference]:
     """Each field that is wrong in a reply or a line of a trace."""
     outcome, garbled = typed(said)
-    if "error" in garbled:
-        return [Difference(("error",), exchange.error, said["error"], "type")]
     if scope.avoid and outcome.state and exchange.after:
         outcome.state = without_leftovers(outcome.state, exchange.after, scope)
         said = said | {"state": codec.as_json(outcome.state)}
-    for name in garbled:
-        setattr(outcome, name, _Garbled() if name == "state" else (None,))
+    wrong = wrong_parts(exchange, outcome, scope)
+    if "error" in (*garbled, *wrong):
+        kind: Any = "type" if "error" in garbled else "value"
+        return [Difference(("error",), exchange.error, said.get("error"), kind)]
     expected, found = codec.as_json(exchange.outcome()), []
-    for part in wrong_parts(exchange, outcome, scope):
-        due, given = expected.get(part, [] if part == "events" else None), said.get(part)
+    if exchange.error and "state" in expected:
+        expected["events"] = []
+    wrong += [part for part in garbled if part in expected and (scope.events or part != "events")]
+    for part in dict.fromkeys(wrong):
+        due, given = expected.get(part), said.get(part)
         whole = Difference((part,), due, given, "missing" if given is None else "value")
-        if part == "error":
-            return [Difference((part,), due, given)]
         found += [whole] if given is None else [*_locate((part,), due, given)] or [whole]
     return found
+
+
+def well_typed(said: codec.Json, malformed: list[Difference]) -> codec.Json | None:
+    """The reply with the right values for those of the wrong type, so that the rest is judged."""
+    mended = deepcopy(said)
+    for each in malformed:
+        parent: Any = mended
+        for key in each.keys[:-1]:
+            parent = parent[key]
+        parent[each.keys[-1]] = each.expected
+    # Python takes 1 and true for equal, and JSON does not.
+    return None if repr(mended) == repr(said) else mended
 
 
 def _locate(keys: Keys, expected: Any, actual: Any) -> Iterator[Difference]:
@@ -84,11 +88,9 @@ def _locate(keys: Keys, expected: Any, actual: Any) -> Iterator[Difference]:
                 yield from _locate((*keys, key), value, actual[key])
             else:
                 yield Difference((*keys, key), value, None, "missing")
-    elif keys[-1] == "seats" and (ours := _as_they_sit(expected, actual)):
-        for index, (due, same_player, seat) in enumerate(zip(expected, ours, actual, strict=True)):
-            yield from _locate((*keys, index), same_player | {"player": due["player"]}, seat)
     elif keys[-1] in ("seats", "events") and _pair_up(expected, actual):
-        for index, pair in enumerate(zip(expected, actual, strict=True)):
+        ours = _as_they_sit(expected, actual) if keys[-1] == "seats" else expected
+        for index, pair in enumerate(zip(ours, actual, strict=True)):
             yield from _locate((*keys, index), *pair)
     elif isinstance(expected, list):
         arranged = sorted if keys[-1] in UNORDERED else list
@@ -109,9 +111,9 @@ def _pair_up(expected: list[Any], actual: list[Any]) -> bool:
 
 
 def _as_they_sit(expected: list[Any], actual: list[Any]) -> list[Any]:
-    """Our seats in their order, if the players are the same. A wrong dealer is then one fault."""
-    ours = {seat["player"]: seat for seat in expected}
-    theirs = [seat.get("player") if isinstance(seat, dict) else None for seat in actual]
-    if any(type(player) is not int for player in theirs) or Counter(theirs) != Counter([*ours]):
-        return []
-    return [ours[player] for player in theirs]
+    """Each player's right seat where the reply has that player. A wrong dealer is one fault."""
+    ours = {repr(seat["player"]): seat for seat in expected}
+    theirs = [repr(isinstance(seat, dict) and seat.get("player")) for seat in actual]
+    if sorted(theirs) != sorted(ours):
+        return expected
+    return [ours[at] | {"player": due["player"]} for at, due in zip(theirs, expected, strict=True)]

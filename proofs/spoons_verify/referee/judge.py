@@ -4,44 +4,35 @@ Given the state before, the request and the reply: which rules were at stake, an
 reply break? Nearly every reply is right, so it is first compared with the engine's.
 """
 
-import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from spoons import Deal, Draw, Grab, Pass, Reshuffle, State, four_of_a_kind
+from spoons import Deal, Draw, FalseGrab, Grab, Pass, Reshuffle, SpoonTaken, State, four_of_a_kind
 from spoons.refusals import GROUNDS
 from spoons.rules import Proposal
 from spoons.state import Table
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Exchange, Request, answer, ends_round
 from spoons_verify.protocol.own_shuffles import OwnShuffle
-from spoons_verify.referee.breaches import Breach, rules_judged
+from spoons_verify.referee.breaches import Breach, breaches_in, rules_judged
 from spoons_verify.referee.compare import Scope, cards_have_stopped, same_table, without_leftovers
-from spoons_verify.referee.differences import Difference, differences, typed
-from spoons_verify.referee.findings import Finding, describe, value_at, wrong_score
+from spoons_verify.referee.differences import Difference, differences, typed, well_typed
+from spoons_verify.referee.findings import Finding, finding_at, wrong_score
 from spoons_verify.referee.restoring import believed
 from spoons_verify.referee.shares import taken_apart
 from spoons_verify.referee.stakes import rules_exercised
-from spoons_verify.referee.unasked import (
-    Reconstruction,
-    Reconstructor,
-    Steps,
-    asked_in,
-    has_unseen_round,
-    joined,
-    settle,
-)
+from spoons_verify.referee.unasked import Course, Steps, Tracker, asked_in, joined, settle
 
 _DEEDS = {
     Deal: "it dealt",
     Reshuffle: "it reshuffled",
     Draw: "it drew for player {0.player}",
     Grab: "it took a spoon for player {0.player}",
+    Pass: "it passed {0.card} for player {0.player}",
 }
 
 
@@ -103,123 +94,113 @@ def _wrongness(judgement: Judgement) -> tuple[bool, int, bool]:
     return wrong_verdict, len(judgement.findings), judgement.after is None
 
 
-def is_right(
+def settled(
     before: State | None, request: Request | OwnShuffle, said: codec.Json, scope: Scope
-) -> bool:
-    """Whether `judge` would find nothing, without resort to a round that went by unseen."""
-    outcome, garbled = typed(_with_the_winning_pass_told(before, request, said, scope))
-    matters = {*garbled} if scope.events else {*garbled} - {"events"}
-    steps = None if matters else settle(before, request, outcome, scope)
-    return steps is not None and not has_unseen_round(steps)
+) -> Steps | None:
+    """The steps that make a reply right, if any do. This is quicker than to judge it."""
+    for telling in _tellings(before, request, said, scope):
+        outcome, garbled = typed(telling)
+        if not garbled and (steps := settle(before, request, outcome, scope)):
+            return steps
+    return None
 
 
 def _judged(
     before: State | None, request: Request | OwnShuffle, said: codec.Json, scope: Scope
 ) -> Judgement:
-    said = _with_the_winning_pass_told(before, request, said, scope)
-    outcome, garbled = typed(said)
-    if not garbled and (steps := settle(before, request, outcome, scope)):
+    if steps := settled(before, request, said, scope):
         return Judgement(steps, steps[-1].after)
-    if isinstance(request, Proposal):
-        outcome.events = None
-    candidates = [*Reconstructor(before, outcome, scope, hopeful=False).around(request)]
-    nearest = min(candidates, key=lambda each: _distance(each, outcome, scope))
-    whole = joined(nearest.steps)
-    if not (found := differences(whole, said, scope)):
-        return Judgement(nearest.steps, whole.after)
+    telling = _tellings(before, request, said, scope)[0]
+    outcome = typed(telling)[0]
+    courses = Tracker(outcome, scope, hopeful=False).courses(before, request)
+    compared = ((each, differences(joined(each[0]), telling, scope)) for each in courses)
+    (steps, forbidden), found = min(compared, key=lambda pair: _distance(pair[0], pair[1], outcome))
+    if not found:
+        return Judgement(steps, steps[-1].after)
     if malformed := [each for each in found if each.kind != "value"]:
-        mended = _well_typed(said, malformed)
-        unread = Judgement(nearest.steps, None)
-        rest = _judged(before, request, mended, scope) if mended else unread
-        finding = _finding(Breach("protocol.types", ()), malformed[0], outcome, rest)
+        mended = well_typed(telling, malformed)
+        rest = _judged(before, request, mended, scope) if mended else Judgement(steps, None)
+        in_step = rest.after is rest.steps[-1].after
+        finding = finding_at(malformed[0], "protocol.types", in_step=in_step, state=outcome.state)
         return replace(rest, said=said, scope=scope, findings=[finding, *rest.findings])
-    own_shuffle = isinstance(request, OwnShuffle)
-    told = outcome
-    if nearest.forbidden and outcome.events:
-        told = replace(outcome, events=outcome.events[: len(whole.events or ())])
-    shares, breaches = taken_apart(nearest.steps, told, scope, own_shuffle=own_shuffle)
-    # After wrong scoring, a step may be forbidden only because other players sit there.
-    if nearest.forbidden and not (breaches and any(map(ends_round, nearest.steps))):
-        breaches = [_for_taking(nearest.forbidden)]
-    judgement = Judgement(nearest.steps, _own_state(whole, outcome, scope), said=said, scope=scope)
-    judged = {rule for share in shares for rule in rules_judged(*share, scope)}
-    findings = [*_findings(breaches or [_in_a_shuffle(nearest.steps)], found, outcome, judgement)]
+    judgement = Judgement(steps, _own_state(joined(steps), outcome, scope), said=said, scope=scope)
+    breaches, judged = _breaches((steps, forbidden), request, outcome, scope)
+    findings = [*_findings(breaches, found, outcome, judgement)]
     passed_over = {*judgement.at_stake} - judged - {each.rule for each in findings}
     return replace(judgement, findings=findings, passed_over=frozenset(passed_over))
 
 
-def _with_the_winning_pass_told(
+def _tellings(
     before: State | None, request: object, said: codec.Json, scope: Scope
-) -> codec.Json:
-    """Under `leftovers`, the event of a pass that stops the cards may be anything, or missing."""
-    if not ("leftovers" in scope.avoid and scope.events and isinstance(request, Pass)):
-        return said
-    step, events = answer(before, request), said.get("events") or []
-    if not (step.events and step.after and isinstance(events, list)):
-        return said
+) -> list[codec.Json]:
+    """The reply with the right events for those that are not compared, the likeliest way first.
+
+    Under `leftovers`, the event of a pass that stops the cards may be anything, or missing.
+    """
+    events = said.get("events") or []
+    if isinstance(request, Proposal) or not scope.events:
+        return [said | {"events": None}] if not said.get("error") or not scope.events else [said]
+    if not ("leftovers" in scope.avoid and isinstance(request, Pass) and isinstance(events, list)):
+        return [said]
+    step = answer(before, request)
     kinds = [event.get("type") if isinstance(event, dict) else None for event in events]
     grabbed = "spoon_taken" in kinds and {"stealth", "grabs"} <= scope.avoid | scope.unasked
-    if not (grabbed or cards_have_stopped(step.after, scope)):
-        return said
-    at = int(kinds[:1] == ["reshuffled"])
-    right = codec.as_json(step.events)
-    tellings = ([*events[:at], *right, *events[rest:]] for rest in (at, at + 1))
-    replies = [said | {"events": telling} for telling in tellings]
-    if kinds[at : at + 1] == ["spoon_taken"] or settle(
-        before, request, typed(replies[0])[0], scope
-    ):
-        return replies[0]
-    return replies[1]
+    if not (step.events and step.after and (grabbed or cards_have_stopped(step.after, scope))):
+        return [said]
+    at, right = int(kinds[:1] == ["reshuffled"]), codec.as_json(step.events)
+    rests = [at] if kinds[at : at + 1] == ["spoon_taken"] else [at + 1, at]
+    return [said | {"events": [*events[:at], *right, *events[rest:]]} for rest in rests]
 
 
-def _distance(candidate: Reconstruction, said: wire.Outcome, scope: Scope) -> tuple[int, bool]:
-    """How many cards and seats are left unexplained, and whether the events tell of other steps.
+def _distance(course: Course, found: list[Difference], said: wire.Outcome) -> tuple[int, ...]:
+    """What is left unexplained: grabs that the events tell, fields of the state, and all else.
 
     A forbidden step explains all that it could have changed, but one that is allowed is likelier.
     """
-    whole, forbidden = joined(candidate.steps), candidate.forbidden
-    if forbidden and (whole.error or not isinstance(forbidden.request, Reshuffle)):
-        return 0, False
-    if whole.error or not (whole.after and said.state):
-        return sys.maxsize, False
-    ours, theirs = (_placed(table, piles=not forbidden) for table in (whole.after, said.state))
-    told = scope.events and said.events is not None
-    other_events = told and [*map(type, said.events or ())] != [*map(type, whole.events or ())]
-    return (ours - theirs + (theirs - ours)).total() + bool(forbidden), other_events
+    steps, forbidden = course
+    told = {Grab(e.player) for e in said.events or () if isinstance(e, SpoonTaken | FalseGrab)}
+    told -= {step.request for step in (*steps, forbidden) if step}
+    wrong = [each for each in found if each.keys[0] == "state"]
+    if forbidden:
+        reshuffled = isinstance(forbidden.request, Reshuffle)
+        wrong = [each for each in wrong if reshuffled and each.field not in ("stock", "discard")]
+    return len(told), len(wrong) + bool(forbidden), bool(forbidden), len(found)
 
 
-def _placed(table: Table, *, piles: bool) -> Counter[object]:
-    places: list[object] = []
-    if piles:
-        places += [("stock", card) for card in table.stock]
-        places += [("discard", card) for card in table.discard]
-    for seat in table.seats:
-        places += [(seat.player, card) for card in (*seat.hand, *seat.waiting)]
-        places += (seat.player, "drawn", seat.drawn), (seat.player, seat.letters, seat.spoon)
-    return Counter(places)
-
-
-def _well_typed(said: codec.Json, malformed: list[Difference]) -> codec.Json | None:
-    """The reply with the right values for those of the wrong type, so that the rest is judged."""
-    mended = deepcopy(said)
-    for each in malformed:
-        value_at(mended, each.keys[:-1])[each.keys[-1]] = each.expected
-    # Python takes 1 and true for equal, and JSON does not.
-    return None if repr(mended) == repr(said) else mended
+def _breaches(
+    course: Course, request: object, said: wire.Outcome, scope: Scope
+) -> tuple[list[Breach], set[str]]:
+    """What a wrong reply breaks, and the rules that were judged on the way."""
+    steps, forbidden = course
+    due = joined(steps).events or ()
+    if forbidden and said.events:
+        said = replace(said, events=said.events[: len(due)])
+    moved = any(step.unasked and hasattr(step.request, "player") for step in steps)
+    jumbled = moved and said.events != due and Counter(said.events) == Counter(due)
+    told = replace(said, events=due) if jumbled else said
+    shares, cards = taken_apart(steps, told, scope, own_shuffle=isinstance(request, OwnShuffle))
+    breaches = [breach for share in shares for breach in breaches_in(share)] + cards
+    # After wrong scoring, a step may be forbidden only because other players sit there.
+    if forbidden and not (breaches and any(map(ends_round, steps))):
+        breaches = [_for_taking(forbidden)]
+    elif jumbled:
+        words = "the events are not in the order in which the steps happened"
+        breaches.append(Breach("play.sequence", ("events",), words=words))
+    if not breaches:
+        # Every share is right, so the fault is in what only the last shuffle could have done.
+        shuffles = (step for step in reversed(steps) if not hasattr(step.request, "player"))
+        breaches = [Breach(rules_exercised(next(shuffles, asked_in(steps)))[0])]
+    return breaches, {rule for share in shares for rule in rules_judged(share)}
 
 
 def _for_taking(step: Exchange) -> Breach:
-    """An unasked step that the rules refuse, or an unasked grab that is false."""
+    """An unasked step that the rules refuse, a grab that is false, or a pass."""
     rule, *others = rules_exercised(step)
-    deed = _DEEDS[type(step.request)].format(step.request)
     cause = next(why for code, (_, why) in GROUNDS.items() if code == (step.error or "too_early"))
-    return Breach(rule, (), {"grab.false"}.intersection(others), f"{deed}, but {cause}")
-
-
-def _in_a_shuffle(steps: Steps) -> Breach:
-    """Every share is right, so the fault is in what only the last shuffle could have done."""
-    shuffles = (step for step in reversed(steps) if not hasattr(step.request, "player"))
-    return Breach(rules_exercised(next(shuffles, asked_in(steps)))[0], ())
+    if isinstance(step.request, Pass) and not step.error:
+        cause = "a port must wait to be told which card to pass"
+    words = f"{_DEEDS[type(step.request)].format(step.request)}, but {cause}"
+    return Breach(rule, words=words, wider={"grab.false"}.intersection(others))
 
 
 def _own_state(whole: Exchange, said: wire.Outcome, scope: Scope) -> State | None:
@@ -246,38 +227,30 @@ def as_believed(shown: Table, step: Exchange) -> State | None:
 def _findings(
     breaches: list[Breach], found: list[Difference], said: wire.Outcome, judgement: Judgement
 ) -> Iterator[Finding]:
-    """One for each rule, each shown by a difference of its own if there is one."""
+    """One for each fault and rule, each shown by a difference of its own if there is one."""
+    whole, unused, beside = judgement.whole, [*found], {breach.rule for breach in breaches}
     rules: set[str] = set()
-    unused = [*found]
+    spoken_of: set[str] = set()
     for breach in breaches:
-        if breach.rule not in rules:
+        if breach.rule not in rules and spoken_of.isdisjoint(breach.about):
             rules.add(breach.rule)
-            telling = (each for field in breach.fields for each in unused if each.is_in(field))
+            telling = (
+                d for field in breach.fields for d in unused if field in (d.field, d.keys[0])
+            )
             culprit = next(telling, (unused or found)[0])
             unused = [each for each in unused if each is not culprit]
-            yield _finding(breach, culprit, said, judgement)
-
-
-def _finding(
-    breach: Breach, culprit: Difference, said: wire.Outcome, judgement: Judgement
-) -> Finding:
-    whole = judgement.whole
-    words = breach.words
-    if culprit.kind == "value" and culprit.field != "error":
-        words = words or wrong_score(whole, said, breach.rule)
-    return Finding(
-        breach.rule,
-        words or describe(culprit),
-        culprit.path,
-        culprit.expected,
-        culprit.actual,
-        in_step=judgement.after is whole.after,
-        state=said.state,
-        missing=culprit.kind == "missing",
-        wider=breach.wider,
-        beside=breach.beside,
-        echoes=[*_echoes(breach.rule, whole, said)],
-    )
+            shown = said.state if culprit.field != "error" else None
+            yield finding_at(
+                culprit,
+                breach.rule,
+                breach.words or (wrong_score(whole, shown, breach.rule) if shown else None),
+                in_step=judgement.after is whole.after,
+                state=said.state,
+                wider=breach.wider,
+                beside=beside,
+                echoes=[*_echoes(breach.rule, whole, said)],
+            )
+        spoken_of.update(breach.about)
 
 
 def _echoes(rule: str, step: Exchange, said: wire.Outcome) -> Iterator[Exchange]:

@@ -2,27 +2,8 @@
 
 from collections.abc import Sequence
 
-from spoons import (
-    Deal,
-    Dealt,
-    Discarded,
-    Draw,
-    Drew,
-    Eliminated,
-    Event,
-    FalseGrab,
-    GameWon,
-    Grab,
-    Leave,
-    LetterGiven,
-    Pass,
-    Passed,
-    Reshuffle,
-    Reshuffled,
-    SpoonRemoved,
-    SpoonTaken,
-    StockExhausted,
-)
+import spoons
+from spoons import Deal, Draw, Event, Grab, Leave, LetterGiven, Pass, Reshuffle, Reshuffled
 from spoons.rules import Proposal
 from spoons.state import DEALER, Table
 from spoons_verify.protocol.exchange import Ask, Exchange, Request
@@ -83,14 +64,10 @@ def attempt(request: Request) -> str:
             return f"the dealer tries to deal {counted(len(deck), 'card')}"
         case Reshuffle(order):
             return f"the dealer tries to reshuffle, in the order: {_cards(order)}"
-        case Draw(player):
-            return f"player {player} tries to draw"
         case Pass(player, card):
             return f"player {player} tries to pass {card}"
-        case Grab(player):
-            return f"player {player} tries to grab"
-        case Leave(player):
-            return f"player {player} tries to leave"
+        case Draw(player) | Grab(player) | Leave(player):
+            return f"player {player} tries to {request.__struct_config__.tag}"
 
 
 def narrate_rules(rules: Proposal) -> str:
@@ -100,18 +77,18 @@ def narrate_rules(rules: Proposal) -> str:
 
 
 _SENTENCES: dict[type, str] = {
-    Dealt: "player {0.dealer} deals",
-    Drew: "player {0.player} draws {0.card}",
-    StockExhausted: "the stock is empty",
-    Passed: "player {0.player} passes {0.card} to player {0.to}",
-    Discarded: "player {0.player} discards {0.card}",
-    Reshuffled: "the discards are reshuffled into a stock of {0.count}",
-    SpoonTaken: "player {0.player} takes a spoon",
-    FalseGrab: "player {0.player} grabs falsely",
-    LetterGiven: "player {0.player} gets the letter {letter}",
-    Eliminated: "player {0.player} is out",
-    SpoonRemoved: "a spoon goes, leaving {0.remaining}",
-    GameWon: "player {0.player} wins",
+    spoons.Dealt: "player {0.dealer} deals",
+    spoons.Drew: "player {0.player} draws {0.card}",
+    spoons.StockExhausted: "the stock is empty",
+    spoons.Passed: "player {0.player} passes {0.card} to player {0.to}",
+    spoons.Discarded: "player {0.player} discards {0.card}",
+    spoons.Reshuffled: "the discards are reshuffled into a stock of {0.count}",
+    spoons.SpoonTaken: "player {0.player} takes a spoon",
+    spoons.FalseGrab: "player {0.player} grabs falsely",
+    spoons.LetterGiven: "player {0.player} gets the letter {letter}",
+    spoons.Eliminated: "player {0.player} is out",
+    spoons.SpoonRemoved: "a spoon goes, leaving {0.remaining}",
+    spoons.GameWon: "player {0.player} wins",
 }
 
 

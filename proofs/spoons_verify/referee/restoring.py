@@ -18,14 +18,14 @@ def with_rules(table: Table, rules: Rules) -> State:
     return State(**asdict(table), rules=rules)
 
 
-def flaw_in(state: State) -> Flaw | None:
-    """The first reason why no game could be in this state."""
+def flaw_in(state: State, rule: str | None = None) -> Flaw | None:
+    """The first reason why no game could be in this state, under any rule or under that one."""
     piles: list[tuple[str | None, ...]] = [state.stock, state.discard]
     piles += [(*seat.hand, *seat.waiting, *looked_at(seat)) for seat in state.seats]
     for card in (card for pile in piles for card in pile):
         if card is not None and card not in DECK:
             return Flaw("cards.conserved", f"{show(card, 40)} is not a card")
-    broken = next(broken_invariants(state), None)
+    broken = next((each for each in broken_invariants(state) if rule in (None, each.rule)), None)
     return Flaw(broken.rule, broken.explain(state)) if broken else None
 
 

@@ -3,153 +3,139 @@
 A fault in a grab is then not blamed on the deal that follows it, nor a wrong reshuffle on the draw.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
 from msgspec.structs import replace
 
-from spoons import Deal, Dealt, Event, Reshuffle, Seat, State
+from spoons import BadRules, Deal, Dealt, Event, FalseGrab, Grab, Reshuffle, SpoonTaken, State
 from spoons.cards import HAND_SIZE
-from spoons.state import DEALER, Table, empty_handed, with_item
+from spoons.state import DEALER, Table
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange
-from spoons_verify.referee.breaches import CARDS, Breach, breaches_in
-from spoons_verify.referee.compare import Scope, without_leftovers
-from spoons_verify.referee.shuffled import dealt_anew, new_stock
+from spoons_verify.referee.breaches import Breach, Share
+from spoons_verify.referee.compare import Scope, in_order_of, without_leftovers
+from spoons_verify.referee.places import CARDS, Place, cards_in, places, strays, with_places
+from spoons_verify.referee.restoring import flaw_in, with_rules
+from spoons_verify.referee.shuffled import dealt_anew, losers, new_stock
 from spoons_verify.referee.unasked import Steps, asked_in
-from spoons_verify.referee.wrong_piles import wrong_deal, wrong_stock
 
-_OF_THE_TABLE = ("phase", "spoons", "out", "stock", "discard")
-_OF_A_SEAT = ("letters", "hand", "drawn", "waiting", "spoon")
-
-Share = tuple[Exchange, wire.Outcome]
-"""A right step, with what the reply says of it."""
+Events = tuple[Event, ...] | None
 
 
 def taken_apart(
     steps: Steps, said: wire.Outcome, scope: Scope, *, own_shuffle: bool
 ) -> tuple[list[Share], list[Breach]]:
-    """The shares, and the breaches in them. `own_shuffle` says that the request was for one."""
-    first, due, shown = steps[0], steps[-1].after, said.state
-    if shown and due:
-        shown = without_leftovers(shown, due, scope)
-    if not (shown and due) or said.error or first.error:
-        shares = [(first, replace(said, state=shown))]
-        return shares, breaches_in(*shares[0], scope)
-    own = [step for step in steps if step.unasked or own_shuffle]
-    deal = next((step for step in own if isinstance(step.request, Deal)), None)
-    old_round = steps[: steps.index(deal)] if deal else steps
-    events, piles = said.events, {}
-    if deal or ("shuffles" in scope.unasked and _dealt_out_of_turn(first, shown)):
-        left = _before_the_deal(first.before, shown)
-        piles[len(old_round)] = wrong_deal(shown)
-        events, shown = events if deal else _up_to_a_deal(events), left
-    for at, step in enumerate(old_round):
-        if step in own and isinstance(step.request, Reshuffle) and due.phase == "play" and not deal:
-            piles[at], shown = _reshuffled(step, due, shown)
-    states: list[Any] = [
-        *_states(old_round, shown),
-        *(step.after for step in steps[len(old_round) :]),
-    ]
-    told = _events(steps, events if scope.events else None)
-    shares = [
-        (step, wire.Outcome(state=wire.table_of(state), events=its_events))
-        for step, state, its_events in zip(steps, states, told, strict=True)
-    ]
-    return shares, [*_in_order(shares, piles, scope)]
+    """Each step's share, and what is wrong with the cards of a shuffle that the program made.
+
+    `own_shuffle` says that the request was for one.
+    """
+    first, due, events = steps[0], steps[-1].after, said.events if scope.events else None
+    shown = due and said.state and without_leftovers(said.state, due, scope)
+    if due and shown:
+        shown = in_order_of(due, in_order_of(first.before or due, shown))
+    if not (due and shown) or said.error or first.error:
+        error = first.error if said.error and first.error and not scope.codes else said.error
+        return [_share(first, shown, events, error or None)], []
+    own = [type(step.request) if step.unasked or own_shuffle else None for step in steps]
+    seen, wrong_cards = steps, []
+    if Deal in own or ("shuffles" in scope.unasked and _dealt_out_of_turn(first, shown)):
+        wrong_cards, shown = _wrong_deal(due, shown), _before_the_deal(first.before, shown)
+        if Deal in own:
+            seen = steps[: own.index(Deal)]
+        elif events:
+            events = tuple(takewhile(lambda event: type(event) is not Dealt, events))
+    elif Reshuffle in own and due.phase == "play":
+        wrong_cards, shown = _reshuffled(steps[own.index(Reshuffle)].before, due, shown)
+    states = [*_states(seen, shown), *(step.after for step in steps[len(seen) :])]
+    return [*map(_share, steps, states, _events(steps, events))], wrong_cards
 
 
-def _in_order(
-    shares: list[Share], piles: dict[int, Breach | None], scope: Scope
-) -> Iterator[Breach]:
-    """Once cards have gone astray, a later shuffle of them is wrong by no fault of its own."""
-    astray = False
-    for at in range(len(shares) + 1):
-        pile = piles.get(at)
-        found = breaches_in(*shares[at], scope) if at < len(shares) else []
-        if pile and not astray:
-            yield pile
-        yield from found
-        astray = astray or any(not CARDS.isdisjoint(each.fields) for each in found)
+def _share(right: Exchange, shown: Table | None, events: Events, error: str | None = None) -> Share:
+    """What the reply does not show is taken to be right."""
+    after = right.before if error else right.after
+    if after and shown and right.error != BadRules.code:
+        after = with_rules(wire.table_of(shown), after.rules)
+    told = events is not None
+    if not (told or error):
+        events = _events_implied(right, after)
+    return Share(right, replace(right, after=after, error=error, events=events), told)
+
+
+def _events_implied(right: Exchange, shown: State | None) -> Events:
+    """With no events to go by, a grab counted as false if the grabber is the one who lost."""
+    grab, before, due = right.request, right.before, right.after
+    if not (isinstance(grab, Grab) and before and due and shown and right.events):
+        return right.events
+    if (punished := losers(before, shown)) == losers(before, due):
+        return right.events[:1]
+    return (FalseGrab(grab.player) if punished == [grab.player] else SpoonTaken(grab.player),)
 
 
 def _dealt_out_of_turn(first: Exchange, shown: Table) -> bool:
-    if isinstance(first.request, Deal):
-        return False
-    return bool(first.before and first.events and dealt_anew(first.before, shown))
+    asked_to = isinstance(first.request, Deal)
+    return bool(first.before and first.events and not asked_to and dealt_anew(first.before, shown))
 
 
-def _up_to_a_deal(events: tuple[Event, ...] | None) -> tuple[Event, ...] | None:
-    kinds = [*map(type, events or ())]
-    return events[: kinds.index(Dealt)] if events and Dealt in kinds else events
+def _wrong_deal(due: State, shown: Table) -> list[Breach]:
+    """Any cards that keep the invariants are a deal of some deck."""
+    state = with_rules(shown, due.rules)
+    if not (flaw := flaw_in(state, "cards.hand") or flaw_in(state, "cards.conserved")):
+        return []
+    about = strays(due, shown, CARDS)
+    return [Breach(flaw.rule, ("hand", "stock"), about, f"after the deal, {flaw.cause}")]
 
 
 def _before_the_deal(old: Table | None, shown: Table) -> Table:
     """The table without the new cards, but with any that are left over from the last round."""
-    seats = {seat.player: seat for seat in old.seats} if old else {}
-
-    def cleared(seat: Seat) -> Seat:
-        was = seats.get(seat.player) or empty_handed(seat.player, seat.letters)
-        stayed = len(seat.hand) > HAND_SIZE and was.hand and {*was.hand} <= {*seat.hand}
-        return replace(
-            seat,
-            hand=was.hand if stayed else (),
-            drawn=seat.drawn if seat.drawn == was.drawn else None,
-            waiting=seat.waiting if seat.waiting == was.waiting else (),
-        )
-
-    discard = shown.discard if old and sorted(shown.discard) == sorted(old.discard) else ()
-    phase = "deal" if shown.phase == "play" else shown.phase
-    return Table(phase, shown.spoons, shown.out, tuple(map(cleared, shown.seats)), (), discard)
+    was = places(old)
+    cleared: dict[Place, Any] = {(None, "phase"): "deal"} if shown.phase == "play" else {}
+    for place, value in places(shown).items():
+        if (field := place[1]) in CARDS:
+            new = field == "stock" or (field == "hand" and len(value) <= HAND_SIZE)
+            if new or not (was.get(place) and cards_in(was[place]) <= cards_in(value)):
+                cleared[place] = None if field == "drawn" else ()
+    return with_places(shown, cleared)
 
 
-def _reshuffled(step: Exchange, due: State, shown: Table) -> tuple[Breach | None, Table]:
+def _reshuffled(before: State | None, due: State, shown: Table) -> tuple[list[Breach], Table]:
     """What is wrong with the piles after a reshuffle, and the table with that put right."""
-    assert step.before
-    pile = wrong_stock(step.before.discard, new_stock(step.before, shown), due.discard, shown)
-    if pile is None or len(shown.seats) != len(due.seats):
-        return pile, shown
-    dealer = replace(shown.seats[DEALER], drawn=due.seats[DEALER].drawn)
-    seats = (dealer, *shown.seats[1:])
-    return pile, replace(shown, seats=seats, stock=due.stock, discard=due.discard)
+    assert before
+    if (new_stock(before, due), due.discard) == (new_stock(before, shown), shown.discard):
+        return [], shown
+    piles, dealer = ("stock", "discard", "drawn"), due.seats[DEALER]
+    flaw = flaw_in(with_rules(shown, due.rules), "cards.conserved")
+    words = f"after the reshuffle, {flaw.cause}" if flaw else None
+    mended = with_places(shown, {(dealer.player, "drawn"): dealer.drawn})
+    breach = Breach("reshuffle.order", piles, strays(due, shown, piles), words)
+    return [breach], replace(mended, stock=due.stock, discard=due.discard)
 
 
-def _states(steps: Steps, shown: Table) -> list[Any]:
-    """Each step's right state, but for each wrong field that it was the last to change."""
+def _states(steps: Steps, shown: Table) -> list[Table | None]:
+    """Each step's right state, but for each wrong field that it answers for."""
     states: list[Any] = [step.after for step in steps]
     if len(steps) < 2:
-        return [shown][: len(steps)]
-    due = states[-1]
-
-    def last_to_change(value: Callable[[Any], object]) -> int:
-        changing = (
-            at for at, s in enumerate(steps) if s.before and value(s.before) != value(s.after)
-        )
-        return max(changing, default=steps.index(asked_in(steps)))
-
-    if due.phase != "play" or _players(due) != _players(shown):
+        return [shown for _ in steps]
+    due, ours = states[-1], places(states[-1])
+    if not (due.phase == shown.phase == "play" and [*ours] == [*places(shown)]):
         return [*states[:-1], shown]  # The end of a round leaves nothing of the steps before it.
-    for field in _OF_THE_TABLE:
-        if (value := getattr(shown, field)) != getattr(due, field):
-            at = last_to_change(lambda table: getattr(table, field))  # noqa: B023
-            states[at] = replace(states[at], **{field: value})
-    for place, (ours, theirs) in enumerate(zip(due.seats, shown.seats, strict=True)):
-        for field in _OF_A_SEAT:
-            if (value := getattr(theirs, field)) != getattr(ours, field):
-                at = last_to_change(lambda table: getattr(table.seats[place], field))  # noqa: B023
-                seat = replace(states[at].seats[place], **{field: value})
-                states[at] = replace(states[at], seats=with_item(states[at].seats, place, seat))
+    at = steps.index(asked_in(steps))
+    for place, value in places(shown).items():
+        if value != ours[place]:
+            # A field that no step should touch goes with the wrong field before it.
+            at = max((n for n, s in enumerate(steps) if _answers_for(s, place, value)), default=at)
+            states[at] = with_places(states[at], {place: value})
     return states
 
 
-def _players(table: Table) -> list[int]:
-    return [seat.player for seat in table.seats]
+def _answers_for(step: Exchange, place: Place, shown: object) -> bool:
+    """Whether it changes that field, or is by a player whose drawn card has gone."""
+    vanished = shown is None and getattr(step.request, "player", None) == place[0]
+    return vanished or places(step.before).get(place) != places(step.after).get(place)
 
 
-def _events(steps: Steps, events: Sequence[Event] | None) -> list[tuple[Event, ...] | None]:
+def _events(steps: Steps, events: Events) -> list[Events]:
     """Each event goes to the step in progress, unless it is of the kind that opens a later one."""
-    if steps[0].starts_game:
-        return [step.events for step in steps]
     if events is None:
         return [None for _ in steps]
     opening = [type(step.events[0]) if step.events else None for step in steps]

@@ -34,34 +34,22 @@ def experiments_in(exchange: Exchange) -> list[Any]:
     return [Transition(EVERY, before, request, exchange.error, after, exchange.events or ())]
 
 
-def clauses_about(experiments: Collection[Any]) -> list[Clause]:
-    """The clauses of rules that speak of such experiments, in the order of blame."""
-    steps = [each for each in experiments if isinstance(each, Transition)]
-    if steps:
-        action: type = type(steps[0].action)
-        return _about_steps(action, refused=steps[0].refusal is not None)
-    return [c for c in CLAUSES if c.rule and c.about in map(type, experiments)]
-
-
 @cache
-def _about_steps(action: type, *, refused: bool) -> list[Clause]:
-    of_rules = (c for c in CLAUSES if c.rule and not c.rule.startswith("view."))
-    return [c for c in of_rules if c.about is Transition and c.concerns(action, refused=refused)]
+def clauses_about(request: type, refused: bool) -> list[Clause]:
+    """The clauses of rules that speak of such a request, in the order of blame."""
+    of_rules = [c for c in CLAUSES if c.rule and not c.rule.startswith("view.")]
+    if issubclass(request, Proposal):
+        return [c for c in of_rules if c.about is Making or (c.about is Start and not refused)]
+    if request is Ask:
+        return [c for c in of_rules if c.about is Listing]
+    return [c for c in of_rules if c.about is Transition and c.concerns(request, refused=refused)]
 
 
 @lru_cache(maxsize=1024)
 def _candidates(request: type, refused: bool, among: frozenset[str] | None) -> list[Clause]:
-    def is_about(clause: Clause) -> bool:
-        if issubclass(request, Proposal):
-            return clause.about is Making or (clause.about is Start and not refused)
-        if request is Ask:
-            return clause.about is Listing
-        return clause.about is Transition and clause.concerns(request, refused=refused)
-
-    wanted = (
-        c for c in CLAUSES if c.role == "rule" and c.rule and (among is None or c.rule in among)
-    )
-    return sorted(filter(is_about, wanted), key=lambda clause: clause.rule in _QUALIFIERS)
+    covering = (c for c in clauses_about(request, refused) if c.role == "rule")
+    wanted = (c for c in covering if among is None or c.rule in among)
+    return sorted(wanted, key=lambda clause: clause.rule in _QUALIFIERS)
 
 
 def rules_exercised(exchange: Exchange, among: Collection[str] | None = None) -> list[str]:
@@ -79,5 +67,7 @@ def rules_exercised(exchange: Exchange, among: Collection[str] | None = None) ->
 def rules_deciding(step: Exchange) -> list[str]:
     """The rule most at stake in an action, and any other that says whether it is accepted."""
     (experiment,) = experiments_in(step)
-    deciding = (c for c in clauses_about([experiment]) if c.outcome == "any")
+    deciding = (
+        c for c in clauses_about(type(step.request), bool(step.error)) if c.outcome == "any"
+    )
     return [rules_exercised(step)[0], *(c.rule for c in deciding if c.guard(experiment))]

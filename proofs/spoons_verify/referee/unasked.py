@@ -10,53 +10,39 @@ from itertools import dropwhile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from spoons import (
-    Deal,
-    Dealt,
-    Draw,
-    Drew,
-    Event,
-    FalseGrab,
-    Grab,
-    Reshuffle,
-    Reshuffled,
-    Seat,
-    SpoonTaken,
-    State,
-    can_reshuffle,
-    four_of_a_kind,
-)
+import spoons
+from spoons import Deal, Draw, FalseGrab, Grab, Pass, Reshuffled, Seat, State, can_reshuffle
 from spoons.rules import Proposal
 from spoons.state import DEALER, Table
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Ask, Exchange, Request, answer, ends_round
 from spoons_verify.protocol.own_shuffles import OwnDeal, OwnReshuffle, OwnShuffle
 from spoons_verify.referee.compare import Scope, cards_have_stopped, plainly_agrees
-from spoons_verify.referee.shuffled import dealt_anew, filled_in, losers, unseen
+from spoons_verify.referee.shuffled import dealt_anew, filled_in, losers, new_stock, unseen
 
 Steps = tuple[Exchange, ...]
 """What one reply stands for, in order. All but one are `unasked`."""
 
-_OwnStep = Draw | Grab | OwnShuffle
+Course = tuple[Steps, Exchange | None]
+"""Some right steps, and the forbidden one that the program went on to take, if it did."""
+
+_OwnStep = Draw | Grab | Pass | OwnShuffle
 _KINDS = {Draw: "draws", Grab: "grabs", OwnDeal: "shuffles", OwnReshuffle: "shuffles"}
 
 
-class Reconstruction(Struct, frozen=True):
-    """`forbidden` is the step that the program went on to take, though the rules allow no such."""
-
-    steps: Steps
-    forbidden: Exchange | None = None
-
-
 def settle(
-    before: State | None, request: Request | OwnShuffle, said: wire.Outcome, scope: Scope
+    before: State | None,
+    request: Request | OwnShuffle,
+    said: wire.Outcome,
+    scope: Scope,
+    asked: Exchange | None = None,
 ) -> Steps | None:
-    """A quick yes for a well-typed outcome. After a no, the judge has the last word."""
+    """The steps that make a reply right, if any do. `asked` is the engine's answer, if at hand."""
     if said.events and isinstance(request, Proposal):
         said = replace(said, events=None)
-    for each in Reconstructor(before, said, scope, hopeful=True).around(request):
-        if plainly_agrees(joined(each.steps), said, scope):
-            return each.steps
+    for steps, _ in Tracker(said, scope, hopeful=True).courses(before, request, asked):
+        if plainly_agrees(joined(steps), said, scope):
+            return steps
     return None
 
 
@@ -65,7 +51,7 @@ def joined(steps: Steps) -> Exchange:
     if len(steps) == 1:
         return steps[0]
     request = asked_in(steps).request
-    events = tuple(event for each in steps for event in each.events or ())
+    events = tuple([event for each in steps for event in each.events or ()])
     told = None if isinstance(request, Proposal) else events
     return Exchange(request, steps[0].before, steps[-1].after, events=told)
 
@@ -79,62 +65,61 @@ def has_unseen_round(steps: Sequence[Exchange]) -> bool:
     return any(map(ends_round, dropwhile(lambda step: type(step.request) is not Deal, steps)))
 
 
-class Reconstructor:
-    """If it is `hopeful`, it tries whatever could make the reply right.
+class Tracker(Struct, frozen=True):
+    """Follows the marks that steps have left in a reply.
 
-    Otherwise the reply is wrong, and only the steps whose marks it bears are taken.
+    If it is `hopeful`, a letter shows that a round has ended. Otherwise the reply is wrong, and
+    perhaps in its letters, so only new hands do.
     """
 
-    def __init__(
-        self, before: State | None, said: wire.Outcome, scope: Scope, *, hopeful: bool
-    ) -> None:
-        self._before, self._said, self._scope, self._hopeful = before, said, scope, hopeful
-        self._events = (scope.events and said.events) or ()
+    said: wire.Outcome
+    scope: Scope
+    hopeful: bool
 
-    def around(self, request: Request | OwnShuffle) -> Iterator[Reconstruction]:
-        before, shown = self._before, self._said.state
-        asked = answer(before, self._filled_in(request, before, ()))
-        if not (self._scope.unasked and shown) or self._said.error or isinstance(request, Ask):
-            yield Reconstruction((asked,))
+    def courses(
+        self, before: State | None, request: Request | OwnShuffle, asked: Exchange | None = None
+    ) -> Iterator[Course]:
+        if asked is None or isinstance(request, OwnShuffle):
+            asked = answer(before, self._filled_in(request, before, ()))
+        shown, plain = self.said.state, ((asked,), None)
+        if not (self.scope.unasked and shown) or self.said.error or isinstance(request, Ask):
+            yield plain
             return
         if not asked.error:
             yield from self._after((asked,), shown)
-        if before and not isinstance(request, Proposal | Reshuffle | OwnShuffle):
-            yield from self._after_a_reshuffle(before, asked, shown)
-        if asked.error:
-            yield Reconstruction((asked,))
+        early = [*self._after_a_reshuffle(asked, shown)]
+        yield from [plain] if asked.error and not early else early
 
-    def _after_a_reshuffle(
-        self, before: State, asked: Exchange, shown: Table
-    ) -> Iterator[Reconstruction]:
-        told = bool(self._events) and isinstance(self._events[0], Reshuffled)
-        prompted = asked.error == "stock_empty"
-        if "shuffles" not in self._scope.unasked or not (told or prompted or can_reshuffle(before)):
+    def _after_a_reshuffle(self, asked: Exchange, shown: Table) -> Iterator[Course]:
+        before, prompted = asked.before, asked.error == "stock_empty"
+        if not (before and "shuffles" in self.scope.unasked and hasattr(asked.request, "player")):
             return
-        if not (told or self._hopeful or self._looks_reshuffled(before, shown)):
+        told = [*map(type, self._still_to_tell(())[:1])] == [Reshuffled]
+        marked = self._looks_reshuffled(before, before, shown) or losers(before, shown)
+        if not (told or (marked and (prompted or can_reshuffle(before)))):
             return
         first = self._taken(before, OwnReshuffle(), ())
         if first.error and (prompted or not asked.error):
-            yield Reconstruction((asked,), first)
+            yield (asked,), first
         elif not first.error and not (then := answer(first.after, asked.request)).error:
             yield from self._after((first, then), shown)
 
-    def _after(self, opening: Steps, shown: Table) -> Iterator[Reconstruction]:
+    def _after(self, opening: Steps, shown: Table) -> Iterator[Course]:
         """Events tell even the steps that leave no trace. But they may be what is wrong."""
-        if self._events and not opening[0].starts_game:
+        if self.scope.events and self.said.events:
             yield self._extended(opening, None)
         yield self._extended(opening, shown)
 
-    def _extended(self, steps: Steps, shown: Table | None) -> Reconstruction:
+    def _extended(self, steps: Steps, shown: Table | None) -> Course:
         while state := steps[-1].after:
             own = self._shown_next(steps, state, shown) if shown else self._told_next(steps)
-            if own is None or _KINDS[type(own)] not in self._scope.unasked:
+            if own is None or not (type(own) is Pass or _KINDS[type(own)] in self.scope.unasked):
                 break
             step = self._taken(state, own, steps)
-            if not step.events or isinstance(step.events[0], FalseGrab):
-                return Reconstruction(steps, step)
+            if not step.events or type(step.events[0]) is FalseGrab or type(own) is Pass:
+                return steps, step
             steps += (step,)
-        return Reconstruction(steps)
+        return steps, None
 
     def _taken(self, state: State, own: _OwnStep, earlier: Steps) -> Exchange:
         return replace(answer(state, self._filled_in(own, state, earlier)), unasked=True)
@@ -142,86 +127,96 @@ class Reconstructor:
     def _filled_in(self, own: Request | OwnShuffle, state: State | None, earlier: Steps) -> Request:
         if not isinstance(own, OwnShuffle):
             return own
-        shown = self._said.state
+        shown = self.said.state
         due = state and state.phase == ("deal" if isinstance(own, OwnDeal) else "play")
-        if state and shown and due and self._hopeful and (lost := losers(state, shown)):
+        if state and shown and due and self.hopeful and (lost := losers(state, shown)):
             return unseen(own, state, lost[0], self._still_to_tell(earlier))
         return filled_in(own, state, shown)
 
-    def _still_to_tell(self, steps: Steps) -> Sequence[Event]:
-        return self._events and self._events[sum(len(step.events or ()) for step in steps) :]
+    def _still_to_tell(self, steps: Steps) -> Sequence[spoons.Event]:
+        events = (self.scope.events and self.said.events) or ()
+        return events[sum([len(step.events or ()) for step in steps]) :]
 
     def _told_next(self, steps: Steps) -> _OwnStep | None:
-        match self._still_to_tell(steps)[:1]:
-            case [Drew(player)]:
+        match next(iter(self._still_to_tell(steps)), None):
+            case spoons.Drew(player):
                 return Draw(player)
-            case [SpoonTaken(player) | FalseGrab(player)]:
+            case spoons.SpoonTaken(player) | FalseGrab(player):
                 return Grab(player)
-            case [Reshuffled()]:
+            case Reshuffled():
                 return OwnReshuffle()
-            case [Dealt()]:
+            case spoons.Dealt():
                 return OwnDeal()
+            case spoons.Passed(player, card=card) | spoons.Discarded(player, card):
+                return Pass(player, card) if card in spoons.DECK else None
         return None
 
     def _shown_next(self, steps: Steps, state: State, shown: Table) -> _OwnStep | None:
+        before = None if steps[0].starts_game else steps[0].before
+        grabs, draws = "grabs" in self.scope.unasked, "draws" in self.scope.unasked
         if state.phase != "play":
-            return OwnDeal() if state.phase == "deal" and self._looks_dealt(steps, shown) else None
-        if "grabs" in self._scope.unasked and (grab := self._next_grab(steps, state, shown)):
+            dealt = (
+                dealt_anew(before, shown) if before and not self.hopeful else shown.phase == "play"
+            )
+            went_unseen = self.hopeful and grabs and losers(state, shown)
+            return OwnDeal() if state.phase == "deal" and (dealt or went_unseen) else None
+        if grabs and (grab := self._next_grab(steps, state, shown)):
             return grab
-        if cards_have_stopped(state, self._scope) or shown.phase != "play":
+        if cards_have_stopped(state, self.scope) or shown.phase != "play":
             return None
-        draw = self._next_draw(steps, state, shown) if "draws" in self._scope.unasked else None
-        if draw and (state.stock or draw.player != state.seats[DEALER].player):
-            return draw
-        return OwnReshuffle() if self._looks_reshuffled(state, shown) else draw
+        move = self._next_move(steps, state, shown) if draws else None
+        if move and (state.stock or move.player != state.seats[DEALER].player):
+            return move
+        return OwnReshuffle() if before and self._looks_reshuffled(before, state, shown) else move
 
-    def _looks_dealt(self, steps: Steps, shown: Table) -> bool:
-        before, state = self._before, steps[-1].after
-        if self._hopeful and state and "grabs" in self._scope.unasked and losers(state, shown):
-            return True  # A whole round may have gone by unseen.
-        if before is None or steps[0].starts_game or self._hopeful:
-            return shown.phase == "play"
-        return dealt_anew(before, shown)
-
-    def _looks_reshuffled(self, state: State, shown: Table) -> bool:
+    def _looks_reshuffled(self, before: State, state: State, shown: Table) -> bool:
+        """Whether the stock has new cards. Out of turn, they must be those of the old pile."""
         if not state.discard or shown.phase != "play":
             return False
         if can_reshuffle(state):
-            stock = self._before.stock if self._before else ()
-            filled = not {*shown.stock} <= {*stock} or not shown.discard
-            return filled and not dealt_anew(state, shown)
-        old_pile = {*state.discard} & {*(self._before.discard if self._before else ())}
-        return not old_pile.isdisjoint(shown.stock) and not dealt_anew(state, shown)
+            filled = not {*new_stock(state, shown)} <= {*before.stock} or not shown.discard
+        else:
+            filled = bool({*state.discard} & {*before.discard} & {*shown.stock})
+        return filled and not dealt_anew(state, shown)
 
     def _next_grab(self, steps: Steps, state: State, shown: Table) -> Grab | None:
         """Whoever has four of a kind goes first."""
         lost = losers(state, shown)
-        if shown.phase != "play" or (lost if self._hopeful else dealt_anew(state, shown)):
+        if shown.phase != "play" or (lost if self.hopeful else dealt_anew(state, shown)):
             loser = min(state.seats, key=lambda seat: _unlike_a_loser(seat, lost, shown))
             takers = [seat for seat in state.seats if seat is not loser or not lost]
         else:
             held = {seat.player for seat in shown.seats if seat.spoon}
             takers = [seat for seat in state.seats if seat.player in held]
-            if any(step.after and step.after.phase == "deal" for step in steps):
-                # In a new round, a spoon without four of a kind is one that was not put back.
-                takers = takers if any(map(_has_four, state.seats)) else []
+            dealt = any(step.after and step.after.phase == "deal" for step in steps)
+            if dealt and not any(map(_has_four, state.seats)):
+                return None  # In a new round, such a spoon is one that was not put back.
         waiting = [seat for seat in takers if not seat.spoon]
         return Grab(max(waiting, key=_has_four).player) if waiting else None
 
-    def _next_draw(self, steps: Steps, state: State, shown: Table) -> Draw | None:
-        """The dealer's comes last, as it may need a reshuffle."""
+    def _next_move(self, steps: Steps, state: State, shown: Table) -> Draw | Pass | None:
+        """The dealer's draw comes last, as it may need a reshuffle."""
+        if not self.hopeful and (move := _passing_on(state, shown)):
+            return move
+        old = steps[0].before.seats if steps[0].before and not self.hopeful else ()
         for seat, theirs in zip(state.seats[::-1], shown.seats[::-1], strict=False):
             if theirs.drawn in (None, seat.drawn) or theirs.player != seat.player:
                 continue
-            draw = Draw(seat.player)
-            just_drawn = seat.drawn and any(step.request == draw for step in steps)
-            if not just_drawn and (self._hopeful or not self._was_looking_at(theirs)):
-                return draw
+            just_drawn = seat.drawn and any(step.request == Draw(seat.player) for step in steps)
+            kept = any((was.player, was.drawn) == (seat.player, theirs.drawn) for was in old)
+            if not (just_drawn or kept):
+                return Draw(seat.player)
         return None
 
-    def _was_looking_at(self, seat: Seat) -> bool:
-        seats = self._before.seats if self._before else ()
-        return any((old.player, old.drawn) == (seat.player, seat.drawn) for old in seats)
+
+def _passing_on(state: State, shown: Table) -> Draw | Pass | None:
+    """The next step of a player whose next card is shown to have gone further round the table."""
+    ahead = [{*seat.waiting, seat.drawn} for seat in shown.seats] + [{*shown.discard}]
+    for at, seat in enumerate(state.seats if not dealt_anew(state, shown) else ()):
+        card = seat.drawn or next(iter(state.stock if at == DEALER else seat.waiting), None)
+        if card and any(card in cards for cards in ahead[at + 1 : at + 2]):
+            return Pass(seat.player, card) if seat.drawn else Draw(seat.player)
+    return None
 
 
 def _unlike_a_loser(seat: Seat, lost: list[int], shown: Table) -> tuple[bool, bool, int]:
@@ -231,4 +226,4 @@ def _unlike_a_loser(seat: Seat, lost: list[int], shown: Table) -> tuple[bool, bo
 
 
 def _has_four(seat: Seat) -> bool:
-    return four_of_a_kind(seat.hand)
+    return spoons.four_of_a_kind(seat.hand)

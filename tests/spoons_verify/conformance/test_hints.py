@@ -64,16 +64,16 @@ def test_an_ignored_grab_is_told_as_such_with_the_way_to_have_it_tested():
     style = {"house": REFUSES, "tamper": ignores_early_grabs, **BY_ITSELF}
     report = run_kit(**style)
     assert "the grab was ignored" in report["failures"][0]["message"]
-    assert "let the adapter answer it with an error" in hints_in(report)
+    assert "must answer such a grab with an error" in hints_in(report)
     assert "slow_grabs" not in hints_in(report)
     listed = {name: [value] for name, value in REFUSES.items()}
-    assert "must answer with an error" in hints_in(run_kit(supports=listed, **style))
+    assert "must answer such a grab with an error" in hints_in(run_kit(supports=listed, **style))
 
 
 @pytest.mark.parametrize("other", [{"next_dealer": "same"}, REFUSES])
 def test_a_ports_own_word_is_found_beside_another_house_rule(other):
     report = run_kit(house={"word": "PIG", **other}, **BY_ITSELF | {"steps": 3000})
-    assert '"supports":{"word":["???"]}' in hints_in(report, "player.out")
+    assert '"word":["???"]}' in hints_in(report, "player.out")
     assert "refusals" not in hints_in(report, "table.word")
 
 

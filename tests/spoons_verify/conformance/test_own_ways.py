@@ -202,7 +202,7 @@ def ignores_early_grabs(request, reply):
         ((), {"house": {"word": "SPOONS"}}, '"supports":{"word":["SPOONS"]}'),
         ((), {"house": {"word": "DONKEY"}}, '"supports":{"word":["DONKEY"]}'),
         ((), {"house": {"word": "PIG"}, **BY_ITSELF}, '"supports":{"word":["PIG"]}'),
-        ((), {"house": {"word": "SPOON"}, "features": ()}, "for a word of 5 letters"),
+        ((), {"house": {"word": "SPOON"}, "features": ()}, "with a word of 5 letters"),
         ((), {"tamper": counts_free_spoons}, "including those that players hold"),
     ],
 )

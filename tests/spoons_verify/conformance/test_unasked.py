@@ -103,7 +103,8 @@ def test_the_events_must_tell_every_unasked_step():
 )
 @pytest.mark.parametrize("features", [{}, BARE], ids=["events", "bare"])
 def test_a_fault_beside_unasked_steps_keeps_its_rule(fault, rule, features):
-    found = rules_of(run(fault, steps=1500, **ALL | BY_ITSELF | features)["failures"])
+    style = ALL | BY_ITSELF | features | {"supports": {"players": [3]}}
+    found = rules_of(run(fault, steps=1500, **style)["failures"])
     # Without events, a letter for the holder of the four looks like a spoon for the other player.
     assert rule in found or (features, rule, found) == (BARE, "round.loser", ["grab.own_hand"])
 

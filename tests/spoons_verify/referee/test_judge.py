@@ -125,6 +125,54 @@ def test_under_leftovers_the_winning_pass_may_be_told_in_any_way(event):
     assert judge(WINNING, WIN, reply, scope).broken
 
 
+@both_scopes
+def test_a_second_fault_in_the_cards_is_a_breach_of_its_own(scope):
+    state = table(seat(0, "AC 2D 3H 4S", drawn="KC"), seat(1, waiting="7C"))
+    reply = reply_to(state, Pass(0, "KC"))
+    assert judge(state, Pass(0, "AC"), reply, scope).broken == ["pass.choice"]
+    reply = reply_to(state, Pass(0, "AC"))
+    seat_of(reply["state"], 0)["hand"].remove("4S")
+    seat_of(reply["state"], 1)["waiting"].reverse()
+    assert judge(state, Pass(0, "AC"), reply, scope).broken == ["pass.choice", "queue.order"]
+    seat_of(reply["state"], 1)["waiting"].remove("7C")
+    assert judge(state, Pass(0, "AC"), reply, scope).broken == ["pass.choice", "pass.left"]
+
+
+def test_a_wrong_loser_does_not_hide_a_second_letter():
+    state = table(seat(0, "AC AD AH AS", spoon=True), seat(1), seat(2))
+    reply = reply_to(state, Grab(2))
+    reply["events"][0]["player"] = 1
+    assert judge(state, Grab(1), reply, Scope()).broken == ["round.loser"]
+    seat_of(reply["state"], 1)["letters"] = 2
+    assert judge(state, Grab(1), reply, Scope()).broken == ["round.loser", "letter.next"]
+
+
+@pytest.mark.parametrize("unasked", [[Draw(2)], [Draw(0), Draw(2)], [Grab(1)]])
+def test_events_out_of_order_are_one_fault_whatever_the_steps(unasked):
+    reply = reply_to(WINNING, WIN, *unasked)
+    reply["events"].reverse()
+    judgement = judge(WINNING, WIN, reply, EAGER)
+    assert (judgement.broken, judgement.finding.in_step) == (["play.sequence"], True)
+
+
+@both_scopes
+def test_an_unasked_pass_is_told_as_such(scope):
+    state = table(stock="7H 8C")
+    reply = reply_to(state, Draw(0), Pass(0, "7H"), Draw(1))
+    (finding,) = judge(state, Draw(0), reply, scope).findings
+    assert finding.rule == "pass.choice"
+    assert finding.message.startswith("it passed 7H for player 0, but ")
+
+
+@both_scopes
+def test_a_grab_that_drops_the_drawn_card_is_not_blamed_on_the_draw(scope):
+    state = table(seat(0), seat(1, "AC AD AH AS", waiting="7H"), seat(2))
+    reply = reply_to(state, Draw(1), Grab(1))
+    seat_of(reply["state"], 1)["drawn"] = None
+    reply["state"]["discard"].append("7H")
+    assert judge(state, Draw(1), reply, scope).broken == ["grab.first"]
+
+
 def in_any_order(reply):
     state = reply["state"]
     seats = [place | {"hand": sorted(place["hand"])} for place in state["seats"]]

@@ -137,11 +137,11 @@ def invents_a_card(state, before):
 
 RESHUFFLES = [name for name in RIGHT if "reshuffle" in name]
 WRONG_STOCKS = {
-    keeps_the_discards: "the discard pile still has ",
-    loses_a_card: "the new stock lacks ",
-    takes_new_cards: "the new stock has ",
-    takes_a_card_from_a_hand: "the new stock has TC, which is in player 2's hand",
-    invents_a_card: 'the new stock has "joker", which is no card',
+    keeps_the_discards: " is both in the stock and in the discard pile",
+    loses_a_card: " is nowhere",
+    takes_new_cards: " is both in the stock and ",
+    takes_a_card_from_a_hand: "after the reshuffle, TC is both in the stock and in player 2's hand",
+    invents_a_card: 'after the reshuffle, "joker" is not a card',
 }
 
 
@@ -206,7 +206,8 @@ def test_a_card_dealt_twice_is_named_with_both_places():
     reply["state"]["stock"][5] = twice
     for state, request in (new_game(Rules(3)), OwnDeal()), (None, Rules(3)):
         assert verdict(state, request, reply, WITHOUT).message == (
-            f"the deal has {twice} both in player 1's hand and in the stock, and lacks {lost}"
+            f"after the deal, {twice} is both in the stock and in player 1's hand; "
+            f"{lost} is nowhere"
         )
 
 

@@ -280,7 +280,7 @@ def test_a_wrong_shuffle_is_told_in_plain_words(tmp_path):
     records[3]["state"]["stock"][0] = "TC"
     result = replayed(tmp_path, records)
     assert result.failures == [(4, "reshuffle.order")]
-    assert "the new stock has TC, which is in player 2's hand" in result.stdout
+    assert "TC is both in the stock and in player 2's hand" in result.stdout
 
 
 def test_a_shuffle_needs_a_state_and_format_2(tmp_path):

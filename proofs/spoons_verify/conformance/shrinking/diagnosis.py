@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from spoons.rules import Proposal
-from spoons_verify.conformance.explanations import explanations
+from spoons_verify.conformance.explanations import explanation
 from spoons_verify.conformance.failures import PortFailure, failures_in
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
@@ -123,14 +123,9 @@ class Diagnosis:
         same_request = (
             one.step and other.step and type(one.step.request) is type(other.step.request)
         )
-        # A wrong move says more of the fault than a wrong code or event would.
+        # A wrong move says more than a wrong code or event would, and no hint may be lost.
         telling = same_request and (one.finding.in_step or not other.finding.in_step)
-        return same_rule or bool(telling and self._cures(one) <= self._cures(other))
-
-    def _cures(self, fault: PortFailure) -> set[object]:
-        """The house rules that explain an answer. To lose them would be to lose the hint."""
-        found = explanations(fault)
-        return {frozenset(each.values.items()) | each.habits for each in found}
+        return same_rule or bool(telling and explanation(one) <= explanation(other))
 
 
 def _games(fault: PortFailure) -> int:
