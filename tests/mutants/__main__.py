@@ -2,8 +2,11 @@
 
 `python -m tests.mutants [TEXT...]` tries the mutants whose names or kinds contain any TEXT, and
 prints the table of `docs/proofs.md`. It fails on any outcome that `expectations.py` does not allow.
+Each outcome goes to `build/mutants.txt` as it comes, and the tables at the end.
 """
 
+import compileall
+import gc
 import shutil
 import sys
 import tempfile
@@ -11,12 +14,14 @@ from collections import Counter
 from multiprocessing import get_context
 from pathlib import Path
 
+import spoons_verify
 from spoons_verify.smt.pool import usable_cores
 from tests.mutants import checkers
 from tests.mutants.catalogue import ENGINE, OPERATORS, Mutant, mutants
 from tests.mutants.expectations import LISTED, entry_for, expected, is_equivalent
 
 CHECKERS = ("proofs", "machine", "kit")
+RECORD = Path(__file__).parents[2] / "build" / "mutants.txt"
 
 
 def trial(mutant, wanted=None):
@@ -65,12 +70,24 @@ def tables(results):
         yield f"| {kind.replace('_', ' ')} | {' | '.join(cells)} |"
 
 
+def tell(*words):
+    print(*words, flush=True)
+    with RECORD.open("a", encoding="utf-8") as record:
+        print(*words, file=record)
+
+
 def main(*texts):
+    RECORD.parent.mkdir(exist_ok=True)
+    RECORD.write_text("")
+    # Each fork imports the tools anew, and would otherwise compile them if Python keeps no cache.
+    for package in ENGINE, *spoons_verify.__path__:
+        compileall.compile_dir(package, quiet=1)
     every = [*mutants()]
     chosen = [m for m in every if any(text in f"{m.kind} {m.name}" for text in texts or [""])]
     stale = LISTED.keys() - {entry_for(mutant) for mutant in every}
     for name in sorted(stale):
-        print("LOOK listed, but no such mutant:", name)
+        tell("LOOK listed, but no such mutant:", name)
+    gc.freeze()  # A collection in a fork would go through, and so copy, all that is loaded here.
     check_the_checkers(long=not texts)
     results, surprises = [], len(stale)
     with get_context("fork").Pool(usable_cores()) as pool:
@@ -80,8 +97,8 @@ def main(*texts):
             surprises += not fine
             results.append((mutant, outcomes))
             told = (f"{outcomes.get(n, '-') if outcomes else 'broken':8}" for n in CHECKERS)
-            print("ok  " if fine else "LOOK", *told, mutant.name, flush=True)
-    print(*tables(results), sep="\n")
+            tell("ok  " if fine else "LOOK", *told, mutant.name)
+    tell("\n".join(tables(results)))
     return 1 if surprises or not chosen else 0
 
 

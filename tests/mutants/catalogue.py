@@ -38,7 +38,8 @@ def mutants():
                     seen.add(source)
                     name = f"{path.stem}.{described(original, source)}"
                     names[name] += 1
-                    name += f" ({names[name]})" * (names[name] > 1)
+                    if names[name] > 1:
+                        name += f" ({names[name]})"
                     yield Mutant(path.stem, operator.__name__, name, source)
 
 
@@ -69,5 +70,5 @@ def described(original, mutated):
             vague = before.count(old) > 1 or new.strip() in ("if True:", "if False:", "pass")
             start = next(n for n in range(len(old) + 1) if old[n : n + 1] != new[n : n + 1])
             shown = new.strip() if len(new) < 140 else f"…{new[max(start - 30, 0) : start + 30]}…"
-            return f"{scope}: {shown}" + f" (for {old.strip()})" * vague
+            return f"{scope}: {shown} (for {old.strip()})" if vague else f"{scope}: {shown}"
     raise AssertionError("nothing was changed")
