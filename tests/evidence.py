@@ -7,8 +7,8 @@ from collections import defaultdict
 
 from spoons_verify.claims import THEOREMS
 from spoons_verify.protocol.rulebook import SPEC, rulebook
-from spoons_verify.smt.guards import COVERED, REACHED
 from spoons_verify.smt.prover import in_report_order
+from spoons_verify.smt.verdicts import COVERED, REACHED
 from tests.support.commands import ROOT
 
 PAGE = ROOT / "docs/proofs.md"

@@ -16,7 +16,7 @@ from spoons_verify.play.plan import vectors
 from spoons_verify.protocol.exchange import answer
 from spoons_verify.protocol.rulebook import SPEC, rulebook
 from spoons_verify.smt.cases import cases
-from spoons_verify.smt.obligations import Exploration
+from spoons_verify.smt.obligations import Exploration, Task
 from spoons_verify.smt.setting import Setting
 from tests.spec_files import RELEASE
 
@@ -34,7 +34,7 @@ def test_the_vectors_reach_every_kind_of_outcome_that_the_prover_finds_in_the_en
         path.experiment
         for case in cases(3)
         if case.trial is trials.transition
-        for path in Exploration(setting, case, []).paths
+        for path in Exploration(setting, case, Task()).paths
     ]
     kinds = {(type(step.action), step.refusal, *map(type, step.events)) for step in steps}
     reached = {each.kind for each in vectors() if type(each.request) in get_args(Action | Leave)}

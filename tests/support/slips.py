@@ -68,12 +68,12 @@ def cases_named(*texts):
 def status_of(name, cases):
     """How one theorem stands in those cases."""
     claims, smt = import_module("spoons_verify.claims"), import_module("spoons_verify.smt")
-    import_module("spoons_verify.smt.verdicts")
+    import_module("spoons_verify.smt.settling")
     needed = [each for each in claims.THEOREMS.values() if each.invariant or each.name == name]
     setting = smt.setting.Setting(needed)
-    checker = smt.checking.Checker(setting, smt.checking.Task((name,)))
+    checker = smt.checking.Checker(setting, task := smt.obligations.Task((name,)))
     verdict = smt.verdicts.Verdict(claims.THEOREMS[name])
-    smt.verdicts.settle({name: verdict}, [*map(checker.check, cases_named(cases))], setting)
+    smt.settling.settle({name: verdict}, map(checker.check, cases_named(cases)), setting, task)
     return verdict.status
 
 

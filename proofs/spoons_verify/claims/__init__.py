@@ -2,26 +2,10 @@
 
 # Importing a module registers its clauses, in the order in which they are blamed.
 # isort: off
+# ruff: noqa: F401
 from spoons_verify.claims.theorem import CLAUSES, THEOREMS, Clause, Theorem
 from spoons_verify.claims import table_invariants, card_invariants
 from spoons_verify.claims import refusals, dealing, passing, grabbing, scoring, leaving
 from spoons_verify.claims import foundations, whole_game, completeness, secrecy
 
-__all__ = [
-    "CLAUSES",
-    "THEOREMS",
-    "Clause",
-    "Theorem",
-    "card_invariants",
-    "completeness",
-    "dealing",
-    "foundations",
-    "grabbing",
-    "leaving",
-    "passing",
-    "refusals",
-    "scoring",
-    "secrecy",
-    "table_invariants",
-    "whole_game",
-]
+__all__ = ["CLAUSES", "THEOREMS", "Clause", "Theorem"]

@@ -8,16 +8,7 @@ from spoons_verify.claims.facts import is_busy, spoon_is_gone
 from spoons_verify.claims.grounds import allowed
 from spoons_verify.claims.theorem import ANY_ACTION, theorem
 from spoons_verify.claims.values import DEALER, DECK, RULE_OF_REFUSAL
-from spoons_verify.logic import (
-    Truth,
-    all_of,
-    any_of,
-    both,
-    is_a,
-    no,
-    refilled,
-    total,
-)
+from spoons_verify.logic import Truth, all_of, any_of, both, is_a, no, refilled, total
 
 
 def comes_first(step: Transition[Any], code: str | None) -> Truth:

@@ -7,17 +7,7 @@ from spoons_verify.claims.facts import entitled, is_cleared, players, spoon_is_g
 from spoons_verify.claims.grabbing import Grabbing, ends_the_round
 from spoons_verify.claims.theorem import theorem
 from spoons_verify.claims.values import DEALER
-from spoons_verify.logic import (
-    Truth,
-    all_of,
-    any_of,
-    both,
-    either,
-    is_a,
-    of_kind,
-    same,
-    size,
-)
+from spoons_verify.logic import Truth, all_of, any_of, both, either, is_a, of_kind, same, size
 
 
 def loser(step: Grabbing) -> Seat:

@@ -4,19 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import spoons
-from spoons import (
-    Discarded,
-    Drew,
-    Event,
-    HiddenDiscard,
-    HiddenDraw,
-    HiddenGrab,
-    HiddenPass,
-    Passed,
-    SeenEvent,
-    SpoonTaken,
-    State,
-)
+from spoons import Discarded, Drew, Event, Passed, SeenEvent, SpoonTaken, State
 from spoons_verify.claims.experiments import Glance, Lookalikes, Retelling, Transition
 from spoons_verify.claims.facts import on_table, position_of, someone_has_four
 from spoons_verify.claims.theorem import ANY_ACTION, theorem
@@ -36,10 +24,10 @@ from spoons_verify.logic import (
 GROUP, RULE = "What a player sees", "view.secrets"
 
 SECRETS: dict[type, tuple[str, type]] = {
-    Drew: ("card", HiddenDraw),
-    Passed: ("card", HiddenPass),
-    Discarded: ("card", HiddenDiscard),
-    SpoonTaken: ("player", HiddenGrab),
+    Drew: ("card", spoons.HiddenDraw),
+    Passed: ("card", spoons.HiddenPass),
+    Discarded: ("card", spoons.HiddenDiscard),
+    SpoonTaken: ("player", spoons.HiddenGrab),
 }
 """For an event that is another player's: the field that is secret, and what is seen instead."""
 

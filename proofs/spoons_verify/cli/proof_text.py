@@ -28,22 +28,20 @@ Row = tuple[str, str, str, str]
 def print_proof(
     console: Console, proof: Proof, games: list[Witness], seconds: float, save: str | None
 ) -> None:
-    rows = [
-        (v.theorem.group, v.status, v.theorem.name, v.theorem.statement) for v in proof.verdicts
-    ]
-    shown = [(_WITNESSES, "shown" if g.shown else "failed", g.name, g.statement) for g in games]
-    ordered: list[Row] = sorted([*rows, *shown], key=lambda row: row[0] == OWN)
+    theorems = ((verdict.theorem, verdict.status) for verdict in proof.verdicts)
+    rows: list[Row] = [(each.group, status, each.name, each.statement) for each, status in theorems]
+    rows += ((_WITNESSES, "shown" if g.shown else "failed", g.name, g.statement) for g in games)
+    rows.sort(key=lambda row: row[0] == OWN)
     # Someone who asks a question wants the answer, not a screenful of what was known.
-    asks = any(row[0] == OWN for row in ordered)
-    known = ("proved", "shown") if asks else ()
-    _print_table(console, [row for row in ordered if row[0] == OWN or row[1] not in known])
+    known = ("proved", "shown") if rows[-1][0] == OWN else ()
+    _print_table(console, [row for row in rows if row[0] == OWN or row[1] not in known])
     for verdict in proof.verdicts:
         _print_fault(console, verdict, save)
-        _print_unreached(console, verdict, proof)
+        if verdict.unreached:
+            _print_unreached(console, verdict, proof)
     if failure := proof.real_games.failure:
-        console.print(f"Failed: {_GAMES}", style="bold red")
-        console.print(f"  {printable(failure)}\n", soft_wrap=True)
-    _print_summary(console, proof, ordered, seconds)
+        _print_block(console, f"Failed: {_GAMES}", "bold red", [failure])
+    _print_summary(console, proof, rows, seconds)
 
 
 def _print_table(console: Console, rows: list[Row]) -> None:
@@ -59,7 +57,7 @@ def _print_table(console: Console, rows: list[Row]) -> None:
 def _print_fault(console: Console, verdict: Verdict, save: str | None) -> None:
     theorem, found, obstacle = verdict.theorem, verdict.counterexample, verdict.obstacle
     if found:
-        rule = f" [{found.clause.rule}]" if found.clause and found.clause.rule else ""
+        rule = f" [{found.rule}]" if found.rule else ""
         heading, style = f"Refuted: {theorem.name}{rule}", "bold red"
         how = "a game from the first deal" if found.game else "not known to occur in a game"
         how = f" ({how})" if found.game or found.arguments else ""
@@ -69,7 +67,7 @@ def _print_fault(console: Console, verdict: Verdict, save: str | None) -> None:
         lines += [f"Counterexample, confirmed on the real engine{how}:", *explain(found)]
         if found.game and save:
             lines.append(f"Saved as {Path(save) / theorem.name}.jsonl, for `spoons replay`.")
-    elif verdict.reason and not verdict.reason.startswith("rests on"):
+    elif verdict.reason and verdict.is_a_cause:
         heading, style = f"Unknown: {theorem.name}", "yellow"
         lines = [verdict.reason, *(explain(verdict.step) if verdict.step else ())]
         if obstacle:
@@ -78,21 +76,20 @@ def _print_fault(console: Console, verdict: Verdict, save: str | None) -> None:
             lines += [] if cause.startswith("Error") else [f"Instead, {obstacle.remedy}."]
     else:
         return
-    console.print(heading, style=style)
-    for line in (*lines, ""):
-        console.print(line and f"  {printable(line)}", soft_wrap=True)
+    _print_block(console, heading, style, lines)
 
 
 def _print_unreached(console: Console, verdict: Verdict, proof: Proof) -> None:
-    if not verdict.unreached:
-        return
     file = claim_of(verdict.theorem).__code__.co_filename
-    console.print(f"Warning: {verdict.theorem.name}", style="yellow")
-    console.print(f"  No game of {_players(proof)} players reaches this, so it claims nothing:")
-    for line in verdict.unreached:
-        where = Obstacle(file, line, "", "")
-        console.print(f"    {printable(f'{where.place}: {where.source}')}", soft_wrap=True)
-    console.print()
+    places = (Obstacle(file, line, "", "") for line in verdict.unreached)
+    lines = [f"No game of {_players(proof)} players reaches this, so it claims nothing:"]
+    lines += (f"  {each.place}: {each.source}" for each in places)
+    _print_block(console, f"Warning: {verdict.theorem.name}", "yellow", lines)
+
+
+def _print_block(console: Console, heading: str, style: str, lines: list[str]) -> None:
+    console.print(heading, style=style)
+    console.print(*(f"  {printable(line)}" for line in lines), "", sep="\n", soft_wrap=True)
 
 
 def _print_summary(console: Console, proof: Proof, rows: list[Row], seconds: float) -> None:
@@ -103,8 +100,13 @@ def _print_summary(console: Console, proof: Proof, rows: list[Row], seconds: flo
         console.print(f"  {group.partition(':')[0]:28}{told}")
     if proof.left_out:
         console.print(f"Not checked without --deep: {', '.join(proof.left_out)}.")
-    if proof.real_games.games:
-        console.print(_coverage(proof))
+    if (played := proof.real_games).games:
+        console.print(
+            f"Real games, with no stand-in: {played.games:,} of {_players(proof)} players, under "
+            f"PYTHONHASHSEED {', '.join(map(str, played.hash_seeds))}. The clauses were tried on "
+            f"{played.steps_checked:,} of their {played.steps:,} steps, and "
+            f"{played.clauses_at_stake} of {played.clauses} were at stake."
+        )
     if culprits := _culprits(proof, rows):
         console.print(f"Look above at: {', '.join(culprits)}.")
     proved = sum(verdict.status == "proved" for verdict in proof.verdicts)
@@ -122,22 +124,8 @@ def _players(proof: Proof) -> str:
     return " to ".join(dict.fromkeys(map(str, (proof.players[0], proof.players[-1]))))
 
 
-def _coverage(proof: Proof) -> str:
-    played = proof.real_games
-    return (
-        f"Real games, with no stand-in: {played.games:,} of {_players(proof)} players, under "
-        f"PYTHONHASHSEED {', '.join(map(str, played.hash_seeds))}. The clauses were tried on "
-        f"{played.steps_checked:,} of their {played.steps:,} steps, and "
-        f"{played.clauses_at_stake} of {played.clauses} were at stake."
-    )
-
-
 def _culprits(proof: Proof, rows: list[Row]) -> list[str]:
-    culprits = [
-        f"{v.theorem.name} ({v.status})"
-        for v in proof.verdicts
-        if v.status != "proved" and not (v.reason or "").startswith("rests on")
-    ]
+    culprits = [f"{v.theorem.name} ({v.status})" for v in proof.verdicts if v.is_a_cause]
     culprits += [f"{name} (failed)" for _, status, name, _ in rows if status == "failed"]
     if proof.real_games.failure:
         culprits.append(f"{_GAMES} (failed)")

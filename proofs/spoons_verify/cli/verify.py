@@ -2,17 +2,11 @@
 
 import time
 from importlib.util import find_spec
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from spoons_verify.cli.terminal import FILE, make_folder, progress_bar, results_console, write_json
-from spoons_verify.files import CannotRun, check_outputs, withdraw, write_file
-
-if TYPE_CHECKING:
-    from spoons_verify.play.witnesses import Witness
-    from spoons_verify.smt.verdicts import Proof
+from spoons_verify.files import CannotRun, check_outputs, withdraw
 
 
 @click.command()
@@ -49,45 +43,25 @@ def verify(
     from spoons_verify.play.witnesses import witnesses
     from spoons_verify.smt.obstacles import guarded
     from spoons_verify.smt.prover import prove
-    from spoons_verify.smt.report import as_report
+    from spoons_verify.smt.report import as_report, save_traces
 
     started = time.monotonic()
     formulas, traces = (make_folder(name) if name else None for name in (smtlib, save))
     check_outputs([json_file], [properties])
-    with progress_bar("Proving") as advance:
+    with progress_bar("Proving") as show:
         proof = prove(
-            max_players,
-            deep=deep,
-            smtlib=formulas,
-            jobs=jobs,
-            progress=advance,
-            properties=properties,
+            max_players, deep=deep, smtlib=formulas, jobs=jobs, progress=show, properties=properties
         )
     # Examples tell nothing more about an engine on which nothing is proved.
-    sound = all(v.status == "proved" for v in proof.verdicts if v.theorem.foundation)
-    games = list(witnesses(lambda show: guarded(show)[0] if sound else None))
+    sound = not proof.fallen_foundations
+    games = list(witnesses(lambda play: guarded(play)[0] if sound else None))
     if failed := [game.name for game in games if sound and not game.shown]:
         proof.distrust(f"the witness {failed[0]}, which failed")
     report = as_report(proof, games)
     if json_file:
         write_json(json_file, report)
     if traces:
-        _save(traces, proof, games)
+        save_traces(traces, proof, games)
     console = results_console(json_file, save, smtlib)
     print_proof(console, proof, games if sound else [], time.monotonic() - started, save)
     return 0 if report["proved"] else 1
-
-
-def _save(folder: Path, proof: "Proof", games: "list[Witness]") -> None:
-    from spoons_verify.protocol.trace_format import trace_lines
-    from spoons_verify.smt.report import trace_of
-
-    for game in (game for game in games if game.trace):
-        lines = trace_lines(game.trace, name=game.name, description=game.statement)
-        write_file(folder / f"{game.name}.jsonl", b"".join(lines))
-    for verdict in proof.verdicts:
-        path = folder / f"{verdict.theorem.name}.jsonl"
-        if trace := trace_of(verdict):
-            write_file(path, b"".join(trace))
-        elif path.is_file() and b'"description":"Refutes: ' in path.read_bytes()[:2000]:
-            path.unlink()  # An earlier run's, which would now be believed.

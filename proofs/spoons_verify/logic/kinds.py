@@ -32,10 +32,14 @@ class Kind(Struct, frozen=True):
         return self.form
 
 
+CARD, NUMBER, TRUTH = Kind("card"), Kind("int"), Kind("bool")
+CARDS = Kind("tuple", CARD)
+
+
 def kind_of(annotation: object) -> Kind:
     origin, parts = get_origin(annotation), get_args(annotation)
     if annotation == Card:
-        return Kind("card")
+        return CARD
     if annotation in (int, bool, str):
         return Kind(getattr(annotation, "__name__", ""))
     if origin is Annotated and all(map(_only_describes, parts[1:])):

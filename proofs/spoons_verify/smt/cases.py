@@ -12,14 +12,17 @@ from spoons_verify.claims import trials
 from spoons_verify.claims.definitions import definitions
 from spoons_verify.claims.secrecy import SECRETS
 from spoons_verify.claims.values import PLAYER_COUNTS
-from spoons_verify.logic.kinds import fields_of
-from spoons_verify.smt.inputs import CARD, NUMBER, TRUTH, Inputs
+from spoons_verify.logic.kinds import CARD, NUMBER, TRUTH, fields_of
+from spoons_verify.smt.inputs import Inputs
 from spoons_verify.smt.rivals import any_answer
 
 LONGEST_LIST = 64
 """A deck or an order is followed through its constructor for each length up to this."""
 
 LARGEST_HAND = 8
+
+SMALL_TABLE = 3
+"""Nearly every fault shows, and every built-in guard is met, at a table of up to this many."""
 
 _OF_ACTIONS: tuple[Callable[..., Any], ...] = trials.transition, trials.rivalry
 

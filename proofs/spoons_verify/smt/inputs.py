@@ -4,7 +4,8 @@ This is trusted code. Every field becomes unknown, unless the case split fixes i
 """
 
 from collections.abc import Collection, Mapping
-from typing import Any, cast
+from functools import cache
+from typing import Any
 
 from msgspec import Struct
 
@@ -12,12 +13,11 @@ from spoons import Rules, Seat, State, new_game
 from spoons_verify.claims.values import DECK, HAND_SIZE, PLAYER_COUNTS, WORD_LENGTHS
 from spoons_verify.logic import Every, Truth, both, refilled
 from spoons_verify.logic.bags import ANY_CARD
-from spoons_verify.logic.kinds import Kind, fields_of
+from spoons_verify.logic.kinds import CARD, NUMBER, TRUTH, Kind, fields_of
 from spoons_verify.logic.piles import ANY_INDEX, Pile, word_of
 from spoons_verify.logic.symbols import LETTERS, Symbol, Values, symbol_for
 from spoons_verify.logic.terms import Bool, Int, Unmodelled, number_text, truth_text
-
-CARD, NUMBER, TRUTH = Kind("card"), Kind("int"), Kind("bool")
+from spoons_verify.smt.obstacles import Undecided
 
 _FUNCTIONS = """\
 (declare-fun answer (Int) Bool)
@@ -32,10 +32,6 @@ _FUNCTIONS = """\
 _SHARED_BY_TWINS = (".size", ".present", ".player", ".letters", ".spoons")
 
 
-class LeftConcrete(Exception):
-    """A field has a type for which there is no proxy."""
-
-
 class Inputs:
     """Declares the inputs of one experiment, and the ranges that they lie in."""
 
@@ -45,11 +41,11 @@ class Inputs:
         self.counted: dict[str, None] = {}
         """The term of each card that a pile has been searched for."""
         self._read: dict[object, dict[str, Any]] = {}
-        self._frames: dict[type[Struct], Struct] = {}
         self.ranges: list[Truth] = []
         self.card_ranges: list[Truth] = []
         self.states: list[State] = []
         self.words: list[Pile] = []
+        self.symbols: list[Symbol] = []
         self.cards: list[Any] = []
         self.players: list[Any] = []
         self.every = Every((self.card(ANY_CARD),), (self.player("any.player"),))
@@ -66,9 +62,8 @@ class Inputs:
         field = name.rpartition(".")[2]
         match kind.form, kind.item and kind.item.form:
             case "tuple", _ if type(fixed.get(field)) is int and kind.item:
-                return tuple(
-                    self.value(f"{name}{i}", kind.item, fixed) for i in range(fixed[field])
-                )
+                names = (f"{name}{index}" for index in range(fixed[field]))
+                return tuple(self.value(each, kind.item, fixed) for each in names)
             case _ if field in fixed:
                 return fixed[field]
             case "int", _:
@@ -87,7 +82,7 @@ class Inputs:
                 return self._pile(name, DECK if kind.item == CARD else None)
             case "record", _ if len(kind.records) == 1:
                 return self.record(name, kind.records[0], fixed)
-        raise LeftConcrete(f"{name} has the type {kind}, for which there is no symbolic value")
+        raise Undecided(f"{name} has the type {kind}, for which there is no symbolic value")
 
     def record(self, name: str, record: type[Struct], fixed: Mapping[str, Any] = {}) -> Any:
         """Any such record, as if no constructor stood in the way."""
@@ -100,20 +95,7 @@ class Inputs:
             count, word = fields["players"], fields["word"]
             self.ranges += [count >= PLAYER_COUNTS[0], count <= PLAYER_COUNTS[-1]]
             self.ranges.append(word.size >= WORD_LENGTHS[0])
-            self.words.append(word)
-        return refilled(self._frame(record), **fields)
-
-    def _frame(self, record: type[Struct]) -> Struct:
-        """Some real record to fill. A state's constructor may well insist on a sensible one."""
-        if record not in self._frames:
-            if record in (State, Seat):
-                state = new_game(cast(Rules, self._frame(Rules)))
-                self._frames |= {State: state, Seat: state.seats[0]}
-            else:
-                self._frames[record] = record(
-                    **{k: _plain(v) for k, v in fields_of(record).items()}
-                )
-        return self._frames[record]
+        return refilled(_frame(record), **fields)
 
     def spell_out(self, named: Collection[object]) -> None:
         """Have what is assumed of every card and player spelt out for these."""
@@ -149,7 +131,8 @@ class Inputs:
         index = self.value(name, NUMBER)
         ranges = self.card_ranges if values == DECK else self.ranges
         ranges.append(both(index >= 0, index < len(values)))
-        return Symbol(index.text, values)
+        self.symbols.append(Symbol(index.text, values))
+        return self.symbols[-1]
 
     def _pile(self, name: str, values: Values | None) -> Pile:
         for function in "at", "count":
@@ -177,7 +160,7 @@ class Inputs:
         pile = word_of(size, at) if values == LETTERS else Pile(values, size, at, count)
         self._read[pile.at] = read
         self.ranges.append(pile.size >= 0)
-        self.piles += [] if values == LETTERS else [pile]
+        (self.words if values == LETTERS else self.piles).append(pile)
         return pile
 
     def indexes_read(self, pile: Pile) -> list[Any]:
@@ -195,6 +178,15 @@ class Inputs:
     def declarations(self) -> str:
         names = self._declarations.items()
         return _FUNCTIONS + "".join(f"(declare-fun {name} {sort})\n" for name, sort in names)
+
+
+@cache
+def _frame(record: type[Struct]) -> Any:
+    """Some real record to fill. A state's constructor may well insist on a sensible one."""
+    if record in (State, Seat):
+        state = new_game(_frame(Rules))
+        return state if record is State else state.seats[0]
+    return record(**{name: _plain(kind) for name, kind in fields_of(record).items()})
 
 
 def _plain(kind: Kind) -> Any:

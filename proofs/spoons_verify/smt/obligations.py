@@ -1,6 +1,6 @@
 """From one case to its obligations: formulas that are unsatisfiable if the theorems hold."""
 
-from collections.abc import Collection
+import pathlib
 from enum import IntEnum, auto
 from functools import cached_property, partial
 from itertools import product
@@ -11,20 +11,12 @@ from msgspec import Struct
 from spoons_verify.claims import Clause
 from spoons_verify.claims.completeness import deciding_clauses
 from spoons_verify.claims.experiments import Rivalry, Transition
-from spoons_verify.claims.foundations import step_is_total
 from spoons_verify.claims.values import WORD_LENGTHS
 from spoons_verify.logic import Every
 from spoons_verify.logic.terms import DECIDE
 from spoons_verify.smt import rivals
 from spoons_verify.smt.cases import Case
-from spoons_verify.smt.decisions import Formula, Tree
-from spoons_verify.smt.explorer import (
-    Choices,
-    conjunction,
-    disjunction,
-    explore,
-    literals,
-)
+from spoons_verify.smt.explorer import Choices, Formula, Tree, condition_of, disjunction, explore
 from spoons_verify.smt.inputs import Inputs, asserted
 from spoons_verify.smt.obstacles import ENDLESS, Obstacle, Unsettled, guarded
 from spoons_verify.smt.pack import open_the_pack
@@ -32,11 +24,11 @@ from spoons_verify.smt.pruning import Pruner
 from spoons_verify.smt.setting import Setting
 from spoons_verify.smt.solver import Solver, logic_of
 from spoons_verify.smt.stating import Stater
+from spoons_verify.smt.verdicts import TOTAL
 
-TOTAL = step_is_total.name
 MOST_PATHS_FOR_A_SEAT = 1500
-RLIMIT_FOR_A_SEAT = 15_000_000
-"""For a user's property, so that a first try at a small table is soon over."""
+RLIMIT_FOR_A_SEAT, RLIMIT_OF_A_PROPERTY_FOR_A_SEAT = 5_000_000, 15_000_000
+"""The hardest built-in obligation takes about 200,000 at three seats, and 8,000,000 at twelve."""
 
 
 class SpeltOut(IntEnum):
@@ -50,6 +42,16 @@ class SpeltOut(IntEnum):
     """Also of each item that is read from a pile; and the facts of the pack."""
     HELD = auto()
     """Also of each card that a player holds."""
+
+
+class Task(Struct, frozen=True):
+    """Prove the theorems `names`, assuming every invariant but the `doubted`."""
+
+    names: tuple[str, ...] = ()
+    doubted: tuple[str, ...] = ()
+    spelt_out: SpeltOut = SpeltOut.NAMED
+    smtlib: pathlib.Path | None = None
+    properties: str | None = None
 
 
 class Path(Struct):
@@ -66,68 +68,48 @@ class Path(Struct):
 
     @property
     def condition(self) -> str:
-        return conjunction(literals(self.choices))
+        return condition_of(self.choices)
+
+    def failure_of(self, name: str) -> str:
+        ways = [each for each in dict.fromkeys(self.failures.get(name, ())) if each != "false"]
+        return ways[0] if len(ways) == 1 else disjunction(ways)
 
 
 class Exploration:
-    """Every path of one case, with what some theorems claim on it.
+    """Every path of one case, with what the task's theorems claim on it."""
 
-    All the invariants in the setting are assumed, except those that are `doubted`.
-    """
-
-    def __init__(
-        self,
-        setting: Setting,
-        case: Case,
-        names: Collection[str],
-        doubted: Collection[str] = (),
-        *,
-        spelt_out: SpeltOut = SpeltOut.NAMED,
-        apart: bool = False,
-    ) -> None:
-        self.case, self.inputs = case, Inputs()
-        theorems = [setting.theorems[name] for name in names]
-        experiment = case.experiment
-        self._clauses = [(t.name, c) for t in theorems for c in t.clauses if c.about is experiment]
-        self._assumed = [
-            t for t in setting.theorems.values() if t.invariant and t.name not in doubted
-        ]
-        self.arguments = case.arguments(self.inputs)
-        self.inputs.spell_out({each for name in names for each in setting.named[name]})
-        self._is_a_question = setting.has_own_claims
-        self._apart = apart or self._is_a_question
-        if setting.has_own_claims:  # The built-in theorems hold of longer words too.
-            self.inputs.ranges += [word.size <= WORD_LENGTHS[-1] for word in self.inputs.words]
-        self.paths: list[Path] = []
+    def __init__(self, setting: Setting, case: Case, task: Task, *, apart: bool = False) -> None:
+        self.case, self.inputs, self.paths = case, Inputs(), list[Path]()
+        self._setting, self._apart = setting, apart or setting.has_own_claims
+        theorems, inputs = setting.theorems, self.inputs
+        clauses = ((name, clause) for name in task.names for clause in theorems[name].clauses)
+        self._clauses = [each for each in clauses if each[1].about is case.experiment]
         self._applying: dict[bool, list[tuple[str, Clause]]] = {}
+        self._assumed = [t for t in theorems.values() if t.invariant and t.name not in task.doubted]
+        self.arguments = case.arguments(inputs)
+        inputs.spell_out({each for name in task.names for each in setting.constants_in(name)})
+        if setting.has_own_claims:  # The built-in theorems hold of longer words too.
+            inputs.ranges += [word.size <= WORD_LENGTHS[-1] for word in inputs.words]
         with setting.stand_ins():
-            ways = Pruner(self.inputs, self._assumed).ways
-            self._stater = Stater(ways, setting.given_up)
+            self._ways = Pruner(inputs, self._assumed).ways
+            self._stater = Stater(self._ways, setting.given_up)
             self.premises = self._premises()
-            self.inputs.counted.clear()  # Only what the step and the claims count is of interest.
-            if experiment is Rivalry:
-                clauses = deciding_clauses(setting.theorems.values())
-                self.premises += rivals.premises(clauses, ways, self.inputs.every, self.arguments)
-            run = partial(guarded, case.trial, self.inputs.every, *self.arguments)
-            most = MOST_PATHS_FOR_A_SEAT * max(case.seats, 1)
-            for choices, forks, result in explore(run, ways, most, {}, {}):
-                self.paths.append(path := Path(choices, *result))
-                if path.obstacle:
-                    path.failures[TOTAL] = ["true"]
-                    if path.obstacle.what == ENDLESS:
-                        break
-                else:
-                    self._state_claims(path, forks)
-            if spelt_out > SpeltOut.NAMED:
-                self._assume_more(spelt_out)
+            inputs.counted.clear()  # Only what the step and the claims count is of interest.
+            if case.experiment is Rivalry:
+                deciding = deciding_clauses(theorems.values())
+                self.premises += rivals.premises(deciding, self._ways, inputs.every, self.arguments)
+            self._explore()
+            if task.spelt_out > SpeltOut.NAMED:
+                self._assume_more(task.spelt_out)
         self.tree = Tree((path.choices, path) for path in self.paths)
 
     @cached_property
     def solver(self) -> Solver:
         """Many a case holds on the face of it, and needs none."""
         solver = Solver(self.inputs.declarations(), apart=self._apart)
-        if self._is_a_question:
-            solver.limit_to(RLIMIT_FOR_A_SEAT * self.case.seats)
+        is_own = self._setting.has_own_claims
+        rlimit = RLIMIT_OF_A_PROPERTY_FOR_A_SEAT if is_own else RLIMIT_FOR_A_SEAT
+        solver.limit_to(rlimit * max(self.case.seats, 1))
         solver.run(self.premises)
         return solver
 
@@ -149,6 +131,18 @@ class Exploration:
             facts = open_the_pack(self.inputs, self.arguments, spelt_out is SpeltOut.HELD)
         self.premises = self._premises() + asserted("The facts of the pack", facts)
 
+    def _explore(self) -> None:
+        run = partial(guarded, self.case.trial, self.inputs.every, *self.arguments)
+        most = MOST_PATHS_FOR_A_SEAT * max(self.case.seats, 1)
+        for choices, forks, result in explore(run, self._ways, most):
+            self.paths.append(path := Path(choices, *result))
+            if not path.obstacle:
+                self._state_claims(path, forks)
+                continue
+            path.failures[TOTAL] = ["true"]
+            if path.obstacle.what == ENDLESS:
+                return
+
     def _state_claims(self, path: Path, forks: Choices) -> None:
         experiment, choices, state = path.experiment, path.choices, self._stater.claim
 
@@ -157,9 +151,12 @@ class Exploration:
                 raise Unsettled
             return choices[condition]
 
+        refused = isinstance(experiment, Transition) and experiment.refusal is not None
+        if refused not in self._applying:
+            self._applying[refused] = [(n, c) for n, c in self._clauses if c.applies_to(experiment)]
         token = DECIDE.set(recall)
         try:
-            for name, clause in self._clauses_for(experiment):
+            for name, clause in self._applying[refused]:
                 guard, failure, errors = state(name, clause, experiment, choices, forks)
                 if guard != "false":
                     path.guards[clause] = guard
@@ -169,22 +166,10 @@ class Exploration:
         finally:
             DECIDE.reset(token)
 
-    def _clauses_for(self, experiment: object) -> list[tuple[str, Clause]]:
-        refused = isinstance(experiment, Transition) and experiment.refusal is not None
-        if refused not in self._applying:
-            self._applying[refused] = [(n, c) for n, c in self._clauses if c.applies_to(experiment)]
-        return self._applying[refused]
-
     def obligations(self) -> dict[str, Formula]:
         """For each theorem that speaks of this case, the formula for an input on which it fails."""
-        return {
-            name: self.tree.formula(partial(_failure_on, name))
-            for name in dict.fromkeys(name for path in self.paths for name in path.failures)
-        }
-
-    def uncovered(self) -> Formula:
-        """The formula for an input that takes none of the paths."""
-        return self.tree.formula(lambda path: "false", in_gap="true")
+        names = dict.fromkeys(name for path in self.paths for name in path.failures)
+        return {name: self.tree.formula(partial(Path.failure_of, name=name)) for name in names}
 
     def possible(self, formula: Formula) -> bool:
         if formula.text == "false":
@@ -201,9 +186,3 @@ class Exploration:
             f"; The engine's branches, each leading to the way that the theorem could fail there.\n"
             f"{formula.definitions}(assert {formula.text})\n(check-sat)\n(exit)\n"
         )
-
-
-def _failure_on(name: str, path: Path) -> str:
-    formulas = path.failures.get(name, [])
-    real = [each for each in dict.fromkeys(formulas) if each != "false"]
-    return real[0] if len(real) == 1 else disjunction(real)

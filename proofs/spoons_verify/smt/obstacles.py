@@ -8,22 +8,29 @@ import sysconfig
 from collections.abc import Callable
 from functools import cache
 from inspect import unwrap
+from itertools import count
 from pathlib import Path
 from traceback import walk_tb
+from types import FrameType
 from typing import Any
 
 from msgspec import Struct
 
 from spoons_verify.claims.own import NoTruth
 from spoons_verify.logic.terms import PLAINLY, Unmodelled
-from spoons_verify.smt.endless import COUNTED_FILES, MOST_STEPS, Endless, counted
-from spoons_verify.smt.solver import Undecided
 
 _PROXY = re.compile(r"\b(Int|Bool|Symbol|Pile|Bag)\b")
 _PACKAGE = Path(__file__).parent.parent
 
 NEWEST_PYTHON = (3, 15)
 """The prover reads Python's own frames and syntax trees, so a later version may defeat it."""
+
+MOST_STEPS = 1_000_000
+"""Of the interpreter, in one call of one function. So a loop ends alike on every machine."""
+ENDLESS = f"has not come back after {MOST_STEPS:,} steps"
+
+COUNTED_FILES: set[str] = set()
+"""Counting steps is slow, so it is done only in the files that could hold an endless loop."""
 
 
 class Obstacle(Struct, frozen=True):
@@ -59,52 +66,64 @@ def python_is_untried() -> bool:
     return sys.version_info[:2] > NEWEST_PYTHON
 
 
+class Undecided(Exception):
+    """No answer was reached, which never counts as a proof."""
+
+
 class Unsettled(BaseException):
-    """Passes through `guarded`: a branch was met that the caller has to explore."""
+    """A branch was met that the caller of `guarded` has to explore."""
 
 
 def guarded(function: Callable[..., Any], *arguments: object) -> tuple[Any, Obstacle | None]:
     """What the function returns, or what stopped it."""
     try:
-        return counted(function, *arguments) if COUNTED_FILES else function(*arguments), None
+        return _counted(function, arguments) if COUNTED_FILES else function(*arguments), None
     except (Undecided, Unsettled, KeyboardInterrupt):
         raise
     except BaseException as error:
         return None, obstacle_for(error)
 
 
+def _counted(function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+    tracing = sys.gettrace()
+    sys.settrace(_on_call)
+    try:
+        return function(*arguments)
+    finally:
+        sys.settrace(tracing)
+
+
+def _on_call(frame: FrameType, event: str, argument: object) -> Any:
+    if frame.f_code.co_filename not in COUNTED_FILES:
+        return None
+    frame.f_trace_opcodes, steps = True, count()
+
+    def on_step(frame: FrameType, event: str, argument: object) -> Any:
+        if next(steps) > MOST_STEPS:
+            raise Unmodelled(ENDLESS, "let every loop come to an end")
+        return on_step
+
+    return frame.f_trace or on_step  # A generator keeps its count when it is resumed.
+
+
 def obstacle_for(error: BaseException) -> Obstacle:
-    frames = [
-        (f.f_globals.get("__name__", ""), f, line) for f, line in walk_tb(error.__traceback__)
-    ]
-    own = [
-        (module.partition(".")[0], frame.f_code.co_filename, line)
-        for module, frame, line in frames
-        if not (is_library(module) or is_tool(frame.f_code.co_filename) or module[:3] == "z3.")
-    ]
-    # In a user's property, the line to mend is theirs and not the engine's.
-    users = [each for each in own if each[0] not in ("spoons", "spoons_verify")]
-    in_property = any(module == NoTruth.__module__ for module, _, _ in frames)
-    place = ((in_property and users) or own or [("", "", 0)])[-1][1:]
     if isinstance(error, NoTruth):
         return Obstacle(*defined_at(error.args[1]), error.args[0], PLAINLY, raised=True)
+    stack = walk_tb(error.__traceback__)
+    calls = [(f.f_globals.get("__name__", ""), f.f_code.co_filename, line) for f, line in stack]
+    own = [x for x in calls if not (is_library(x[0]) or is_tool(x[1]) or x[0].startswith("z3."))]
+    if any(module == NoTruth.__module__ for module, _, _ in calls):
+        # In a user's property, the line to mend is theirs and not the engine's.
+        own = [each for each in own if is_users(each[0])] or own
+    _, file, line = own[-1] if own else ("", "", 0)
     if isinstance(error, Unmodelled):
-        return Obstacle(*place, error.what, error.remedy)
-    if isinstance(error, Endless):
-        return Obstacle(*place, ENDLESS, "let every loop come to an end")
+        return Obstacle(file, line, error.what, error.remedy)
     said = error.args[0] if error.args and type(error.args[0]) is str else ""
-    if (
-        isinstance(error, TypeError)
-        and _PROXY.search(said)
-        and not frames[-1][0].startswith("spoons_verify")
-    ):
-        return Obstacle(
-            *place,
-            "hands an unknown value to something that needs a real one",
-            f"{PLAINLY}, and search a tuple rather than a string",
-        )
+    if isinstance(error, TypeError) and _PROXY.search(said) and not is_ours(calls[-1][1]):
+        what = "hands an unknown value to something that needs a real one"
+        return Obstacle(file, line, what, f"{PLAINLY}, and search a tuple rather than a string")
     what = f"raises {type(error).__name__}" + (f" ({said[:200]})" if said else "")
-    return Obstacle(*place, what, PLAINLY, raised=True)
+    return Obstacle(file, line, what, PLAINLY, raised=True)
 
 
 def defined_at(function: Any) -> tuple[str, int]:
@@ -116,7 +135,8 @@ def defined_at(function: Any) -> tuple[str, int]:
     return code.co_filename, next(below, code.co_firstlineno)
 
 
-ENDLESS = f"has not come back after {MOST_STEPS:,} steps"
+def is_users(module: str | None) -> bool:
+    return (module or "").partition(".")[0] not in ("spoons", "spoons_verify")
 
 
 @cache

@@ -16,8 +16,7 @@ from spoons_verify.smt.sources import texts_of
 def probes_of(theorem: Theorem) -> Iterator[tuple[int, Theorem]]:
     """Each with the number of its line."""
     claim = claim_of(theorem)
-    roots = [text.root for text in texts_of(claim) if isinstance(text.root, ast.FunctionDef)]
-    for root in roots:
+    for root in (x.root for x in texts_of(claim) if isinstance(x.root, ast.FunctionDef)):
         body = root.body[1:] if ast.get_docstring(root) is not None else root.body
         for line in sorted({node.lineno for statement in body for node in _run(statement)}):
             probe = never_reached(_stopping_at(line, root, claim))

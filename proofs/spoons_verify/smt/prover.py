@@ -1,20 +1,22 @@
 """Proves the theorems, on all cores, and says of each how it stands."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from spoons_verify.claims import THEOREMS, Theorem
 from spoons_verify.claims.values import PLAYER_COUNTS
-from spoons_verify.smt.batches import check_cases
-from spoons_verify.smt.cases import cases
-from spoons_verify.smt.checking import SMALL_TABLE, CaseResult, Checker, Task
+from spoons_verify.smt.cases import SMALL_TABLE, Case, cases
+from spoons_verify.smt.checking import CaseResult, Checker, Workers, cases_for
 from spoons_verify.smt.games import games_towards, refutation, steered_games
-from spoons_verify.smt.guards import COVERED, REACHED, outcomes_possible
+from spoons_verify.smt.guards import outcomes_possible
+from spoons_verify.smt.obligations import Task
 from spoons_verify.smt.own_proofs import prove_properties
 from spoons_verify.smt.property_files import read_properties
 from spoons_verify.smt.second_witness import HASH_SEEDS, hold_to_real_games
 from spoons_verify.smt.setting import Setting
-from spoons_verify.smt.verdicts import Proof, Verdict, rest_on_foundations, settle
+from spoons_verify.smt.settling import Verdicts, settle
+from spoons_verify.smt.verdicts import COVERED, REACHED, Proof, Verdict, clauses_of
 
 __all__ = ["Proof", "Verdict", "prove"]
 
@@ -41,52 +43,62 @@ def prove(
         raise ValueError(f"max_players must be from 2 to 12, not {max_players}")
     own = read_properties(properties) if properties else []
     theorems = [each for each in in_report_order() if deep or not each.deep]
-    setting = Setting(theorems)
+    setting, workers = Setting(theorems), Workers(jobs, progress)
     verdicts = {each.name: Verdict(each) for each in (*theorems, COVERED, REACHED)}
-    if setting.blind_spot:
-        verdicts[COVERED.name].obstruct(setting.blind_spot)
-    for name, obstacle in setting.blind_claims.items():
-        verdicts[name].obstruct(obstacle)
-
-    def fatal(result: CaseResult) -> bool:
-        if stop_at_first and result.failed:
-            return True
-        failed = (*result.failed, *result.undecided)
-        return bool(setting.blind_spot) or any(verdicts[n].theorem.foundation for n in failed)
-
-    task = Task(tuple(setting.theorems), smtlib=smtlib, stop_at_first=stop_at_first)
-    results, whole = check_cases(
-        setting, task, cases(max_players), jobs=jobs, fatal=fatal, progress=progress
-    )
-    settle(verdicts, results, setting, stop_at_first=stop_at_first)
-    if stop_at_first and not whole and not any(v.counterexample for v in verdicts.values()):
-        # A later case may give a counterexample that runs.
-        return prove(max_players, deep=deep, jobs=jobs, hash_seeds=hash_seeds)
-    players = list(range(PLAYER_COUNTS[0], max_players + 1))
-    for verdict in verdicts.values():
-        verdict.obligations = sum(r.obligations.get(verdict.theorem.name, 0) for r in results)
-    if not whole:
+    proof = Proof([*range(PLAYER_COUNTS[0], max_players + 1)], 0, [*verdicts.values()])
+    proof.left_out = [name for name in THEOREMS if name not in verdicts]
+    for name, obstacle in ({COVERED.name: setting.blind_spot} | setting.blind_claims).items():
+        if obstacle:
+            verdicts[name].obstruct(obstacle)
+    task = Task(tuple(setting.theorems), smtlib=smtlib)
+    work = cases_for(setting, task, cases(max_players))
+    results = _check(verdicts, setting, task, work, workers, stop_at_first)
+    proof.paths = sum(result.paths for result in results)
+    for name, verdict in verdicts.items():
+        verdict.obligations = sum(result.obligations.get(name, 0) for result in results)
+    if len(results) < len(work):
         verdicts[COVERED.name].doubt("rests on a theorem that is not proved")
-    elif not any(v.theorem.foundation and v.status != "proved" for v in verdicts.values()):
-        _check_outcomes(verdicts[REACHED.name], results, players)
+    elif not proof.fallen_foundations:
+        _check_outcomes(verdicts[REACHED.name], results, proof.players)
         _check_guards(verdicts, results, setting, max_players)
     if not stop_at_first:
-        _find_games([verdict for verdict in verdicts.values() if verdict.counterexample])
-    rest_on_foundations(verdicts.values())
-    if own and properties:
-        sound = all(v.status == "proved" for v in verdicts.values() if v.theorem.foundation)
-        task = Task((), smtlib=smtlib, properties=properties)
-        limit = max_players if sound else None
-        verdicts |= prove_properties(own, task, limit, jobs=jobs, progress=progress)
-    proof = Proof(players, sum(result.paths for result in results), [*verdicts.values()])
-    proof.left_out = [name for name in THEOREMS if name not in verdicts]
-    hold_to_real_games(proof, properties, hash_seeds)
+        _find_games(proof)
+    proof.rest_on_foundations()
+    if own:
+        task = Task(smtlib=smtlib, properties=properties)
+        most = None if proof.fallen_foundations else max_players
+        proof.verdicts += prove_properties(own, task, most, workers)
+    hold_to_real_games(proof, properties, hash_seeds, jobs)
     return proof
 
 
 def in_report_order() -> list[Theorem]:
     groups = ("Invariants", "Helper invariants", *(each.group for each in THEOREMS.values()))
     return sorted(THEOREMS.values(), key=lambda theorem: groups.index(theorem.group))
+
+
+def _check(
+    verdicts: Verdicts,
+    setting: Setting,
+    task: Task,
+    work: list[Case],
+    workers: Workers,
+    hasty: bool,
+) -> list[CaseResult]:
+    """Once a foundation falls, only the small tables are finished: their examples are the best."""
+    small, fallen = sum(case.seats <= SMALL_TABLE for case in work), bool(setting.blind_spot)
+    results = []
+    with closing(workers.check(setting, task, work)) as checked:
+        for result in checked:
+            results.append(result)
+            fallen = fallen or any(verdicts[name].theorem.foundation for name in result.doubts)
+            if hasty and settle(verdicts, [result], setting, task, stop_at_first=True):
+                return results
+            if fallen and len(results) >= small:
+                break
+    results.sort(key=lambda result: (result.case.seats, result.case.name))
+    settle(verdicts, [] if hasty else results, setting, task)
+    return results
 
 
 def _check_outcomes(reached: Verdict, results: list[CaseResult], players: list[int]) -> None:
@@ -98,33 +110,29 @@ def _check_outcomes(reached: Verdict, results: list[CaseResult], players: list[i
 
 
 def _check_guards(
-    verdicts: dict[str, Verdict], results: list[CaseResult], setting: Setting, max_players: int
+    verdicts: Verdicts, results: list[CaseResult], setting: Setting, most: int
 ) -> None:
     """A guard that the small tables did not meet is sought at the others. Some need three seats."""
-    theorems = [t for t in setting.theorems.values() if verdicts[t.name].status == "proved"]
-    unmet = {(t.name, index) for t in theorems for index in range(len(t.clauses))}
-    verdicts[REACHED.name].obligations += len(unmet)
-    unmet -= {key for result in results for key in result.met}
-    names = tuple({name for name, _ in unmet})
-    checker = Checker(setting, Task(names, guards_everywhere=True))
-    for case in cases(max(max_players, SMALL_TABLE)):
-        about = {setting.theorems[name].clauses[index].about for name, index in unmet}
-        if case.seats > min(max_players, SMALL_TABLE) and case.experiment in about:
-            unmet -= {*checker.check(case).met}
-    for name, index in sorted(unmet):
-        clause = setting.theorems[name].clauses[index]
+    proved = [t for t in setting.theorems.values() if verdicts[t.name].status == "proved"]
+    met = {key for result in results for key in result.met}
+    unmet = {key: clause for key, clause in clauses_of(proved).items() if key not in met}
+    verdicts[REACHED.name].obligations += len(clauses_of(proved))
+    checker = Checker(setting, Task(tuple(dict.fromkeys(name for name, _ in unmet))))
+    checker.unmet = unmet
+    for case in cases(max(most, SMALL_TABLE)):
+        is_wanted = any(clause.about is case.experiment for clause in unmet.values())
+        if is_wanted and case.seats > min(most, SMALL_TABLE):
+            checker.check(case, guards_up_to=case.seats)
+    for (name, _), clause in unmet.items():
         which = f"{getattr(clause.claim, '__name__', name)} [{clause.rule}]"
         verdicts[name].doubt(f"no input meets the guard of {which}")
         verdicts[REACHED.name].doubt(f"no input meets the guard of {which}, in {name}")
-    for theorem in theorems:
-        if not theorem.clauses:
-            verdicts[theorem.name].doubt("it has no clause")
+    for theorem in (theorem for theorem in proved if not theorem.clauses):
+        verdicts[theorem.name].doubt("it has no clause")
 
 
-def _find_games(refuted: list[Verdict]) -> None:
-    games = steered_games(STEPS_SEARCHED) if refuted else []
-    for verdict in refuted:
-        found = verdict.counterexample
-        if found and found.clause:
-            played = refutation(verdict.theorem, [*games_towards(found), *games])
-            verdict.counterexample = played or found
+def _find_games(proof: Proof) -> None:
+    found = [(v, x) for v in proof.verdicts if (x := v.counterexample) and not x.obstacle]
+    games = steered_games(STEPS_SEARCHED) if found else []
+    for verdict, step in found:
+        verdict.refute(refutation(verdict.theorem, [*games_towards(step), *games]) or step)

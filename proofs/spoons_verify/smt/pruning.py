@@ -1,14 +1,13 @@
 """Guesses which ways a branch can go. It is not trusted: `paths_cover_all` checks the result."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
-from typing import Any
 
 from spoons import State
-from spoons_verify.claims import Theorem
+from spoons_verify.claims.theorem import Property, Theorem
 from spoons_verify.logic.terms import Bool, number_text
-from spoons_verify.smt.explorer import Choices, both_ways, conjunction, explore, literals
+from spoons_verify.smt.explorer import Choices, both_ways, condition_of, conjunction, explore
 from spoons_verify.smt.inputs import Inputs
 from spoons_verify.smt.obstacles import guarded
 from spoons_verify.smt.solver import Solver
@@ -64,21 +63,17 @@ class Pruner:
             facts = [fact for fact in self._facts if not names.isdisjoint(_unknowns_in(fact))]
             names = names.union(*map(_unknowns_in, facts))
         with solver.scope():
-            solver.assume(conjunction([*facts, *literals(forks)]))
+            solver.assume(conjunction([*facts, condition_of(forks)]))
             if not solver.possible(condition):
                 return (False,)
             solver.assume(f"(not {condition})")
             return (True, False) if solver.check() else (True,)
 
 
-def _facts_of(
-    state: State, inputs: Inputs, invariants: list[Callable[..., Any]]
-) -> tuple[str, ...]:
+def _facts_of(state: State, inputs: Inputs, invariants: Iterable[Property]) -> tuple[str, ...]:
     # A number for each player keeps them apart far more cheaply than inequations do.
     apart = [f"(= (differ {number_text(s.player)}) {at})" for at, s in enumerate(state.seats)]
-    runs = (
-        explore(partial(each, state, inputs.every), both_ways, 1, {}, {}) for each in invariants
-    )
+    runs = (explore(partial(each, state, inputs.every), both_ways, 1) for each in invariants)
     unbranched = [paths[0][2] for run in runs if (paths := guarded(list, run)[0])]
     return *apart, *_texts(unbranched)
 

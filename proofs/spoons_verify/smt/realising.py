@@ -9,20 +9,33 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from spoons import Deal, Reshuffle, Rules, State
+from spoons import Deal, Reshuffle, State
+from spoons_verify.claims.experiments import Lookalikes
 from spoons_verify.claims.values import DECK, RANKS, SUITS, WORD_LENGTHS
 from spoons_verify.logic import all_of, both, no, refilled, same, size, truth
 from spoons_verify.logic.piles import Pile
 from spoons_verify.logic.symbols import LETTERS, Symbol, true_face
-from spoons_verify.logic.terms import Bool, Int, Term, number_text, truth_text
+from spoons_verify.logic.terms import Int, Term, truth_text
 from spoons_verify.smt.explorer import conjunction
 from spoons_verify.smt.inputs import Inputs
+from spoons_verify.smt.obligations import Exploration, Path
 from spoons_verify.smt.solver import Solver
 
-_SPELLING = ascii_letters.swapcase()
+_SPELLING, _LONGEST = ascii_letters.swapcase(), WORD_LENGTHS[-1]
 
 
-def wishes(arguments: list[Any], inputs: Inputs) -> Iterator[str]:
+def realised(exploration: Exploration, path: Path, formula: str) -> list[Any]:
+    """Real arguments for the case's trial, from a model of the formula on that path."""
+    solver, unknown = exploration.solver, exploration.arguments
+    if isinstance(path.experiment, Lookalikes):  # Its twin has the player's own cards.
+        unknown = [unknown[0], *path.experiment.states, unknown[-1]]
+    with solver.scope():
+        solver.assume(formula)
+        solver.grant(_wishes(unknown, exploration.inputs))
+        return Realiser(solver, exploration.inputs).arguments(unknown)
+
+
+def _wishes(arguments: list[Any], inputs: Inputs) -> Iterator[str]:
     """What makes a model real, and then what makes it easy to read and to reach."""
     states = [each for each in arguments if isinstance(each, State)]
     for state in states:
@@ -36,39 +49,25 @@ def wishes(arguments: list[Any], inputs: Inputs) -> Iterator[str]:
         yield conjunction([*faces, *hands])
         yield conjunction([*faces, *hands[2:]])  # The dealer may need four of a kind.
         yield from (conjunction(faces), *hands)
-        names = [_text_or_spare(card, -1 - index) for index, card in enumerate(held)]
+        spares = enumerate(held, start=1)
+        names = (f"(ite {truth_text(c.present)} {c.text} (- {spare}))" for spare, c in spares)
         yield f"(distinct {' '.join(names)} {len(DECK)})"
     for state in states:
-        plain = [size(state.rules.word) <= limit for limit in (WORD_LENGTHS[-1], 6)]
+        plain = [size(state.rules.word) <= limit for limit in (_LONGEST, 6)]
         plain += [state.rules.players == len(state.seats), state.seats[0].player == 0]
         plain += [size(seat.waiting) <= most for most in (3, 0) for seat in state.seats]
         plain += [size(state.discard) <= 3, *(seat.letters == 0 for seat in state.seats)]
         plain += [no(seat.spoon) for seat in state.seats]
         yield from map(truth_text, plain)
-    for leaf in _leaves([each for each in arguments if not isinstance(each, State)]):
-        if isinstance(leaf, Pile) and leaf.values == LETTERS:
-            yield from (
-                truth_text(leaf.size <= most) for most in (len(_SPELLING), WORD_LENGTHS[-1])
-            )
-        elif isinstance(leaf, Symbol) and leaf.values == DECK:
-            yield true_face(leaf)
-    for rules in (*(s.rules for s in states[:1]), *(x for x in arguments if isinstance(x, Rules))):
-        options = (value for value in asdict(rules).values() if isinstance(value, Symbol))
-        yield from (truth_text(option == option.values[0]) for option in options)
+    for symbol in inputs.symbols:
+        is_card = symbol.values == DECK
+        yield true_face(symbol) if is_card else truth_text(symbol == symbol.values[0])
     for word in inputs.words:
-        codes: list[Any] = [Int(word.at(index).text) for index in range(WORD_LENGTHS[-1])]
+        yield from (truth_text(word.size <= most) for most in (len(_SPELLING), _LONGEST))
+        codes: list[Any] = [Int(word.at(index).text) for index in range(_LONGEST)]
         yield truth_text(all_of(map(eq, codes, map(ord, _SPELLING))))
         for first, last in "AZ", "!~":
             yield truth_text(all_of(both(c >= ord(first), c <= ord(last)) for c in codes))
-
-
-def _leaves(value: Any) -> Iterator[Any]:
-    value = asdict(value) if isinstance(value, Struct) else value
-    if type(value) in (dict, list, tuple):
-        for part in value.values() if type(value) is dict else value:
-            yield from _leaves(part)
-    else:
-        yield value
 
 
 def _two_pairs(position: int) -> tuple[str, ...]:
@@ -77,15 +76,11 @@ def _two_pairs(position: int) -> tuple[str, ...]:
     return tuple(rank + suit for rank in RANKS[2 * pair :][:2] for suit in SUITS[2 * half :][:2])
 
 
-def _text_or_spare(card: Any, spare: int) -> str:
-    return f"(ite {truth_text(card.present)} {card.text} {number_text(spare)})"
-
-
-class Realiser:
+class Realiser(Struct):
     """Reads an argument off the model. Where the model repeats a card, an unused one steps in."""
 
-    def __init__(self, solver: Solver, inputs: Inputs) -> None:
-        self._solver, self._inputs = solver, inputs
+    solver: Solver
+    inputs: Inputs
 
     def arguments(self, unknown: list[Any]) -> list[Any]:
         real = [*map(self.real, unknown)]
@@ -109,16 +104,15 @@ class Realiser:
             return self._word(value) if value.values == LETTERS else ()
         if isinstance(value, Symbol):
             values = value.values or _SPELLING
-            index = self._solver.value(value.text)
+            index = self.solver.value(value.text)
             return values[index % len(values)] if self.real(value.present) else None
         if isinstance(value, Term):
-            number = self._solver.value(value.text)
-            return bool(number) if isinstance(value, Bool) else number
+            return value.python_type()(self.solver.value(value.text))
         return value
 
     def _word(self, word: Pile) -> str:
         spelling = _SPELLING[: self.real(word.size)]
-        codes = [self._solver.value(word.at(index).text) for index in range(len(spelling))]
+        codes = [self.solver.value(word.at(index).text) for index in range(len(spelling))]
         return "".join(
             chr(code) if 0 < code < 0xD800 or 0xDFFF < code <= sys.maxunicode else plain
             for code, plain in zip(codes, spelling, strict=True)
@@ -135,12 +129,10 @@ class Realiser:
         whole: State = refilled(real, out=out, seats=seats, stock=stock, discard=discard)
         return whole
 
-    def _shuffle(self, pile: Any, items: Sequence[Any]) -> tuple[Any, ...]:
+    def _shuffle(self, pile: Any, items: Sequence[Any]) -> Any:
         return self._fill([pile], [*items], [len(items)])[0]
 
-    def _fill(
-        self, piles: list[Pile], unused: list[Any], sizes: list[int]
-    ) -> list[tuple[Any, ...]]:
+    def _fill(self, piles: list[Pile], unused: list[Any], sizes: list[int]) -> list[Any]:
         """First the items that the model places, then the cards that it counts, then any."""
         filled: list[list[Any]] = [[None] * size for size in sizes]
 
@@ -148,9 +140,9 @@ class Realiser:
             if item in unused and index in range(len(places)) and places[index] is None:
                 places[index] = unused.pop(unused.index(item))
 
-        named = [*map(self.real, self._inputs.cards)]
+        named = [*map(self.real, self.inputs.cards)]
         for pile, places in zip(piles, filled, strict=True):
-            for index in self._inputs.indexes_read(pile):
+            for index in self.inputs.indexes_read(pile):
                 item = self.real(pile.at(index))
                 if item not in named or self.real(pile.count(item)):
                     put(places, self.real(index), item)

@@ -13,12 +13,12 @@ from spoons_verify.claims import Clause
 from spoons_verify.claims.experiments import Answer, Transition
 from spoons_verify.claims.values import RULE_OF_REFUSAL
 from spoons_verify.logic import Every, implies, refilled
-from spoons_verify.logic.kinds import Kind
+from spoons_verify.logic.kinds import NUMBER, Kind
 from spoons_verify.logic.symbols import LETTERS, Symbol
 from spoons_verify.logic.terms import truth_text
 from spoons_verify.logic.variants import Row, Variant
-from spoons_verify.smt.explorer import Choices, Ways, conjunction, explore, literals
-from spoons_verify.smt.inputs import NUMBER, Inputs
+from spoons_verify.smt.explorer import Choices, Ways, condition_of, conjunction, explore
+from spoons_verify.smt.inputs import Inputs
 from spoons_verify.smt.obstacles import guarded
 
 EVENTS_NAMED = 5
@@ -59,10 +59,10 @@ def premises(clauses: list[Clause], ways: Ways, every: Every, arguments: list[An
     names: dict[str, str] = {}
     assertions = []
     run = partial(guarded, _as_a_step, every, state, action, answer)
-    for choices, forks, (step, _) in explore(run, ways, MOST_PATHS, {}, {}):
+    for choices, forks, (step, _) in explore(run, ways, MOST_PATHS):
         facts = _facts(clauses, step, ways, choices, forks) if step else ()
         named = [names.setdefault(fact, f"clause{len(names)}") for fact in facts]
-        taken = conjunction([truth_text(allowed), *literals(choices)])
+        taken = condition_of({truth_text(allowed): True} | choices)
         assertions.append(f"(assert (=> {taken} {conjunction(named)}))\n")
     definitions = (f"(define-fun {name} () Bool {fact})\n" for fact, name in names.items())
     return "".join(["; What the clauses say of an allowed answer.\n", *definitions, *assertions])
@@ -93,7 +93,7 @@ def _facts(
                 clauses.insert(0, clauses.pop(clauses.index(clause)))
                 return ["false"]
             if met not in (None, "true"):
-                facts.append(f"(=> {conjunction(literals(own))} {met})" if own else met)
+                facts.append(f"(=> {condition_of(own)} {met})" if own else met)
     return facts
 
 

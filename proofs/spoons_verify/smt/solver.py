@@ -3,13 +3,16 @@
 import re
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import z3
 
+from spoons_verify.smt.obstacles import Undecided
+
+RLIMIT = 60_000_000
+"""z3's own steps for one question, so that no answer depends on the machine."""
+
 SETTINGS = {
-    # z3's own steps for one question, so that no answer depends on the machine.
-    "rlimit": 200_000_000,
     # Otherwise z3 takes Ctrl-C for itself, and only answers "unknown".
     "ctrl_c": False,
     # The older simplex, with every atom in play, is about twice as quick on these formulas.
@@ -29,10 +32,6 @@ def logic_of(formulas: str) -> str:
     return f"(set-logic {'QF_UFLIA' if is_linear else 'QF_UFNIA'})\n"
 
 
-class Undecided(Exception):
-    """No answer was reached, which never counts as a proof."""
-
-
 class Solver:
     """All settings are this solver's own, so that a caller's use of z3 is left as it was."""
 
@@ -49,9 +48,8 @@ class Solver:
             self._solver = z3.Then(*steps, ctx=context).solver()
         else:
             self._solver = z3.SimpleSolver(ctx=context)
-        self._solver.set(**SETTINGS)
-        self._rlimit = SETTINGS["rlimit"]
-        self._preamble = preamble
+        self._solver.set(rlimit=RLIMIT, **SETTINGS)
+        self._preamble, self._rlimit = preamble, RLIMIT
         self._model: z3.ModelRef | None = None
         self._parser: z3.ParserContext | None = None
         self.run(preamble)
@@ -80,7 +78,6 @@ class Solver:
 
     def check(self) -> bool:
         """Whether what has been assumed can be true."""
-        self._model = None
         answer = z3.Z3_solver_check(self._solver.ctx.ref(), self._solver.solver)
         if answer not in (z3.Z3_L_TRUE, z3.Z3_L_FALSE):
             raise Undecided(f"z3 gave up: {self._solver.reason_unknown()[:200]}")
@@ -96,27 +93,18 @@ class Solver:
         """Find a model with each wish that is possible together with those before it."""
         self.check()
         self._model = self._solver.model()
+        self._solver.set(rlimit=_RLIMIT_FOR_A_WISH)
         for wish in wishes:
-            if not self.value(wish):
-                kept = self._model
-                found = self._model_with(wish)
-                self._model = kept if found is None else found
+            with suppress(Undecided), self.scope():
+                self.assume(wish)
+                if not self.value(wish) and self.check():
+                    self._model = self._solver.model()
             if self.value(wish):
                 self.assume(wish)
-
-    def _model_with(self, wish: str) -> z3.ModelRef | None:
-        self._solver.set(rlimit=_RLIMIT_FOR_A_WISH)
-        try:
-            with self.scope():
-                self.assume(wish)
-                return self._solver.model() if self.check() else None
-        except Undecided:
-            return None
-        finally:
-            self._solver.set(rlimit=self._rlimit)
+        self._solver.set(rlimit=self._rlimit)
 
     def value(self, term: str) -> int:
-        """A term's value in the last model that was found; a truth is 0 or 1."""
+        """A term's value in the model that was granted, or else the last; a truth is 0 or 1."""
         if self._parser is None:
             self._parser = z3.ParserContext(self._solver.ctx)
             self._parser.from_string(self._preamble)

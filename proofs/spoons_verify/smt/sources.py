@@ -4,9 +4,8 @@ import ast
 import builtins
 import linecache
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import lru_cache
-from types import CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 _FUNCTIONS = (ast.FunctionDef, ast.Lambda)
@@ -38,16 +37,8 @@ def texts_of(function: FunctionType) -> list["Text"]:
     return [Text(node, code, function.__globals__) for node in found]
 
 
-def nodes_of(function: FunctionType) -> list[ast.AST]:
-    return [node for text in texts_of(function) for node in text.parents]
-
-
 def captured_by(function: FunctionType) -> list[object]:
-    values = []
-    for cell in function.__closure__ or ():
-        with suppress(ValueError):  # The variable was never set.
-            values.append(cell.cell_contents)
-    return values
+    return [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
 
 
 def nested(code: CodeType) -> Iterator[CodeType]:
@@ -87,6 +78,18 @@ class Text:
         if isinstance(node, ast.Attribute) and isinstance(self.value(node.value), ModuleType):
             return getattr(self.value(node.value), node.attr, None)
         return None
+
+    def uses_of(self, name: str | None) -> list[ast.AST]:
+        names = (node for node in self.parents if isinstance(node, ast.Name))
+        return [node for node in names if node.id == name and isinstance(node.ctx, ast.Load)]
+
+    def above(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self.parents:
+            yield (node := self.parents[node])
+
+    def is_builtin(self, node: ast.AST) -> bool:
+        is_unbound = isinstance(node, ast.Name) and node.id not in self.names
+        return is_unbound and self.value(node) is not None
 
     def is_called(self, node: ast.AST) -> bool:
         return getattr(self.parents[node], "func", None) is node

@@ -11,24 +11,28 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from copy import copy
+from functools import reduce
 from types import CodeType, FunctionType, GeneratorType, NoneType
 from typing import Any
 
 from msgspec import Struct
 
 from spoons_verify.claims.values import DECK
-from spoons_verify.logic import all_of, any_of, truth
+from spoons_verify.logic import all_of, any_of, both, choose, no, same, total, truth
 from spoons_verify.logic.bags import Bag
-from spoons_verify.logic.kinds import has_kind, kind_of
+from spoons_verify.logic.kinds import CARDS, has_kind, kind_of
 from spoons_verify.logic.piles import Pile, pile_of
 from spoons_verify.logic.symbols import Symbol
 from spoons_verify.logic.terms import PLAINLY, Bool, Int, Proxy, Term, Unmodelled, number_text
-from spoons_verify.smt import rewriting
-from spoons_verify.smt.modelled import VIEWS, is_modelled_attribute
-from spoons_verify.smt.reach import is_cache
+from spoons_verify.smt.explorer import both_ways, condition_of, explore
+from spoons_verify.smt.modelled import CACHE, VIEWS, is_modelled_attribute
+from spoons_verify.smt.sources import captured_by
 
 _SEQUENCES: tuple[type, ...] = (tuple, list, type(iter(())), type(iter([])), type(iter(range(0))))
 _KEYS = (NoneType, int, str, Int, Symbol, Pile)  # To a cache, True is 1.
+_FIXED = (Struct, Proxy, tuple, frozenset, range, str, int, NoneType, type, FunctionType)
+_MOST_PATHS = 200
+_ONE_AT_A_TIME = threading.RLock()
 _SETS = (set, frozenset, type(iter(set[int]())))
 
 
@@ -43,7 +47,7 @@ def _at_once(real: Callable[[Any], bool], joined: Callable[[Any], bool]) -> Call
             if isinstance(source, _SETS):  # Any item may come first, so none may raise.
                 return stand_in([*values])
             if in_place and type(source) in _SEQUENCES:
-                harmless = rewriting.cannot_change([*captured.values(), *copy(source)])
+                harmless = _cannot_change([*captured.values(), *copy(source)])
         if not harmless:
             return real(values)
         truths: list[bool] = []
@@ -63,19 +67,12 @@ def _at_once(real: Callable[[Any], bool], joined: Callable[[Any], bool]) -> Call
 
 def _unordered(real: Callable[..., Any], kind: type) -> Callable[..., Any]:
     def stand_in(*arguments: Any, **options: Any) -> Any:
-        if len(arguments) == 1 and not options:
-            (items,) = arguments
-            if isinstance(items, Pile):
-                return Bag(kind, items)
-            if type(items) is tuple and items and all(map(_is_unknown_card, items)):
-                return Bag(kind, pile_of([*items], DECK))
-        return real(*arguments, **options)
+        items = arguments[0] if len(arguments) == 1 and not options else None
+        if type(items) is tuple and {*map(type, items)} == {Symbol}:
+            items = pile_of([*items], DECK) if has_kind(items, CARDS, DECK) is True else items
+        return Bag(kind, items) if isinstance(items, Pile) else real(*arguments, **options)
 
     return stand_in
-
-
-def _is_unknown_card(item: object) -> bool:
-    return type(item) is Symbol and item.values == DECK and item.present is True
 
 
 def _extreme(real: Callable[..., Any], function: str) -> Callable[..., Any]:
@@ -85,10 +82,7 @@ def _extreme(real: Callable[..., Any], function: str) -> Callable[..., Any]:
         numbers = [*arguments[0]] if len(arguments) == 1 else arguments
         if {*map(type, numbers)} - {int} != {Int}:
             return real(numbers)
-        text = number_text(numbers[0])
-        for number in numbers[1:]:
-            text = f"({function} {text} {number_text(number)})"
-        return Int(text)
+        return Int(reduce(lambda x, y: f"({function} {x} {y})", map(number_text, numbers)))
 
     return stand_in
 
@@ -127,6 +121,68 @@ def _getattr(owner: object, name: str, /, *default: object) -> Any:
     return getattr(owner, name, *default)
 
 
+def _is(one: Any, other: Any) -> bool:
+    for value, constant in (one, other), (other, one):
+        if type(constant) in (NoneType, bool) or isinstance(constant, type):
+            if isinstance(value, Proxy) and (constant is None or type(value) is Bool):
+                return not isinstance(constant, type) and bool(value == constant)
+            return value is constant
+    records = isinstance(one, Struct) and isinstance(other, Struct)
+    if records and (one is other or not same(one, other)):
+        return one is other
+    raise Unmodelled("uses `is` on values that may be equal copies", "use `==`")
+
+
+def _cannot_change(captured: Iterable[object]) -> bool:
+    """Whether code that has captured these values can leave no mark on them."""
+    pending, seen = [*captured], set()
+    for value in pending:
+        if isinstance(value, FunctionType) and value not in seen:
+            seen.add(value)
+            pending += captured_by(value)
+        elif type(value) is tuple:
+            pending += value
+        elif not isinstance(value, _FIXED):
+            return False
+    return True
+
+
+def _item(compute: Callable[[], Any], as_truth: bool) -> Any:
+    """The item's value as one term. No path is pruned, so the term is exact."""
+    if not _cannot_change([compute]):  # Then running it again and again might make a difference.
+        return compute()
+    try:
+        run = (lambda: truth(compute())) if as_truth else compute
+        paths: list[Any] = [
+            (Bool(condition_of(choices)) if choices else True, value)
+            for choices, _, value in explore(run, both_ways, _MOST_PATHS)
+        ]
+        if as_truth:
+            return any_of(both(taken, value) for taken, value in paths)
+        return total(choose(taken, value, 0) for taken, value in paths)
+    except (Exception, Unmodelled):  # Perhaps only on a path that cannot be taken.
+        return compute()
+
+
+def _in(item: Any, container: Any) -> Any:
+    """`item in container` as one term, even for text and sets, which would not ask a proxy."""
+    if type(container) is str and type(item) is Symbol and item:
+        return any_of(item == each for each in item.values or container if each in container)
+    if type(container) in (set, dict) and isinstance(item, Term):
+        return any_of(item == each for each in sorted(container, key=repr))
+    if type(container) in (tuple, list) and {*map(type, (item, *container))} <= {str, Symbol}:
+        return any_of(item == each for each in container)
+    return container.count(item) > 0 if type(container) is Pile else item in container
+
+
+def _distinct(items: Iterable[Any]) -> int:
+    """`len(set(items))`, which cannot be had by hashing."""
+    values = [*items]
+    if not any(isinstance(value, Term) for value in values):
+        return len(set(values))
+    return total(no(any_of(new == old for old in values[:at])) for at, new in enumerate(values))
+
+
 BUILTINS: dict[str, Callable[..., Any]] = {
     # The real ones must give plain values, or would see the proxy and not what it stands for.
     "len": _len,
@@ -141,6 +197,7 @@ BUILTINS: dict[str, Callable[..., Any]] = {
     "min": _extreme(min, "smaller"),
     "sorted": _unordered(sorted, list),
 }
+_SYNTAX = {"__is__": _is, "__in__": _in, "__no__": no, "__item__": _item, "__distinct__": _distinct}
 _counter = _unordered(Counter, Counter)
 _REAL: dict[object, type] = {_bool: bool, _type: type, _counter: Counter}
 
@@ -157,22 +214,15 @@ class _Constants(frozenset[object]):
 
 
 def _uncached(cached: Any) -> Callable[..., Any]:
-    """A cache makes no difference to a pure function, if it can tell all arguments apart and
-    nobody can change a result."""
+    """A pure function's cache does not show if it tells keys apart and no result can change."""
 
     def stand_in(*arguments: object, **options: object) -> Any:
         result = cached.__wrapped__(*arguments, **options)
-        if not _is_made_of((*arguments, *options.values()), _KEYS):
-            raise Unmodelled(
-                "calls a cache with a value that it may take for another",
-                "pass only numbers, text, tuples and records, or drop the cache",
-            )
-        if not _is_made_of(result, (*_KEYS, bool, Bool, range)):
-            raise Unmodelled(
-                f"gets from a cache a {type(result).__name__} that all its callers share",
-                "make the cached function return a tuple, or drop the cache",
-            )
-        return result
+        is_told_apart = _is_made_of((*arguments, *options.values()), _KEYS)
+        if is_told_apart and _is_made_of(result, (*_KEYS, bool, Bool, range)):
+            return result
+        what = "calls a cache that may take one value for another, or share one that can change"
+        raise Unmodelled(what, "cache only numbers, text, tuples and records, or drop the cache")
 
     return stand_in
 
@@ -185,9 +235,6 @@ def _is_made_of(value: object, kinds: tuple[type, ...]) -> bool:
     return type(value) in kinds
 
 
-_ONE_AT_A_TIME = threading.RLock()
-
-
 @contextmanager
 def stand_ins(
     namespaces: Iterable[dict[str, Any]], rewritten: dict[FunctionType, CodeType]
@@ -195,10 +242,9 @@ def stand_ins(
     """Put the stand-ins into these modules, and this code into those functions, for the block."""
     with _ONE_AT_A_TIME, ExitStack() as undo:
         for names in namespaces:
-            added = {k: v for k, v in (BUILTINS | rewriting.HELPERS).items() if k not in names}
-            changed = {k: new for k, v in names.items() if (new := _stand_in_for(v)) is not None}
-            undo.callback(_restore, names, added, {name: names[name] for name in changed})
-            names.update(added | changed)
+            own = {name: _stand_in_for(value) for name, value in names.items()}
+            undo.callback(_restore, names, {**names})
+            names.update(BUILTINS | _SYNTAX | own)
         for function, code in rewritten.items():
             undo.callback(setattr, function, "__code__", function.__code__)
             function.__code__ = code
@@ -206,14 +252,14 @@ def stand_ins(
 
 
 def _stand_in_for(value: Any) -> object:
-    if value is Counter:
-        return _counter
+    if type(value) is CACHE:
+        return _uncached(value)
     if type(value) is frozenset:
         return _Constants(value)
-    return _uncached(value) if is_cache(value) else None
+    return _counter if value is Counter else value
 
 
-def _restore(names: dict[str, Any], added: Iterable[str], kept: dict[str, Any]) -> None:
-    for name in added:
+def _restore(names: dict[str, Any], kept: dict[str, Any]) -> None:
+    for name in {*BUILTINS, *_SYNTAX} - kept.keys():
         del names[name]
     names.update(kept)

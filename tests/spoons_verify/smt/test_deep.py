@@ -17,14 +17,17 @@ from spoons_verify.logic.variants import Row, Variant
 from spoons_verify.play.samples import Sample
 from spoons_verify.play.script import Script
 from spoons_verify.play.wander import move_cards
-from spoons_verify.smt.checking import Checker, Task
-from spoons_verify.smt.obligations import Exploration
+from spoons_verify.smt.checking import Checker
+from spoons_verify.smt.obligations import Exploration, Task
+from spoons_verify.smt.second_witness import try_theorems
 from spoons_verify.smt.setting import Setting
-from spoons_verify.smt.trying import try_theorems
-from spoons_verify.smt.verdicts import LEFT_OPEN, Verdict, settle
+from spoons_verify.smt.settling import LEFT_OPEN, settle
+from spoons_verify.smt.verdicts import Verdict
 from tests.support.slips import cases_named, edited, on_engine, report_on, status_of
 
 DECIDED, IN_REACH = "contracts_decide_the_step", "four_is_in_reach"
+
+DECIDING = Task((DECIDED,))
 
 setting = cache(lambda: Setting([*THEOREMS.values()]))
 
@@ -50,10 +53,10 @@ def drop(claim, monkeypatch):
     ],
 )
 def test_without_a_clause_the_step_is_not_decided(claim, case, monkeypatch):
-    checker = Checker(setting(), Task((DECIDED,)))
+    checker = Checker(setting(), DECIDING)
     drop(claim, monkeypatch)
     verdict = Verdict(THEOREMS[DECIDED])
-    settle({DECIDED: verdict}, [*map(checker.check, cases_named(case))], setting())
+    settle({DECIDED: verdict}, [*map(checker.check, cases_named(case))], setting(), DECIDING)
     assert (verdict.status, verdict.reason) == ("unknown", f"{LEFT_OPEN}, in case {case}")
 
 
@@ -61,7 +64,7 @@ def test_without_a_clause_the_step_is_not_decided(claim, case, monkeypatch):
 def test_the_premises_allow_an_answer_on_every_path():
     """Otherwise the theorem would hold there for want of any answer at all."""
     for case in cases_named("02-play-rivalry", "02-deal-rivalry-deal"):
-        exploration = Exploration(setting(), case, [DECIDED])
+        exploration = Exploration(setting(), case, DECIDING)
         possible = exploration.solver.possible
         for path in (path for path in exploration.paths if possible(path.condition)):
             assert possible(f"(and {path.condition} given.allowed)"), case.name
@@ -70,7 +73,7 @@ def test_the_premises_allow_an_answer_on_every_path():
 @pytest.mark.slow
 def test_real_games_show_an_answer_that_a_missing_clause_lets_through(monkeypatch):
     drop("a_refusal_changes_nothing", monkeypatch)
-    _, found = try_theorems([THEOREMS[DECIDED]], Sample(2, [2], seed=0)).broken[DECIDED]
+    found = try_theorems([THEOREMS[DECIDED]], Sample(2, [2], seed=0)).broken[DECIDED]
     assert found.experiment.rival.after != found.experiment.step.after
 
 

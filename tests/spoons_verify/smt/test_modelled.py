@@ -5,9 +5,10 @@ from importlib.util import module_from_spec, spec_from_file_location
 
 import pytest
 
+from spoons_verify.logic.kinds import NUMBER
 from spoons_verify.smt import obstacles
 from spoons_verify.smt.explorer import both_ways, explore
-from spoons_verify.smt.inputs import NUMBER, Inputs
+from spoons_verify.smt.inputs import Inputs
 from spoons_verify.smt.reach import Reach
 from spoons_verify.smt.verdicts import Verdict
 
@@ -171,7 +172,7 @@ def test_a_call_into_the_tools_is_told_at_the_callers_line(loaded):
 def test_too_many_branches_are_told_at_the_line_that_branches(loaded):
     module = loaded("def f(x):\n for n in range(9):\n  if x % (n + 2): pass\n")
     number = Inputs().value("x", NUMBER)
-    paths = explore(lambda: obstacles.guarded(module.f, number), both_ways, 20, {}, {})
+    paths = explore(lambda: obstacles.guarded(module.f, number), both_ways, 20)
     assert_told(obstacles.guarded(list, paths)[1], module, "if x % (n + 2): pass")
 
 

@@ -16,7 +16,7 @@ from spoons_verify.play.wander import wander
 from spoons_verify.protocol.exchange import Ask, answer
 from spoons_verify.smt.cases import Case
 from spoons_verify.smt.inputs import Inputs, asserted
-from spoons_verify.smt.obligations import Exploration
+from spoons_verify.smt.obligations import Exploration, Task
 from spoons_verify.smt.pack import open_the_pack
 from spoons_verify.smt.setting import Setting
 from spoons_verify.smt.solver import Solver
@@ -25,7 +25,7 @@ from tests.support.models import pin, value_of
 pytestmark = pytest.mark.slow
 
 setting = cache(lambda: Setting([*THEOREMS.values()]))
-explored = cache(lambda case: Exploration(setting(), case, []))
+explored = cache(lambda case: Exploration(setting(), case, Task()))
 CHANGED = {name: values[-1] for name, values in OPTIONS.items()}
 
 

@@ -42,7 +42,7 @@ def test_a_solver_that_gives_up_proves_nothing(after):
     def tire():
         from spoons_verify.smt import solver
 
-        solver.SETTINGS["rlimit"] = 1
+        solver.RLIMIT = 1
 
     told = after(tire, DRAW)
     assert told.statuses == {"unknown"}

@@ -8,7 +8,8 @@ from rich.console import Console
 
 from spoons_verify.cli.proof_text import print_proof
 from spoons_verify.smt import own_proofs
-from spoons_verify.smt.checking import Task
+from spoons_verify.smt.checking import Workers
+from spoons_verify.smt.obligations import Task
 from spoons_verify.smt.property_files import read_properties
 from spoons_verify.smt.report import as_report
 from spoons_verify.smt.verdicts import Proof
@@ -25,7 +26,7 @@ def answers(file, *, smtlib=None, steps=2000):
         patch.setattr(own_proofs, "STEPS_SEARCHED", steps)
         task = Task((), smtlib=smtlib, properties=str(file))
         own = read_properties(str(file))
-        return own_proofs.prove_properties(own, task, 2, jobs=1, progress=lambda *_: None)
+        return {v.theorem.name: v for v in own_proofs.prove_properties(own, task, 2, Workers())}
 
 
 def written(folder, source):

@@ -22,7 +22,7 @@ def verify_with_a_fooled_solver(*arguments):
         setting = prover.Setting([*prover.in_report_order(), *own])
         verdicts = [Verdict(theorem) for theorem in setting.theorems.values()]
         proof = Proof([*range(2, max_players + 1)], 0, verdicts)
-        second_witness.hold_to_real_games(proof, properties, second_witness.HASH_SEEDS)
+        second_witness.hold_to_real_games(proof, properties, second_witness.HASH_SEEDS, 1)
         return proof
 
     prover.prove = prove
