@@ -63,8 +63,15 @@ def hold_to_real_games(
     players = proof.players
     samples = [Sample(players[-1], players[at :: len(seeds)], x) for at, x in enumerate(seeds)]
     names = [each.name for each in standing if each.clauses and is_portable(each)]
-    with ThreadPoolExecutor(workers_for(jobs, len(seeds))) as threads:
-        lots = [*threads.map(partial(_in_a_fresh_process, names, properties), samples)]
+    sure = {verdict.theorem.name for verdict in proved if verdict.theorem.group != OWN}
+    lots = []
+    with ThreadPoolExecutor(workers := workers_for(jobs, len(seeds))) as threads:
+        play = partial(_in_a_fresh_process, names, properties)
+        for tried in threads.map(play, samples) if workers > 1 else map(play, samples):
+            lots.append(tried)
+            if tried.failure or not sure.isdisjoint(tried.broken):
+                break  # Nothing will be left proved.
+    proof.real_games.hash_seeds = [*seeds[: len(lots)]]
     if others := [each for each in standing if not is_portable(each)]:
         lots += (try_theorems(others, sample) for sample in samples)
     for tried in lots:
@@ -74,10 +81,7 @@ def hold_to_real_games(
         group = OWN if theorem.group == OWN else None
         proof.distrust(f"the prover, which was wrong about {theorem.name}", group)
     played = proof.real_games
-    played.hash_seeds, played.clauses = (
-        [*seeds],
-        sum(len(v.theorem.clauses) for v in proof.verdicts),
-    )
+    played.clauses = sum(len(verdict.theorem.clauses) for verdict in proof.verdicts)
     played.clauses_at_stake = len({key for tried in lots for key in tried.at_stake})
     if played.failure:
         proof.distrust("the real games, which were not played to their end")
