@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from spoons import Rules
+from spoons_verify.claims.facts import spoon_is_gone
 from spoons_verify.claims.values import OPTIONS
 from spoons_verify.play.decks import shuffled
 from spoons_verify.play.scenarios import SCENARIOS
@@ -35,11 +36,14 @@ def sample_games(sample: Sample, random: Random) -> Iterator[tuple[Rules, Writer
 
     for scenario in SCENARIOS:
         rules = any_rules(min(scenario.players, sample.max_players), scenario.word)
-        yield random.choice(scenario.variants(rules, OPTIONS)), scenario.write
+        variants = scenario.variants(rules, OPTIONS)  # The seeds share these out.
+        yield variants[sample.seed % len(variants)], scenario.write
     for players in sample.tables:
         yield any_rules(players, random.choice(WORDS)), partial(wander, steps=UNSCRIPTED_STEPS)
 
 
 def one_step_of_each_kind(game: Game, random: Random) -> list[int]:
     """Playing a step takes a hundredth of the time that trying every clause on it does."""
-    return sorted({game[n].kind: n for n in shuffled(range(len(game)), random)}.values())
+    in_scramble = [bool(step.before and spoon_is_gone(step.before)) for step in game]
+    places = shuffled(range(len(game)), random)
+    return sorted({(game[n].kind, in_scramble[n]): n for n in places}.values())
