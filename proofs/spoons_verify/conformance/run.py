@@ -10,13 +10,13 @@ from spoons_verify.conformance.coverage import rules_for
 from spoons_verify.conformance.failures import PortFailure, broken_off
 from spoons_verify.conformance.hints import RULES_OF_THE_WORD, hints_for, whole_hello
 from spoons_verify.conformance.leaks import LeakTest, find_leaks, leak_trace, leaks_in_file
+from spoons_verify.conformance.merge import merged
 from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.own_word import own_word
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.port.transport import DoesNotStart, Startable
 from spoons_verify.conformance.session import Session
-from spoons_verify.conformance.shrinking.merge import merged
 from spoons_verify.logs.known_failures import read_known_failures
 from spoons_verify.logs.resending import games_to_send
 from spoons_verify.play.shrinking.budget import Budget

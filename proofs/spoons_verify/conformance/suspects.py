@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from spoons_verify.conformance.diagnosis import Diagnosis
 from spoons_verify.conformance.explanations import HABITS, explanation
 from spoons_verify.conformance.failures import PortFailure, situations_in
 from spoons_verify.conformance.own_limits import (
@@ -14,7 +15,6 @@ from spoons_verify.conformance.own_limits import (
     starts_no_such_game,
 )
 from spoons_verify.conformance.port.conversation import Launcher
-from spoons_verify.conformance.shrinking.diagnosis import Diagnosis
 from spoons_verify.play.plan import Plan
 from spoons_verify.play.shrinking.budget import Budget
 from spoons_verify.protocol.exchange import Request

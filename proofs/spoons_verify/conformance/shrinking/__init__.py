@@ -1,1 +1,0 @@
-"""From a wrong answer in a long run to one short report for each fault."""
