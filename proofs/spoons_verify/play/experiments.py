@@ -68,8 +68,8 @@ def _races(state: State, random: Random) -> Iterator[Call]:
 
 def twin_of(state: State, player: int, random: Random) -> State:
     """The state with every card shuffled that the player cannot see, and the others' spoons too."""
-    own = spoons.view(state, player)
-    hidden = [card for card in DECK if card not in (*own.hand, own.drawn)]
+    own = [card for s in state.seats if s.player == player for card in (*s.hand, s.drawn)]
+    hidden = [card for card in DECK if card not in own]
     twin = renamed_state(state, dict(zip(hidden, shuffled(hidden, random), strict=True)))
     held = iter(shuffled([seat.spoon for seat in twin.seats if seat.player != player], random))
     seats = (s if s.player == player else replace(s, spoon=next(held)) for s in twin.seats)
