@@ -145,8 +145,8 @@ class Plan:
             # Scenarios get to some tables late. A deal at each takes only a step or two.
             home, *others = tables = self._tables()
             yield from (PlannedScript(Script.deal_shuffled, self._plain(n)) for n in tables)
-            yield from self._for_own_steps()
             yield from self._scenarios([home], brief=True, plain=True)
+            yield from self._for_own_steps()
             yield from self._scenarios([home], once=True)
             yield from self._extremes()
             # There are steps for only a share of the rest, so no table may wait long.
