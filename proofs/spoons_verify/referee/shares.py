@@ -47,6 +47,8 @@ def taken_apart(
             events = tuple(takewhile(lambda event: type(event) is not Dealt, events))
     elif Reshuffle in own and due.phase == "play":
         wrong_cards, shown = _reshuffled(steps[own.index(Reshuffle)].before, due, shown)
+    if Reshuffle in own and wrong_cards:
+        events = None  # They tell of the wrong stock, such as when it runs out.
     states = [*_states(seen, shown), *(step.after for step in steps[len(seen) :])]
     return [*map(_share, steps, states, _events(steps, events))], wrong_cards
 
