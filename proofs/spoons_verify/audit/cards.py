@@ -80,9 +80,8 @@ class CardCheck:
     def _doubles_out_of_sight(self, now: Stage, symptoms: set[Symptom]) -> set[Symptom]:
         """Where passed cards are not printed, a double is not mended by being passed on."""
         earlier = {} if now.dealt_anew else self._doubles
-        self._doubles = {
-            key: at for key, at in earlier.items() if self._number - at < self._patience
-        }
+        since = self._number - self._patience
+        self._doubles = {key: at for key, at in earlier.items() if at > since}
         self._doubles |= {key: self._number for key in symptoms if key[1] > 0}
         return set(self._doubles)
 

@@ -46,11 +46,10 @@ class Audit:
         self._conclude()
 
     def _records(self) -> Iterator[Record]:
-        name, key = self._name, self._options.game_key
+        key = self._options.game_key
+        read = read_records(self._name, self._skipped, is_state=holds_a_table, shortcut=self._quick)
         try:
-            for each in read_records(
-                name, self._skipped, is_state=holds_a_table, shortcut=self._shortcut
-            ):
+            for each in read:
                 if each is True:
                     continue
                 if not key:
@@ -61,7 +60,7 @@ class Audit:
         except BadFile as error:
             self._error = error
 
-    def _shortcut(self, line: int, text: str) -> Literal[True] | None:
+    def _quick(self, line: int, text: str) -> Literal[True] | None:
         return (isinstance(self._check, StrictAudit) and self._check.follows(line, text)) or None
 
     def _audit(self, records: Iterator[Record]) -> None:

@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import chain, filterfalse
+from operator import attrgetter
 from typing import Any
 
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from spoons_verify.audit import columns
-from spoons_verify.audit.columns import EACH, Column, column_of, matches, opened, parts_of
-from spoons_verify.audit.piles import PileReader
+from spoons_verify.audit.columns import EACH, Column, column_of, opened, parts_of, takes
+from spoons_verify.audit.piles import PileReader, Place
 from spoons_verify.audit.reading import Cards, Cursor, Meter, Reading
 from spoons_verify.logs.records import LIST
 from spoons_verify.logs.tables import table_of
@@ -26,20 +26,7 @@ _MOST_SPOTS = 10_000
 """How many paths are remembered. A server may have a new key for each table."""
 
 
-class Place(Struct, frozen=True, gc=False):
-    """`column` is the reading's path, if it has one, and `path` where it stands in its record."""
-
-    column: str
-    path: Path = ()
-    cards: tuple[Card, ...] = ()
-    is_hand: bool = False
-    loose: bool = False
-    unseen: int = 0
-    """How many of its cards lie face down, or are only counted."""
-    slots: int = 0
-    """Its length, if it is a list with an empty slot."""
-    misfit: str = ""
-    """How it does not fit the reading, in words."""
+_CARDS, _COLUMN, _LOOSE = map(attrgetter, ("cards", "column", "loose"))
 
 
 class Layout:
@@ -47,17 +34,20 @@ class Layout:
 
     def __init__(self, line: int, record: Any, table: str | None, places: list[Place]) -> None:
         self.line, self.record, self.table, self.places = line, record, table, places
-        self.shown = [each for each in places if each.cards]
-        self.piles = [each for each in self.shown if not each.loose]
-        self.loose_piles = [each for each in self.shown if each.loose]
-        self.unseen = sum([each.unseen for each in places])
-        self.met = {each.column for each in places if each.column}
+        self.shown = list(filter(_CARDS, places))
+        self.loose_piles = list(filter(_LOOSE, self.shown))
+        self.piles = list(filterfalse(_LOOSE, self.shown)) if self.loose_piles else self.shown
+        self.met = set(filter(None, map(_COLUMN, places)))
         """The reading's paths that the record has, with or without cards."""
+
+    @property
+    def unseen(self) -> int:
+        return sum(each.unseen for each in self.places)
 
     @property
     def listed(self) -> int:
         """How many hands there are, the empty ones too."""
-        return sum([each.is_hand for each in self.places])
+        return sum(each.is_hand for each in self.places)
 
 
 def cards_in(piles: Iterable[Place]) -> Cards:
@@ -77,10 +67,12 @@ def unwrapped(record: Any) -> Any:
 class _Spot(Struct):
     """A path in the records, with the last value there and its places. Few change in a move."""
 
-    pile: str | None
+    path: Path
     below: list[str]
-    """The reading's paths that lead through it."""
-    ignored: bool
+    """The reading's paths that lead through it, or end there."""
+    pile: str = ""
+    ignored: bool = False
+    inner: "dict[str | int, _Spot]" = {}
     value: Any = UNSET
     places: list[Place] = []
 
@@ -90,7 +82,7 @@ class LayoutReader:
         self._reading, self._key, self._piles = reading, game_key, PileReader(reading.cards)
         self._hands, self._loose = {*reading.hand_piles}, {*reading.loose} - {*reading.piles}
         self._slots = {path for path in reading.piles if "#" in str(column_of(path)[-1])}
-        self._spot = lru_cache(_MOST_SPOTS)(self._new_spot)
+        self._root, self._spots = _Spot((), [*reading.piles, *reading.loose]), 0
         self.unused = set(reading.ignored)
         """What was to be ignored, but has not been met."""
 
@@ -102,7 +94,9 @@ class LayoutReader:
         return [self.read(line, record, table_of(printed, self._key) if self._key else None)]
 
     def read(self, line: int, record: Any, table: str | None = None) -> Layout:
-        reading, places = self._reading, self._places_at((), record)
+        if self._spots > _MOST_SPOTS:
+            self._root.inner, self._spots = {}, 0
+        reading, places = self._reading, self._places_in(self._root, record)
         if self._slots:
             places = _with_slots_joined(places)
         if reading.cursor:
@@ -110,85 +104,72 @@ class LayoutReader:
         if reading.shared:
             places = _with_shared_once(places, reading.shared)
         for path in reading.counts:
-            count = Meter(path).read(record)
-            misfit = (
-                f"`{path}` is missing" if count is None and path not in reading.optional else ""
-            )
-            places = [*places, Place("", unseen=count or 0, misfit=misfit)]
+            if (count := Meter(path).read(record)) is not None:
+                places.append(Place(unseen=count))
+            elif path not in reading.optional:
+                places.append(Place(misfit=f"`{path}` is missing"))
         return Layout(line, record, table, places)
 
-    def _new_spot(self, path: Path) -> _Spot:
-        """A bare key is ignored wherever it stands, but not in a path that the reading names."""
-        reading = self._reading
-        below = [
-            p for p in (*reading.piles, *reading.loose) if matches(column_of(p)[: len(path)], path)
-        ]
-        names = columns.naming(path, reading.ignored)
-        self.unused -= names
-        ignored = any(not below or matches(column_of(name), path) for name in names)
-        return _Spot(
-            next((p for p in below if len(column_of(p)) == len(path)), None), below, ignored
-        )
-
-    def _places_at(self, path: Path, value: Any) -> list[Place]:
-        spot = self._spot(path)
-        if not spot.ignored and value != spot.value:
-            spot.value = value
-            if spot.pile:
-                spot.places = self._take(spot.pile, path, value)
-            else:
-                spot.places = self._look_into(spot, path, opened(value) if spot.below else value)
-        return spot.places
-
-    def _look_into(self, spot: _Spot, path: Path, value: Any) -> list[Place]:
-        """A list of cards that the reading does not know of may hold a double. One of
-        names stays ignored, even when the only player left is called JD."""
-        if not value:
-            return [Place(column) for column in spot.below]
-        card = self._reading.cards.card
-        if not spot.below and type(value) is list and all(map(card, value)) and not card(value):
-            text = columns.column_text(tuple(EACH if type(s) is int else s for s in path))
-            words = f"`{text}` holds cards that were not read; name it with --pile or --ignore"
-            return [Place("", misfit=words)]
-        if not spot.below and type(value) is list:
-            spot.ignored = any(type(x) is str and not (card(x) or is_blank(x)) for x in value)
-        places = []
+    def _places_in(self, spot: _Spot, value: Any) -> list[Place]:
+        if not spot.below and type(value) is list and (unread := self._unread(spot, value)):
+            return [unread]
+        value = opened(value) if spot.below and type(value) is str else value
+        places = [] if value else [Place(column=column) for column in spot.below]
         for key, each in parts_of(value):
-            if spot.below or type(each) in (list, dict):
-                places += self._places_at((*path, key), each)
+            inner = spot.inner.get(key) or self._new_spot(spot, key)
+            if not inner.ignored and each != inner.value:
+                read = self._pile_at if inner.pile else self._places_in
+                inner.value, inner.places = each, read(inner, each)
+            places += inner.places
         return places
 
-    def _take(self, column: str, path: Path, value: Any) -> list[Place]:
-        mark = self._reading.dealt_mark
-        if not (mark and column == mark.pile and type(value) is list):
-            return [self._place(column, path, value)]
-        left = self._place(column, path, list(filter(mark.keeps, value)))
-        spent = self._place(column, (*path, "dealt"), list(filterfalse(mark.keeps, value)))
-        return (
-            [left, Place(column, spent.path, spent.cards, loose=True)]
-            if mark.hides_discards
-            else [left]
-        )
+    def _new_spot(self, outer: _Spot, key: str | int) -> _Spot:
+        """A bare key is ignored wherever it stands, but not in a path that the reading names."""
+        path, self._spots = (*outer.path, key), self._spots + 1
+        below = [each for each in outer.below if takes(column_of(each)[len(outer.path)], key)]
+        pile = next((each for each in below if len(column_of(each)) == len(path)), "")
+        self.unused -= (names := columns.naming(path, self._reading.ignored))
+        ignored = any(not below or columns.matches(column_of(name), path) for name in names)
+        return outer.inner.setdefault(key, _Spot(path, below, pile, ignored))
 
-    def _place(self, column: str, path: Path, value: Any) -> Place:
-        contents = self._piles.read(value, by_rank=column in self._reading.by_rank)
+    def _unread(self, spot: _Spot, items: list[Any]) -> Place | None:
+        """A list of cards that the reading does not know of may hold a double."""
+        card = self._reading.cards.card
+        # A list of names stays one, even when the only player left is called JD.
+        spot.ignored = any(type(x) is str and not (card(x) or is_blank(x)) for x in items)
+        if not (items and all(map(card, items))) or card(items):
+            return None
+        text = columns.column_text(tuple(EACH if type(x) is int else x for x in spot.path))
+        words = f"`{text}` holds cards that were not read; name it with --pile or --ignore"
+        return Place(misfit=words)
+
+    def _pile_at(self, spot: _Spot, value: Any) -> list[Place]:
+        mark = self._reading.dealt_mark
+        if not (mark and spot.pile == mark.pile and type(value) is list):
+            return [self._place(spot, value)]
+        left = self._place(spot, list(filter(mark.keeps, value)))
+        spent = self._place(spot, list(filterfalse(mark.keeps, value))).cards
+        return [left, _dealt_from(left, spent if mark.hides_discards else ())]
+
+    def _place(self, spot: _Spot, value: Any) -> Place:
+        column, path = spot.pile, spot.path
+        place = self._piles.read(value, by_rank=column in self._reading.by_rank)
         if column in self._loose:
-            return Place(column, path, contents.cards if contents else (), loose=True)
-        is_hand, misfit = column in self._hands, ""
-        if contents is None:
-            misfit = f"`{path_text(path)}` is {show(value, 40)}, and no pile"
-            return Place(column, path, (), is_hand, misfit=misfit)
-        for index in contents.blanks:
+            return Place(place.cards if place else (), column=column, path=path, loose=True)
+        place = place or Place(misfit=f"`{path_text(path)}` is {show(value, 40)}, and no pile")
+        place.column, place.path, place.is_hand = column, path, column in self._hands
+        for index in place.blanks:
             if value[index] == _UNDEFINED or column not in self._reading.slotted:
                 item = f"`{path_text((*path, index))}` is {show(value[index], 40)}"
-                misfit = f"{item}, which is no card, and was taken for an empty slot"
+                place.misfit = f"{item}, which is no card, and was taken for an empty slot"
         if column in self._slots and type(value) is not list:
-            path = (*path[:-1], column_of(column)[-1]) if contents.cards else path
-            is_hand = is_hand and bool(contents.cards)
-        slots = len(value) if contents.blanks else 0
-        return Place(
-            column, path, contents.cards, is_hand, False, contents.face_down, slots, misfit
-        )
+            place.path = (*path[:-1], column_of(column)[-1])
+            place.is_hand &= bool(place.cards)
+        return place
+
+
+def _dealt_from(array: Place, cards: tuple[Card, ...]) -> Place:
+    return Place(cards, column=array.column, path=(*array.path, "dealt"), loose=True)
 
 
 def _rooms_in(value: Any, column: Column, path: Path) -> Iterator[tuple[Path, Any]]:
@@ -197,7 +178,7 @@ def _rooms_in(value: Any, column: Column, path: Path) -> Iterator[tuple[Path, An
         yield path, value
         return
     for key, each in parts_of(opened(value)):
-        if columns.takes(column[0], key):
+        if takes(column[0], key):
             yield from ((at, {key: room}) for at, room in _rooms_in(each, column[1:], (*path, key)))
 
 
@@ -220,8 +201,7 @@ def _cut(places: list[Place], cursor: Cursor, record: Any) -> Iterator[Place]:
         else:
             left, spent = cursor.split(place.cards, numbers[0])
             yield replace(place, cards=left)
-            if cursor.hides_discards:
-                yield Place(place.column, (*place.path, "dealt"), spent, loose=True)
+            yield _dealt_from(place, spent if cursor.hides_discards else ())
 
 
 def _with_shared_once(places: list[Place], shared: tuple[str, ...]) -> list[Place]:

@@ -52,7 +52,7 @@ class OwnAudit:
         """The paths that no record has had."""
         self._fullest: Any = {}
         self._misfits: dict[str, tuple[int, str, int]] = {}
-        """For each kind: its first line, its words there, and how many lines have it."""
+        """For each kind: its first line, its words there, and how often it occurs."""
         self._sizes = {reading.pack}
         self._raced = False
         self._dues: Counter[int] = Counter()
@@ -75,15 +75,15 @@ class OwnAudit:
 
     def _check(self, layout: Layout) -> None:
         reading, self._table = self._reading, layout.table
-        misfits = {x.column or x.misfit: x.misfit for x in layout.places if x.misfit}
-        for kind, words in misfits.items():
-            self._misfit(layout.line, words, kind)
+        for place in layout.places:
+            if place.misfit:
+                self._misfit(layout.line, place.misfit, place.column)
         table = self._tables[layout.table]
         table.cards.see(now := table.rounds.see(layout))
         if reading.spoons or reading.holders:
             self._check_spoons(now, table)
-        if now.placed:
-            self.states, self.cards = self.states + 1, self.cards + now.placed.total()
+        if now.size:
+            self.states, self.cards = self.states + 1, self.cards + now.size
         if now.dealt_anew and reading.shows_all:
             self._sizes.add(now.pack.total())
 
@@ -120,7 +120,7 @@ class OwnAudit:
             names = some((show(key, 40) for key in sorted(unused)), 4)
             self.warnings.append(f"--ignore names no key of this file: {names}")
         for line, words, times in self._misfits.values():
-            lines = f"{counted(times, 'line')} in all"
+            lines = f"{counted(times, 'time')} in all"
             self.warnings.append(f"line {line} does not fit the reading: {words} ({lines})")
         cause = f"no state has {in_words(sorted(self._unmet))}"
         return f"{cause}; the paths are {paths_in([self._fullest])}" if self._unmet else ""
@@ -135,14 +135,10 @@ class OwnAudit:
             verdict.note(f"{counted(self._tables.count, 'table')}, by {show(key, 40)}.")
         if untold.repeats:
             more = counted(untold.repeats, "more time")
-            verdict.note(
-                f"Faults of the same kind arise {more}, last at line {untold.last_repeat}."
-            )
+            verdict.note(f"Such faults arise {more}, last at line {untold.last_repeat}.")
         for limit in (*self._card_limits(), *self._spoon_limits()):
             verdict.limit(limit)
-        verdict.standing_limit(
-            "the size of hands, letters, seating and the moves are not checked in this shape"
-        )
+        verdict.standing_limit("the size of hands, letters, seating and the moves are not checked")
         if reading.hidden or reading.counts:
             verdict.caveat("some piles are not shown")
 

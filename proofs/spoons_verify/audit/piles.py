@@ -1,13 +1,13 @@
 """The cards that one value holds, in any container that programs keep them in."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
 
 from spoons_verify.audit.columns import opened
 from spoons_verify.recognition.notation import Card, Notation, is_blank, is_elided, is_face_down
+from spoons_verify.recognition.paths import Path
 from spoons_verify.text import show
 
 _MOST_REMEMBERED = 4096
@@ -18,28 +18,41 @@ class Stranger(str):
     """An item of a pile that is no card in the program's notation, as it is written."""
 
 
-class Contents(Struct, gc=False):
-    cards: tuple[Card, ...]
+class Place(Struct, gc=False):
+    """A pile, a card that stands alone, or a number of cards that are not shown."""
+
+    cards: tuple[Card, ...] = ()
+    unseen: int = 0
+    """How many of its cards lie face down, or are only counted."""
     blanks: tuple[int, ...] = ()
     """The index of each item of a list that stands for no card."""
-    face_down: int = 0
+    column: str = ""
+    """The reading's path, whereas `path` is where it stands in its record."""
+    path: Path = ()
+    is_hand: bool = False
+    loose: bool = False
+    misfit: str = ""
+    """How it does not fit the reading, in words."""
 
 
 class PileReader:
     def __init__(self, notation: Notation) -> None:
         self._notation = notation
-        self._known: dict[str, Card] = {}
-        """The cards that have been met, by their `repr`."""
+        self._known: dict[Any, Card] = {}
+        """The cards that have been met: by their text, or else by their `repr` in a tuple."""
 
-    def read(self, value: Any, *, by_rank: bool = False) -> Contents | None:
+    def read(self, value: Any, *, by_rank: bool = False) -> Place | None:
         """None if the value is no pile at all."""
         notation = self._notation
-        if type(value) is list:
-            with suppress(KeyError):  # The usual pile has only cards that have been met before.
-                return Contents(tuple(map(self._known.__getitem__, map(repr, value))))
+        if type(value) is list:  # The usual pile has only cards that have been met before.
+            keys = value if value and type(value[0]) is str else zip(map(repr, value))
+            try:
+                return Place(tuple(map(self._known.__getitem__, keys)))
+            except (KeyError, TypeError):
+                pass
         if by_rank and type(value) is dict:
             ranked = [card for key in value for card in notation.of_rank(key, value[key])]
-            return None if None in ranked else Contents(tuple(filter(None, ranked)))
+            return None if None in ranked else Place(tuple(filter(None, ranked)))
         if (items := self._items_in(value)) is None:
             return None
         cards, blanks, face_down = [], [], 0
@@ -47,14 +60,14 @@ class PileReader:
             if (card := notation.item(item)) and card != notation.blank:
                 cards.append(card)
                 if len(self._known) < _MOST_REMEMBERED:
-                    self._known[repr(item)] = card
+                    self._known[item if type(item) is str else (repr(item),)] = card
             elif is_face_down(item):
                 face_down += 1
             elif not (card or is_blank(item)):
                 cards.append(Stranger(show(item, 40)))
             elif type(value) is list and not card:
                 blanks.append(index)
-        return Contents(tuple(cards), tuple(blanks), face_down)
+        return Place(tuple(cards), face_down, tuple(blanks))
 
     def _items_in(self, value: Any) -> list[Any] | None:
         notation = self._notation

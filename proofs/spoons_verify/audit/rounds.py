@@ -28,6 +28,7 @@ class Stage(Struct, gc=False):
     before: Layout | None
     hands: list[Hand]
     placed: Cards
+    size: int
     loose: Cards
     pack: Cards
     out: set[int]
@@ -42,12 +43,17 @@ class Stage(Struct, gc=False):
     moves: int = 0
     """How often cards have moved in this round."""
     dealing: bool = False
-    new_deck: bool = False
-    """Whether one pile has about as many cards as the pack."""
+    nearly_all: int = 0
+    """About as many cards as the pack has."""
 
     @property
     def line(self) -> int:
         return self.layout.line
+
+    @property
+    def new_deck(self) -> bool:
+        sizes = [self.layout.unseen, *(len(pile.cards) for pile in self.layout.piles)]
+        return bool(self.placed or self.loose) and max(sizes) >= self.nearly_all
 
     @property
     def hand_gone(self) -> bool:
@@ -68,6 +74,7 @@ class Rounds:
         self._reading, self._has_hands = reading, bool(reading.hand_piles)
         self._shows_all = reading.shows_all
         self._pack, self._size = reading.whole_pack(_NONE), reading.pack
+        self._faces = {*self._pack}
         self._last: Stage | None = None
         self._stale: list[Hand] = []
         self._players = 0
@@ -80,18 +87,20 @@ class Rounds:
         hands = [pile.cards for pile in layout.piles if pile.is_hand]
         loose = cards_in(layout.loose_piles) if layout.loose_piles else _NONE
         piles, before = [pile.cards for pile in layout.piles], last.layout if last else None
-        placed = self._pack if self._is_whole(piles) else cards_in(layout.piles)
-        now = Stage(layout, before, hands, placed, loose, self._pack, self._out(layout))
+        size = sum(map(len, piles))
+        # Quicker than counting, for a pack that has each card once.
+        whole = size == self._size == len(self._faces) and not self._faces.difference(*piles)
+        placed = self._pack if whole else cards_in(layout.piles)
+        now = Stage(layout, before, hands, placed, size, loose, self._pack, self._out(layout))
         now.dealt_anew = bool(hands) and (not last or _dealt_anew(last.hands, hands))
         if placed or loose:
             self._count(now)
             if now.extra and now.out:
                 self._set_aside_stale_hands(now)
             if (now.lost or now.extra) and self._is_another_pack(now):
-                self._pack = now.pack = placed
+                self._pack, now.pack, self._faces = placed, placed, {*placed}
                 self._size, now.lost, now.extra = placed.total(), _NONE, _NONE
-            longest = max([layout.unseen, *map(len, piles)])
-            now.new_deck = longest >= self._size - self._reading.slack
+            now.nearly_all = self._size - self._reading.slack
             self._place_in_round(now, last)
         if now.in_play and not (now.lost or now.extra):
             self._players = len(now.hands)
@@ -101,11 +110,6 @@ class Rounds:
             now.round, now.moves = now.round + 1, 0
         self._last = now
         return now
-
-    def _is_whole(self, piles: list[Hand]) -> bool:
-        """Quicker than counting, for a pack that has each card once."""
-        as_many = sum(map(len, piles)) == self._size == len(self._pack)
-        return as_many and not {*self._pack}.difference(*piles)
 
     def _out(self, layout: Layout) -> set[int]:
         """Players who have moved to a list of their own must not be taken off a second time."""
@@ -158,7 +162,8 @@ class Rounds:
             stale = len(pile.cards) >= HAND_SIZE - 1 and pile.cards in old and doubled
             if stale and len(self._stale) < max(now.out):
                 spare = spare - cards
-                layout.piles.remove(pile)
+                layout.piles = [each for each in layout.piles if each is not pile]
+                layout.shown = layout.piles + layout.loose_piles
                 now.hands.remove(pile.cards)
                 self._stale.append(pile.cards)
         now.placed = cards_in(layout.piles)

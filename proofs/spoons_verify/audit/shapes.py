@@ -108,9 +108,8 @@ def holds_a_table(value: Any) -> bool:
             return False
         if all(isinstance(each, dict) for each in value):
             large = sum(_values_in_lists(each) > HALF_A_PACK for each in value)
-            if 2 * large > len(value) or any(
-                wire_states(x) or is_line_of_a_trace(x) for x in value
-            ):
+            traced = any(wire_states(each) or is_line_of_a_trace(each) for each in value)
+            if traced or 2 * large > len(value):
                 return False
     return _values_in_lists(value) >= 2 * HAND_SIZE
 

@@ -1,5 +1,6 @@
 """`spoons audit`."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -22,27 +23,16 @@ def _paths(_: click.Context, __: click.Parameter, given: Any) -> Any:
     return given
 
 
+_path_option = partial(click.option, metavar="PATH", callback=_paths)
+
+
 @click.command()
 @files_argument
-@click.option(
-    "--pile",
-    "piles",
-    multiple=True,
-    metavar="PATH",
-    callback=_paths,
-    help="The cards at this path, such as players[].cards, are in a place. May be repeated.",
+@_path_option("--pile", "piles", multiple=True, help="A place of cards, as in players[].cards.")
+@_path_option(
+    "--ignore", "ignored", multiple=True, metavar="KEY", help="Cards here are only copies."
 )
-@click.option(
-    "--ignore",
-    "ignored",
-    multiple=True,
-    metavar="KEY",
-    callback=_paths,
-    help="Cards under this key are not a place, as in a history. May be repeated.",
-)
-@click.option(
-    "--spoons", metavar="PATH", callback=_paths, help="Where the count of spoons is, or none."
-)
+@_path_option("--spoons", help="Where the count of spoons is, or none.")
 @click.option("--rank", metavar="KEY", help="The field of a card that has its rank.")
 @click.option("--suit", metavar="KEY", help="The field of a card that has its suit, or none.")
 @click.option(
@@ -50,11 +40,7 @@ def _paths(_: click.Context, __: click.Parameter, given: Any) -> Any:
 )
 @click.option("--save-reading", type=FILE, help="Write how the log was read, as JSON to edit.")
 @click.option("--reading", "reading_file", type=FILE, help="Read the log so, and guess nothing.")
-@click.option(
-    "--any-shape",
-    is_flag=True,
-    help="Read the states as the program's own, even if they look like the wire's.",
-)
+@click.option("--any-shape", is_flag=True, help="Never take the states for the wire's.")
 @game_key_option
 @click.option(
     "--players",
@@ -62,23 +48,13 @@ def _paths(_: click.Context, __: click.Parameter, given: Any) -> Any:
     help="How many began the game, if no header says.",
 )
 @click.option("--word", help="The game's word, if no header says.")
-@click.option(
-    "--all-piles",
-    is_flag=True,
-    help="The program has no other piles than those that its states show.",
-)
-@click.option(
-    "--show",
-    "most",
-    type=click.IntRange(min=0),
-    default=50,
-    help="How many faults to print for each file.",
-)
+@click.option("--all-piles", is_flag=True, help="The states show every pile that there is.")
+@click.option("--show", type=click.IntRange(0), default=50, help="Faults to print for each file.")
 @report_options
 def audit(
     files: tuple[str, ...],
     word: str | None,
-    most: int,
+    show: int,
     save_reading: str | None,
     reading_file: str | None,
     reports: Reports,
@@ -99,7 +75,7 @@ def audit(
     if both := {*flags["piles"]}.intersection(flags["ignored"]):
         raise click.UsageError(f"{min(both)} is given to both --pile and --ignore")
     inputs = (*files, reading_file)
-    with reports.verdict("audit", inputs, [save_reading], most_failures=most) as verdict:
+    with reports.verdict("audit", inputs, [save_reading], most_failures=show) as verdict:
         given = load_reading(reading_file) if reading_file else None
         for name in files:
             Audit(verdict, name, AuditOptions(word=word, reading=given, **flags)).run(save_reading)

@@ -47,7 +47,10 @@ _EDGES = " \t\n[]()<>{}|'\"_:=.-"
 _JOKER = re.compile(r"(?<![a-z])joker|jokers?$|^(?:jk|jkr|jo)\d?$|[🃏🂿🃟]")
 _SHORT = re.compile(r"(?:10|[2-9TJQKA])[CDHS]")
 _RANK_KEYS = ("rank", "face", "value", "val", "number", "num", "r", "v")
-_LONGEST = 100
+LONGEST = 100
+"""A longer text names no card, and is not remembered."""
+_LONGEST_JOKER = 19
+"""A longer text only mentions a joker."""
 
 
 def _bare(text: str) -> str:
@@ -56,7 +59,7 @@ def _bare(text: str) -> str:
 
 def parts_named(text: str) -> tuple[str, str] | None:
     """The rank and the suit of a card's name, as they are written there but in lower case."""
-    name = _GAP.sub(" ", _bare(text)) if len(text) <= _LONGEST else ""
+    name = _GAP.sub(" ", _bare(text)) if len(text) <= LONGEST else ""
     found = _RANK_FIRST.fullmatch(name) or _SUIT_FIRST.fullmatch(name)
     return (found["rank"], found["suit"]) if found else None
 
@@ -66,12 +69,13 @@ def _card_named(text: str) -> str | None:
     if parts := parts_named(text):
         return _RANK_NAMES.get(parts[0], "T") + _SUIT_NAMES[parts[1]]  # 0H is a ten.
     name = _bare(text)
-    return PICTURES.get(name) or (JOKER if _JOKER.search(name) and len(name) < 20 else None)
+    is_joker = _JOKER.search(name) and len(name) <= _LONGEST_JOKER
+    return JOKER if is_joker else PICTURES.get(name)
 
 
 def card_named(text: str) -> str | None:
     """The card, or `JOKER`, that the whole text would name if it is known to be about cards."""
-    return _card_named(text) if len(text) <= _LONGEST else None
+    return _card_named(text) if len(text) <= LONGEST else None
 
 
 @lru_cache(maxsize=4096)
@@ -84,11 +88,11 @@ def rank_named(value: object) -> str | None:
     """A number is taken at face value, with the ace as 1 or 14."""
     if type(value) is int:
         return RANKS[(value - 1) % len(RANKS)] if 1 <= value <= len(RANKS) + 1 else None
-    return _RANK_NAMES.get(_last_word(value)) if type(value) is str and len(value) < 30 else None
+    return _RANK_NAMES.get(_last_word(value[:LONGEST])) if type(value) is str else None
 
 
 def suit_named(value: object) -> str | None:
-    return _SUIT_NAMES.get(_last_word(value)) if type(value) is str and len(value) < 30 else None
+    return _SUIT_NAMES.get(_last_word(value[:LONGEST])) if type(value) is str else None
 
 
 def card_of(value: object) -> str | None:
@@ -138,4 +142,4 @@ def vocabulary(words: str) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def words_of(key: str) -> frozenset[str]:
     """The words of a key in any style: `drawPile`, `DRAW_PILE` and `draw-pile2` have the same."""
-    return frozenset(map(str.lower, re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", key[:_LONGEST])))
+    return frozenset(map(str.lower, re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", key[:LONGEST])))

@@ -7,15 +7,8 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from spoons import DECK
-from spoons_verify.recognition.names import (
-    JOKER,
-    card_named,
-    card_of,
-    names_in,
-    parts_named,
-    rank_named,
-    suit_named,
-)
+from spoons_verify.recognition import names
+from spoons_verify.recognition.names import JOKER, LONGEST, card_named, card_of, rank_named
 from spoons_verify.text import show
 
 Card = str
@@ -30,7 +23,6 @@ _ELIDED = re.compile(
 )
 _SEPARATOR = re.compile(r"\s*+[,;|\n]\s*+")
 _PLAIN = (int, str, type(None))
-_LONGEST_WORD = 100
 
 
 class Notation(Struct, frozen=True, forbid_unknown_fields=True):
@@ -57,23 +49,19 @@ class Notation(Struct, frozen=True, forbid_unknown_fields=True):
         return bool(self.bare or (self.rank and self.rank.isdecimal() and not self.named_suits))
 
     def card(self, value: Any) -> Card | None:
-        kind = type(value)
-        if kind is str:
-            if self.bare == "words":
-                return value if len(value) <= _LONGEST_WORD and _is_word(value) else None
-            return _named(value, self.from_zero) if len(value) <= _LONGEST_WORD else None
+        kind = type(value := whole(value))
+        if kind is str and len(value) <= LONGEST:
+            return _word(value) if self.bare == "words" else _named(value, self.from_zero)
         if kind is int:
             return str(value) if self.bare and value >= 0 else None
-        if kind is float:
-            return self.card(int(value)) if value.is_integer() else None
-        if self.bracketed and is_bracketed(value):
+        if self.bracketed and kind is list and [*map(type, value)] == [str]:
             return self.card(value[0])
         if self.rank is None or not self._has_the_keys(value):
             return None
         omitted = 0 if self.omits_zero else None
         rank = part(value, self.rank, omitted)
         if self.suit is None:
-            return str(rank) if type(rank) in (int, str) else None
+            return str(rank)[:LONGEST] if type(rank) in (int, str) else None
         return self._paired(rank, part(value, self.suit, omitted))
 
     def _has_the_keys(self, value: Any) -> bool:
@@ -122,7 +110,7 @@ class Notation(Struct, frozen=True, forbid_unknown_fields=True):
             pieces = text.split()
             if self.bare == "words" and not all(map(rank_named, pieces)):
                 return [text]
-        return pieces if self.bare or all(map(self.card, pieces)) else names_in(text)
+        return pieces if self.bare or all(map(self.card, pieces)) else names.names_in(text)
 
     def describe(self) -> str:
         if self.rank is None:
@@ -159,7 +147,7 @@ def part(value: Any, field: str, default: Any = None) -> Any:
 @lru_cache(maxsize=4096)
 def _named(text: str, from_zero: bool) -> Card | None:
     name = card_named(text)
-    if name and name != JOKER and from_zero and (parts := parts_named(text)):
+    if name and name != JOKER and from_zero and (parts := names.parts_named(text)):
         return f"{parts[0]} of {_SUIT_WORDS[name[1]]}"
     return name
 
@@ -172,19 +160,16 @@ def _paired(rank: Any, suit: Any, named_suits: bool, from_zero: bool) -> Card | 
         return None
     if not named_suits:
         return None if suit is None or suit == "" else f"{rank} of suit {suit}"
-    if not (letter := suit_named(suit)):
+    if not (letter := names.suit_named(suit)):
         return None
     name = None if from_zero else rank_named(rank)
     return name + letter if name else f"{rank} of {_SUIT_WORDS[letter]}"
 
 
 @lru_cache(maxsize=4096)
-def _is_word(text: str) -> bool:
-    return not (is_blank(text) or is_face_down(text) or is_elided(text) or text[0] in "[{")
-
-
-def is_bracketed(value: Any) -> bool:
-    return type(value) is list and len(value) == 1 and type(value[0]) is str
+def _word(text: str) -> Card | None:
+    no_card = is_blank(text) or is_face_down(text) or is_elided(text) or text[0] in "[{"
+    return None if no_card else text
 
 
 def is_elided(text: str) -> bool:

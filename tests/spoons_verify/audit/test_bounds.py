@@ -2,7 +2,9 @@
 
 from types import SimpleNamespace
 
-from spoons_verify.audit import cards
+import pytest
+
+from spoons_verify.audit import cards, file
 from spoons_verify.audit.guessing import spoons
 from spoons_verify.audit.guessing.survey import Survey, sample_of
 from spoons_verify.audit.layouts import LayoutReader
@@ -10,6 +12,7 @@ from spoons_verify.audit.ledger import Violation, take_due
 from spoons_verify.audit.piles import PileReader
 from spoons_verify.audit.reading import Reading
 from spoons_verify.audit.shapes import MixedStates
+from spoons_verify.recognition.names import card_named
 from spoons_verify.recognition.notation import Notation
 from tests.support.audits import audited
 from tests.support.own_games import race, turns
@@ -27,7 +30,7 @@ def test_the_paths_that_a_reader_has_met():
     reader = LayoutReader(Reading(piles=("deck",)))
     for line in range(3):
         reader.read(line, {f"{line} {n}": 0 for n in range(5001)})
-    assert reader._spot.cache_info().currsize == 10_000
+    assert len(reader._root.inner) == 5001
 
 
 def test_the_cards_that_a_reader_has_met():
@@ -66,3 +69,34 @@ def test_the_states_that_the_spoons_are_learnt_from(tmp_path, monkeypatch):
     assert audited(tmp_path, states)[1].reading.spoons_on_table
     monkeypatch.setattr(spoons, "_MOST_SIGHTS", 1)
     assert not audited(tmp_path, states)[1].reading.spoons_on_table
+
+
+def test_a_key_that_keeps_changing_does_not_crowd_out_the_race(tmp_path, monkeypatch):
+    states = race(*[(3, 0)] * 60, (2, 1), (1, 2))
+    states = [state | {"turn": n % 4} for n, state in enumerate(states)]
+    monkeypatch.setattr(spoons, "_MOST_SIGHTS", 40)
+    assert audited(tmp_path, states)[1].reading.spoons_on_table
+    monkeypatch.setattr(spoons, "_MOST_CHANGES", 99)
+    assert not audited(tmp_path, states)[1].reading.spoons_on_table
+
+
+def test_the_records_that_wait_for_the_disk(tmp_path, monkeypatch):
+    waiting, append = [], file.Spool.append
+
+    def watched(spool, item):
+        append(spool, item)
+        waiting.append(len(spool._recent))
+
+    monkeypatch.setattr(file.Spool, "append", watched)
+    audited(tmp_path, turns(30))
+    assert 0 < max(waiting) < 8
+
+
+def test_the_cards_of_a_pack():
+    with pytest.raises(ValueError, match="1 to 5,200"):
+        Reading(piles=("deck",), pack=10**9).checked()
+
+
+def test_the_name_of_a_card():
+    assert (card_named("7H" + " " * 98), card_named("7H" + " " * 99)) == ("7H", None)
+    assert (card_named("Red Joker"), card_named("Ann has thrown a joker")) == ("joker", None)

@@ -199,8 +199,9 @@ def with_a_late_copy(states):
 
 THRESHOLDS = {
     "packs._MOST_COUNTS": (2, counted_apart(turns())),
-    "cards._MOST_PACKS": (2, turns(pack=DECK * 3)),
+    "cards._SIZES": ([52, 104], turns(pack=DECK * 3)),
     "habits._SELDOM": (100, with_a_stray_blank(turns())),
+    "habits._RARE": (1, [{**state, "passing": []} for state in turns(30)]),
     "habits._MANY": (1, kept_in_a_field(turns())),
     "habits.ENOUGH": (1, [s | {"deck": s["deck"][n == 1 :]} for n, s in enumerate(turns())]),
     "candidates._RARELY": (1, beside_all_the_cards(turns())),

@@ -23,7 +23,7 @@ def trial(seed, folder):
     found, account = audited(folder, text)
     expected = [(line, "spoons.count" if fault == "spoon" else "cards.conserved")] * bool(fault)
     if [(each.line, each.rule) for each in found] != expected or not account.cards:
-        return seed, fault, line, found[:2], account.notes, program
+        return seed, fault, line, found[:2], account.warnings, program
     return None
 
 
@@ -31,6 +31,15 @@ def trial(seed, folder):
 @pytest.mark.parametrize("seed", [136, 145, 148, 182, 322, 361])
 def test_other_numbers_and_histories_are_not_taken_for_cards_without_suits(seed, tmp_path):
     assert trial(seed, tmp_path) is None
+
+
+def test_a_history_beside_counted_piles_is_no_pile(tmp_path):
+    assert trial(1068, tmp_path) is None
+
+
+def test_a_last_card_that_may_hide_a_loss_among_counted_piles_is_a_warning(tmp_path):
+    _, _, line, _, warnings, _ = trial(1234, tmp_path)
+    assert f"with --ignore lastCard the log fails at line {line}" in warnings[0]
 
 
 def test_a_key_round_the_whole_game_makes_no_pointer_of_a_drawn_card(tmp_path):

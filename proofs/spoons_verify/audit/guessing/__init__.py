@@ -77,21 +77,14 @@ def _allowances(
     reading: Reading, records: Iterable[Record], options: AuditOptions
 ) -> Iterator[str]:
     """What a guess has let pass on the word of a name or a habit."""
+    stricter = {"cards were taken to be passed out of sight": replace(reading, patience=0)}
     out = in_words(meter.path for meter in reading.out)
-    stricter = {
-        "cards were taken to be passed out of sight": replace(reading, patience=0),
-        f"{out} was taken to say who is out": replace(reading, out=()),
-    }
+    stricter[f"{out} was taken to say who is out"] = replace(reading, out=())
     if reading.spoons and reading.holders:
-        stricter["the count was taken to include held spoons"] = replace(
-            reading, spoons_on_table=True
-        )
+        on_table = replace(reading, spoons_on_table=True)
+        stricter["the count was taken to include held spoons"] = on_table
     elif options.spoons != NONE:
-        yield (
-            "spoons not fully checked"
-            if reading.spoons or reading.holders
-            else "spoons not checked"
-        )
+        yield f"spoons not {'fully checked' if reading.spoons or reading.holders else 'checked'}"
     for words, other in stricter.items():
         if other != reading and (line := first_fault(records, other, options)):
             yield f"{words}, or else line {line} is wrong"

@@ -96,9 +96,8 @@ def undealt_part(
     left = array.cards[start].total() - surplus(start, array.cards[start])
     alone, worth = replace(reading, piles=(array.path,)), {}
     for cut in _cuts(array, states[start], numbers) if doubles else ():
-        part = [
-            cards_in(x.piles) for x in read_again(states[start : early.stop], with_cut(alone, cut))
-        ]
+        shown = read_again(states[start : early.stop], with_cut(alone, cut))
+        part = [cards_in(state.piles) for state in shown]
         wrong = _RARELY * sum(map(surplus, early, part))
         if wrong <= doubles and part[0].total() > max(left // 2, SLACK):  # It has most of them.
             worth[cut] = sum(cards.total() for cards in part) - wrong

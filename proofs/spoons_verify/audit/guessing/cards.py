@@ -23,8 +23,8 @@ from spoons_verify.text import show
 
 _EXAMPLE = '{"players":[{"hand":["7H","2C","KD","AS"]},…],"deck":["3C","9D",…],"discard":[]}'
 _ZEROS = ("0", "0 of suit 0")
-_MOST_PACKS = 3
-"""For more, there is --pack."""
+_SIZES = [packs * len(DECK) for packs in (1, 2, 3)]
+"""For more packs, there is --pack."""
 
 
 class _Attempt:
@@ -71,14 +71,14 @@ def _attempts(
     sample: list[Record], survey: Survey, notation: Notation, options: AuditOptions
 ) -> Iterator[_Attempt]:
     """One ordinary pack comes first. Others are tried only while the states are not whole."""
-    given = [max(round(options.pack / len(DECK)), 1)] if options.pack else []
-    for many in given or range(1, _MOST_PACKS + 1):
-        if not (cover := Cover(sample, survey, notation, options, many)).places:
+    for size in [options.pack] if options.pack else _SIZES:
+        sized = replace(options, pack=size)
+        if not (cover := Cover(sample, survey, notation, sized)).places:
             return
         yield (plain := _Attempt(cover, options.pack))
         zero = next((card for card in _ZEROS if card in cover.placed[0]), None)
         if zero and (plain.off or zero in plain.reading.jokers):
-            other = Cover(sample, survey, replace(notation, blank=zero), options, many)
+            other = Cover(sample, survey, replace(notation, blank=zero), sized)
             if other.places and (blanked := _Attempt(other, options.pack)).off < max(plain.off, 1):
                 yield blanked
         # Further packs show in a list that holds many of its own cards too often.
@@ -93,9 +93,7 @@ def _with_unseen_piles(attempt: _Attempt, options: AuditOptions) -> Reading:
     if counted := _with_counts(attempt, options):
         drops = packs.drops_its_discards(read_again(attempt.states, counted), counted)
         return hidden if drops and not options.all_piles else counted
-    for full in cover.full_lists[
-        :1
-    ]:  # Beside no other stock, it may be a deck that nothing leaves.
+    if full := cover.full_list:  # Beside no other stock, it may be a deck that nothing leaves.
         is_pile = words.is_plainly(words.STOCK, full.path)
         cover.ties.append(pile_or_copy(full.path, is_pile=is_pile))
         if is_pile:
@@ -111,9 +109,8 @@ def _with_counts(attempt: _Attempt, options: AuditOptions) -> Reading | None:
     late = [x.path for x in cover.places if x.first and x.path not in cover.given]
     for history in (), *((path,) for path in late if attempt.faceless.piles != (path,)):
         reading = corrected(attempt.faceless, AuditOptions(ignored=history))
-        ways = packs.counted_packs(
-            reading, read_again(cover.states, reading), cover.numbers, options.pack
-        )
+        states = read_again(cover.states, reading)
+        ways = packs.counted_packs(reading, states, cover.numbers, options.pack)
         found += [(merit, history, counted) for merit, counted in ways]
     if not found:
         return None

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from spoons_verify.audit.columns import values_at
 from spoons_verify.audit.guessing.guess import ENOUGH, Guess, pile_or_copy
 from spoons_verify.audit.layouts import Layout, LayoutReader, cards_in
 from spoons_verify.audit.options import AuditOptions
-from spoons_verify.audit.reading import Cards, Meter, Reading
+from spoons_verify.audit.reading import Cards, Reading
 from spoons_verify.audit.rounds import Rounds, Stage
 from spoons_verify.logs.records import Record
 from spoons_verify.logs.tables import PerTable
@@ -23,12 +24,8 @@ class Habits:
     """`anchor` is the largest pile. A record without it is a state only if its pack is whole."""
 
     def __init__(self, guess: Guess, anchor: str, options: AuditOptions) -> None:
-        self._guess, self._reading, self._anchor, self._options = (
-            guess,
-            guess.reading,
-            anchor,
-            options,
-        )
+        self._guess, self._reading = guess, guess.reading
+        self._anchor, self._options = anchor, options
         self._optional: set[str] = set()
         self._sizes: Counter[tuple[str, int]] = Counter()
         """How often each pile had each number of cards."""
@@ -38,19 +35,15 @@ class Habits:
         self._fields = {path: _LoneField(path, self._reading) for path in self._reading.loose}
 
     def stages(self, records: Iterable[Record]) -> Iterator[Stage]:
-        reading = self._reading
-        reader, tables = (
-            LayoutReader(reading, self._options.game_key),
-            PerTable(lambda: Rounds(reading)),
-        )
+        reading, reader = self._reading, LayoutReader(self._reading, self._options.game_key)
+        tables = PerTable(lambda: Rounds(reading))
         for layout in filter(self._is_state, (x for each in records for x in reader.tables(*each))):
             if layout.piles:
-                self._optional |= {*reading.piles} - layout.met
-                self._optional |= {
-                    p for p in reading.counts if Meter(p).read(layout.record) is None
-                }
+                uncounted = (path for path in reading.counts if not values_at(layout.record, path))
+                self._optional.update({*reading.piles} - layout.met, uncounted)
             self._sizes.update((pile.column, len(pile.cards)) for pile in layout.piles)
-            self._slots.update((each.column, each.slots) for each in layout.places if each.slots)
+            slotted = (place for place in layout.places if place.blanks)
+            self._slots.update((x.column, len(x.cards) + len(x.blanks)) for x in slotted)
             self._absences.see(now := tables[layout.table].see(layout))
             for field in self._fields.values():
                 field.see(now)
@@ -91,7 +84,7 @@ class Habits:
         """A blank that is rare, and makes its pile longer than cards ever do, is no empty slot."""
         sizes, slots = ({n: x[p, n] for p, n in x if p == path} for x in (self._sizes, self._slots))
         often = sum(slots.values()) * _SELDOM > sum(sizes.values())
-        return bool(slots) and (often or max(slots) <= max(sizes))
+        return bool(slots) and (often or max(slots) <= max(sizes, default=0))
 
 
 class _Absences:
@@ -111,9 +104,8 @@ class _Absences:
         away, lost = self._away[now.layout.table], now.lost if now.in_play else Counter()
         before = {**away} if now.in_play and not now.dealt_anew else {}
         away.clear()
-        away |= {
-            (card, n): before.get((card, n), 0) + 1 for card in lost for n in range(lost[card])
-        }
+        for key in ((card, n) for card in lost for n in range(lost[card])):
+            away[key] = before.get(key, 0) + 1
         self._moves += now.moved
         self._was_whole |= now.in_play and not lost
         if lost and self.began_late is None:
@@ -146,11 +138,8 @@ class _LoneField:
     def see(self, now: Stage) -> None:
         reading, last = self._reading, self._last[now.layout.table]
         cards = cards_in(pile for pile in now.layout.loose_piles if pile.column == self._path)
-        room = (
-            reading.shows_all
-            or reading.hidden
-            or now.placed.total() + now.layout.unseen < reading.pack
-        )
+        short = now.placed.total() + now.layout.unseen < reading.pack
+        room = short or reading.shows_all or reading.hidden
         role = "needed" if room and cards & (now.pack - now.placed) else "spare" if cards else ""
         if role == "spare" and (now.dealt_anew or not now.in_play):
             self._runs[role] += 1  # Many programs leave a card there when a round ends.

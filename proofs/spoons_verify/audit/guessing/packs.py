@@ -34,9 +34,8 @@ def with_its_pack(reading: Reading, states: list[Layout], size: int | None) -> t
     # A deck and discards alone must not pass for a short pack, and nor must a few hands.
     if _is_short(pack) and not (reading.hands and (steady or has_a_stock(states))):
         return reading, _off(reading, early[0])
-    return pack, off if steady else _off(
-        pack, early[0]
-    )  # Without its deck, it is whole in the end.
+    # Without its deck, a state is whole in the end.
+    return pack, off if steady else _off(pack, early[0])
 
 
 def has_a_stock(states: list[Layout]) -> bool:
@@ -65,13 +64,11 @@ def _packs_near(reading: Reading, state: Layout, size: int | None) -> Iterator[R
         if full % len(DECK) or len(others) != JOKERS * full // len(DECK):
             others = [card for card in others if card == JOKER]
         jokers = tuple(sorted(map(str, others)))
-        pack = replace(
-            reading, pack=full + len(jokers), faces=(*faces,), jokers=jokers, copies=None
-        )
+        pack = replace(reading, pack=full + len(jokers), faces=tuple(faces), jokers=jokers)
         lacking = Counter(dict.fromkeys(faces, copies)) - seen
         nearly_there = lacking.total() <= SLACK and pack.pack >= LARGEST_HAND
         if pack.pack == size or (not size and (nearly_there or not _is_short(pack))):
-            yield pack
+            yield replace(pack, copies=None)
 
 
 def _faces(seen: Cards, copies: int) -> Iterator[list[Card]]:
@@ -136,10 +133,10 @@ def drops_its_discards(states: list[Layout], reading: Reading) -> bool:
     """Whether there is no pile for discards, and the first card to leave the players is gone."""
     piles = [p for p in reading.piles if not reading.is_plural(p) and p not in reading.hand_piles]
     sizes = [[sum(len(x.cards) for x in s.piles if x.column == p) for s in states] for p in piles]
-    sizes += ([Meter(path).read(state.record) or 0 for state in states] for path in reading.counts)
+    counts = [[Meter(path).read(state.record) or 0 for state in states] for path in reading.counts]
     # Discards heap up, whereas a stock shrinks, and a card that is being passed comes and goes.
-    rises = ([new > old for old, new in pairwise(each) if new != old] for each in sizes)
-    if any(each and all(each[:2]) for each in rises):
+    rises = ([new > old for old, new in pairwise(each) if new != old] for each in sizes + counts)
+    if any(each and all(each[:2]) for each in rises) or any(x[0] == 0 < max(x) for x in counts):
         return False
     held = [cards_in(x for x in state.shown if len(x.cards) <= LARGEST_HAND) for state in states]
     first = next((at for at in range(1, len(states)) if held[at - 1] - held[at]), None)

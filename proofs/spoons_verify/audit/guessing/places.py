@@ -12,16 +12,9 @@ from msgspec.structs import replace
 from spoons import DECK
 from spoons.cards import RANKS, SUITS
 from spoons_verify.audit.columns import column_of, column_text
-from spoons_verify.audit.guessing import candidates, words
-from spoons_verify.audit.guessing.candidates import Candidate, candidates_in
-from spoons_verify.audit.guessing.guess import (
-    ENOUGH,
-    JOKERS,
-    LARGEST_HAND,
-    Tie,
-    mostly,
-    pile_or_copy,
-)
+from spoons_verify.audit.guessing import candidates, guess, words
+from spoons_verify.audit.guessing.candidates import Candidate, candidates_in, undealt_part
+from spoons_verify.audit.guessing.guess import ENOUGH, JOKERS, LARGEST_HAND, Tie, mostly
 from spoons_verify.audit.guessing.survey import Survey
 from spoons_verify.audit.layouts import Layout, LayoutReader, is_among
 from spoons_verify.audit.options import AuditOptions
@@ -32,15 +25,10 @@ from spoons_verify.recognition.notation import Card, Notation, rank_and_suit, wh
 
 
 class Cover:
-    """The columns of a sample that are taken for `places`, if a game has so many `packs`."""
+    """The columns of a sample that are taken for `places`, for a pack of the options' size."""
 
     def __init__(
-        self,
-        sample: list[Record],
-        survey: Survey,
-        cards: Notation,
-        options: AuditOptions,
-        packs: int,
+        self, sample: list[Record], survey: Survey, cards: Notation, options: AuditOptions
     ) -> None:
         self.survey, self._doubtful = survey, cards.is_doubtful
         self.given = [each for path in options.piles for each in _piles_under(path, survey)]
@@ -48,7 +36,7 @@ class Cover:
         lone = [path for path in survey.lone if path not in self.given]
         self._reading = Reading(
             piles=(*lists, *lone),
-            pack=options.pack or packs * len(DECK),
+            pack=options.pack or len(DECK),
             ignored=options.ignored,
             by_rank=tuple(path for path, by_rank in survey.by_rank.items() if by_rank),
             tables=candidates.tables_path(survey),
@@ -61,12 +49,12 @@ class Cover:
         self.states, main = candidates.states_of_play(layouts, lists)
         self.lists = candidates_in(self.states, lists)
         self._hands = next((each for each in self.lists if each.path == main), None)
+        packs = max(round(self._reading.pack / len(DECK)), 1)
         self.copies = packs * len(SUITS) if _have_no_suits(self.states, main) else packs
-        self.numbers = [
-            column_text(c) for c, x in survey.values.items() if type(whole(x[0])) is int
-        ]
-        self.full_lists: list[Candidate] = []
-        """Those that hold the whole pack, and more of it than the places do."""
+        numbers = (column for column, x in survey.values.items() if type(whole(x[0])) is int)
+        self.numbers = [*map(column_text, numbers)]
+        self.full_list: Candidate | None = None
+        """One that holds the whole pack, and more of it than the places do."""
         self.ties: list[Tie] = []
         self._choose()
         self._loose = list(self._loose_among(candidates_in(self.states, lone)))
@@ -100,9 +88,8 @@ class Cover:
 
     def take(self, each: Candidate) -> None:
         self.places.append(each)
-        self.placed: list[Cards] = [
-            old + cards for old, cards in zip(self.placed, each.cards, strict=True)
-        ]
+        for placed, cards in zip(self.placed, each.cards, strict=True):
+            placed.update(cards)
 
     def _choose(self) -> None:
         """The user's piles go first, then hands and large ones, and last arrays that keep cards."""
@@ -111,9 +98,7 @@ class Cover:
         others = [each for each in lists if each not in arrays]
         self._judge_in_turn(others)
         for array in arrays:
-            part = candidates.undealt_part(
-                array, self.states, self._reading, self.numbers, self._surplus
-            )
+            part = undealt_part(array, self.states, self._reading, self.numbers, self._surplus)
             first = array.cards[0]
             stays_full = self._surplus(0, first) > SLACK and mostly(x == first for x in array.cards)
             if part and (array.path in self.given or next(self._arrivals(part))):
@@ -121,10 +106,10 @@ class Cover:
             elif array.path in self.given or not stays_full:
                 self._judge(array)
             elif next(self._arrivals(array)):
-                self.full_lists.append(array)
+                self.full_list = self.full_list or array
 
     def _judge_in_turn(self, lists: list[Candidate]) -> None:
-        self.placed = [Counter() for _ in self.states]
+        self.placed = [Cards() for _ in self.states]
         self.places: list[Candidate] = []
         self._copied: list[Candidate] = []
         waiting = list(lists)
@@ -214,15 +199,12 @@ class Cover:
     def _weigh(self, each: Candidate) -> None:
         """For a list that only repeats cards. A fault in a twin shows only if that is the pile."""
         if twin := next((place.path for place in self.places if _are_twins(each, place)), None):
-            other, chosen = (
-                {"--pile": a, "--ignore": b} for a, b in ((each.path, twin), (twin, each.path))
-            )
+            question = f"either of `{twin}` and `{each.path}` may be the copy"
+            other = {"--pile": each.path, "--ignore": twin}
             if twin not in self.given:
-                self.ties.append(
-                    (f"either of `{twin}` and `{each.path}` may be the copy", other, chosen)
-                )
+                self.ties.append((question, other, {"--pile": twin, "--ignore": each.path}))
         elif each.first and (is_pile := self._is_a_pile_that_doubles(each)) is not None:
-            self.ties.append(pile_or_copy(each.path, is_pile=is_pile))
+            self.ties.append(guess.pile_or_copy(each.path, is_pile=is_pile))
             if is_pile:
                 self.take(each)
 
@@ -254,17 +236,13 @@ class Cover:
 
     def reading(self) -> Reading:
         """Its pack has no faces yet."""
-        places = {place.path: place for place in self.places}
-        order = [each.path for each in self.lists]
-        piles = tuple(
-            path for path in dict.fromkeys(order + self.given) if path in (*places, *self.given)
-        )
+        order = list(dict.fromkeys([*(each.path for each in self.lists), *self.given]))
+        piles = {*(place.path for place in self.places), *self.given}
+        hands = {place.path for place in self.places if place.hands[0] and mostly(place.hands)}
         reading = replace(
             self._reading,
-            piles=piles,
-            hands=tuple(
-                p for p in order if (x := places.get(p)) and x.hands[0] and mostly(x.hands)
-            ),
+            piles=tuple(path for path in order if path in piles),
+            hands=tuple(path for path in order if path in hands),
             loose=tuple(each.path for each in self._loose),
             ignored=(*self._reading.ignored, *(path for path in order if path not in piles)),
             copies=self.copies,

@@ -15,8 +15,7 @@ from spoons_verify.audit.guessing.guess import ENOUGH, JOKERS, mostly
 from spoons_verify.audit.guessing.survey import Survey
 from spoons_verify.audit.options import NONE, AuditOptions
 from spoons_verify.audit.piles import Stranger
-from spoons_verify.recognition import names
-from spoons_verify.recognition.names import card_named, rank_named, suit_named
+from spoons_verify.recognition.names import card_named, parts_named, rank_named, suit_named
 from spoons_verify.recognition.notation import Notation, is_blank, part, whole
 
 _SUITS_SEEN = range(len(SUITS) - 1, len(SUITS) + JOKERS + 1)
@@ -37,7 +36,7 @@ def guess_notation(sample: list[Any], options: AuditOptions) -> Notation | None:
         by_name = Notation(from_zero=_counts_from_zero(values))
         candidates += [by_name, Notation("numbers"), Notation("words")]
     likeness = {each: _likeness(each, records) for each in filter(_speaks, candidates)}
-    if not any(spread for spread, _, _ in likeness.values()):
+    if not any(spread for spread, *_ in likeness.values()):
         likeness = {each: _likeness(each, records) for each in candidates}
     return max(likeness, key=likeness.__getitem__, default=None)
 
@@ -49,7 +48,7 @@ def _speaks(notation: Notation) -> bool:
 def _counts_from_zero(values: list[Any]) -> bool:
     """`0H` is a ten, unless there is a `1H` too."""
     texts = {value for value in values if isinstance(value, str)}
-    ranks = Counter(parts[0] for text in texts if (parts := names.parts_named(text)))
+    ranks = Counter(parts[0] for text in texts if (parts := parts_named(text)))
     return ranks["0"] > 1 and ranks["1"] > 1
 
 
@@ -122,12 +121,7 @@ class _Sort:
         rank, suit = pair
         by_name = self._mostly(rank, lambda value: isinstance(value, str) and rank_named(value))
         wider = self._different[rank] >= self._different[suit]
-        return (
-            min(self._pairs(rank, suit), len(DECK)),
-            by_name,
-            wider,
-            "suit" in names.words_of(suit),
-        )
+        return min(self._pairs(rank, suit), len(DECK)), by_name, wider, "suit" in suit.lower()
 
     def _paired(self, rank: str, suit: str, *, named: bool) -> Notation:
         zeros = sum(str(value) == "0" for value in self._values[rank]) > JOKERS
@@ -147,7 +141,7 @@ class _Sort:
         return sum(field not in item and other in item for item in objects) >= ENOUGH
 
 
-def _likeness(notation: Notation, records: list[Any]) -> tuple[bool, int, bool]:
+def _likeness(notation: Notation, records: list[Any]) -> tuple[bool, bool, int, bool]:
     """Whether the cards speak for themselves, how much of a pack there is, and if it has suits."""
     sizes, spread, speaks = [], False, _speaks(notation)
     for record in records:
@@ -158,8 +152,7 @@ def _likeness(notation: Notation, records: list[Any]) -> tuple[bool, int, bool]:
         copies = Counter(card for pile in piles for card in pile).values()
         sizes.append(min(sum(min(n, len(SUITS)) for n in copies), len(DECK)))
     # One list of all the cards, with numbers for them everywhere else, shows nothing by itself.
-    size = sum(sizes) * (2 if spread else 1)
-    return speaks and spread, size, bool(notation.suit)
+    return speaks and spread, spread, sum(sizes), bool(notation.suit)
 
 
 def _is_its_own(card: str, notation: Notation) -> bool:

@@ -76,9 +76,8 @@ class SpoonSurvey:
         cards = [*map(column_of, (*reading.piles, *reading.loose, *reading.counts))]
         self._wrappers = {column[:n] for column in cards for n in range(len(column) + 1)}
         copies = {column_of(path)[:-1] for path in reading.ignored} - self._wrappers
-        columns = [
-            c for c in values if c not in self._wrappers and c[:-1] not in copies and c[-1] != EACH
-        ]
+        others = (column for column in values if column not in self._wrappers)
+        columns = [column for column in others if column[:-1] not in copies and column[-1] != EACH]
         self._named = {column_text(column) for column in columns if self._names_spoons(column)}
         small = (column for column in columns if all(map(_is_small, values[column])))
         self._watched = sorted({*self._named, *map(column_text, small), given or NONE} - {NONE})
@@ -118,16 +117,14 @@ class SpoonSurvey:
         ways = product(self._likeliest(counts), [[], *groups.values()], (False, True))
         count, holders, on_table = max(ways, key=lambda way: self._merit(*way))
         used = [count, *holders] if count else holders
+        missed = {each.path for each in used if None in each.numbers}
         self._guess.amend(
             spoons=count and count.path,
             spoons_counts=count.meter.counts if count else "amount",
             spoons_values=count.meter.values if count else (),
             spoons_on_table=on_table,
             holders=tuple(each.meter for each in holders),
-            optional=(
-                *self._guess.reading.optional,
-                *{x.path: 0 for x in used if None in x.numbers},
-            ),
+            optional=(*self._guess.reading.optional, *sorted(missed)),
         )
         others = {x.path for each in (counts, *groups.values()) for x in each if x.changes}
         if unused := in_words(sorted((others & self._named) - {each.path for each in used})):
@@ -208,17 +205,15 @@ class SpoonSurvey:
         doubtful = [each for each in fitting if each.falls or not each.changes]
         doubtful += [each for each in counts if each.path in self._named and each.holds_still]
         doubtful += [each for each in counts if each.races]
-        doubtful += [
-            each for each in counts if each.never_rises and self._may_be_anything(each.path)
-        ]
+        doubtful += [each for each in counts if self._may_be_a_wrong_count(each)]
         for each in doubtful[:1]:
             question = f"`{each.path}` may count the spoons"
             self._guess.ties.append((question, {"--spoons": each.path}, {"--spoons": NONE}))
         return [None]
 
-    def _may_be_anything(self, path: str) -> bool:
-        is_number = [*map(type, self._sights[0].found[path])] == [int]
-        return is_number and not _words(path) & _ANOTHER_THING
+    def _may_be_a_wrong_count(self, each: _Series) -> bool:
+        is_number = [*map(type, self._sights[0].found[each.path])] == [int]
+        return is_number and each.never_rises and not _words(each.path) & _ANOTHER_THING
 
     def _merit(self, count: _Series | None, holders: list[_Series], on_table: bool) -> list[int]:
         """Holders count if their name leaves no doubt, or if they make up for the table's loss."""
