@@ -20,7 +20,7 @@ from spoons_verify.protocol.rulebook import SPEC, rulebook
 from tests import evidence
 from tests.spec_files import generated_files
 from tests.support.commands import ROOT
-from tests.support.logs import rulings
+from tests.support.logs import right_steps
 
 RULES = (SPEC / "rules.md").read_text("utf-8")
 PROTOCOL = (SPEC / "protocol.md").read_text("utf-8")
@@ -124,11 +124,10 @@ def test_the_vectors_replay_and_validate():
     lines, requests, states = schema("trace"), schema("request"), schema("state")
     texts, asked = set(), set()
     for path in SPEC.glob("vectors/**/*.jsonl"):
-        for ruling, text in zip(rulings(str(path)), path.read_bytes().splitlines(), strict=True):
-            assert not ruling.findings
+        for step, text in zip(right_steps(str(path)), path.read_bytes().splitlines(), strict=True):
             texts.add(text)
-            asked.add(ruling.exchange.request)
-        states.validate(codec.as_json(wire.table_of(ruling.exchange.after)))
+            asked.add(step.request)
+        states.validate(codec.as_json(wire.table_of(step.after)))
     for text in texts:
         lines.validate(json.loads(text))
     for request in asked:

@@ -3,10 +3,13 @@
 import json
 
 from spoons import DECK, Deal, Draw, Grab, Pass, Rules
+from spoons_verify.files import CannotRun
 from spoons_verify.protocol.exchange import Ask, answer_all
 from spoons_verify.protocol.trace_format import trace_lines
-from spoons_verify.replay.recorded_game import Ruling
+from spoons_verify.replay.report import FileReport
+from spoons_verify.replay.run import ReplayRun
 from spoons_verify.replay.trace import Replay
+from spoons_verify.reports.verdict import CheckVerdict, RecordedMove
 from tests.support.commands import in_process
 
 
@@ -55,5 +58,14 @@ def replayed(folder, content, *flags):
     return result
 
 
-def rulings(name):
-    return (each for each in Replay(name) if isinstance(each, Ruling))
+def right_steps(name):
+    """The steps of a file in which replay finds no fault. It raises what stops the replay."""
+    verdict = CheckVerdict("replay", keeps_moves=True)
+    verdict.error = _stop
+    Replay(FileReport(ReplayRun(verdict), name)).read()
+    assert not list(verdict.failures())
+    return [each.exchange for each in verdict.entries if isinstance(each, RecordedMove)]
+
+
+def _stop(message):
+    raise CannotRun(message)

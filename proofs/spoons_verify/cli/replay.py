@@ -1,6 +1,6 @@
 """`spoons replay`."""
 
-from contextlib import ExitStack, suppress
+from contextlib import nullcontext, suppress
 
 import click
 
@@ -37,26 +37,25 @@ def replay(
 ) -> int:
     """Check recorded games move by move."""
     from spoons_verify.logs.known_failures import read_known_failures
-    from spoons_verify.replay.expected import ExpectedFailures
     from spoons_verify.replay.itf import ItfWriter
     from spoons_verify.replay.report import FileReport
+    from spoons_verify.replay.run import ReplayRun
     from spoons_verify.replay.trace import Replay
 
     with (
         reports.verdict("replay", [*files, known_file], other_outputs=[itf]) as verdict,
         suppress(_GamesMissing),
-        ExitStack() as outputs,
+        whole_file(itf) if itf else nullcontext() as stream,
     ):
-        export = ItfWriter(outputs.enter_context(whole_file(itf))) if itf else None
-        expected = ExpectedFailures(read_known_failures(known_file) if known_file else ())
-        whole = []
+        export = ItfWriter(stream) if stream else None
+        listed = read_known_failures(known_file) if known_file else ()
+        run, whole = ReplayRun(verdict, listed, game_key, export, require_finished), True
         for number, name in enumerate(files, 1):
-            report = FileReport(verdict, Replay(name, game_key), expected, export, require_finished)
-            whole.append(report.read())
-            if number == len(files) and all(whole):
-                verdict.found_stale(expected.stale())
+            whole &= Replay(report := FileReport(run, name)).read()
+            if number == len(files) and whole:
+                verdict.found_stale(run.stale())
             report.conclude()
-        if not all(whole):
+        if not whole:
             raise _GamesMissing
         if export:
             export.finish()

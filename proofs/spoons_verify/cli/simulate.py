@@ -21,9 +21,8 @@ _DEFAULTS = Rules(4)
 def _rule_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(OPTIONS.values()):
         flag, choice = f"--{option.name.replace('_', '-')}", click.Choice(option.values)
-        command = click.option(flag, type=choice, default=option.default, help=option.about)(
-            command
-        )
+        decorate = click.option(flag, type=choice, default=option.default, help=option.about)
+        command = decorate(command)
     return command
 
 
@@ -77,11 +76,8 @@ class _Commentary:
         self._moves += bool(events)
         for event in events:
             if isinstance(event, Dealt):
-                self._rounds, self._round_began, self._first_spoon = (
-                    self._rounds + 1,
-                    self._moves,
-                    None,
-                )
+                self._rounds += 1
+                self._round_began, self._first_spoon = self._moves, None
             elif isinstance(event, SpoonTaken | FalseGrab):
                 self._first_spoon = self._first_spoon or event
                 self._false_grabs += isinstance(event, FalseGrab)
@@ -93,10 +89,6 @@ class _Commentary:
                 self.wins[event.player] += 1
 
     def summary(self, games: int) -> str:
-        counts = (
-            (games, "game"),
-            (self._rounds, "round"),
-            (self._moves, "move"),
-            (self._false_grabs, "false grab"),
-        )
-        return ", ".join(counted(*count) for count in counts)
+        counts = {"game": games, "round": self._rounds, "move": self._moves}
+        counts["false grab"] = self._false_grabs
+        return ", ".join(counted(number, noun) for noun, number in counts.items())

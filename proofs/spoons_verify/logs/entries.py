@@ -52,17 +52,20 @@ class Entry(Struct, gc=False):
 
 def entry_of(line: int, record: codec.Json, version: Format | None) -> Entry | None:
     """A header, an action or a question in a game of that format. None is about other things."""
-    if is_header(record):
-        return _header(line, record) if _means_a_header(record) else None
-    if "action" in record and "legal" in record:
+    if "action" in record and "legal" in record and not is_header(record):
         raise ValueError('a line cannot have both "action" and "legal"')
-    if not (_means_an_action(record) or _means_a_question(record)):
+    if not _means_a_request(record):
         return None
+    if is_header(record):
+        header = read_header(record)
+        said = wire.Outcome(error=header.error, state=header.state)
+        resumed = (header.round, header.resume) if isinstance(header, Resumption) else (None, None)
+        return Entry(line, header.rules, said, record, type(header), *resumed)
     if version is None:
         raise ValueError(NO_HEADER)
+    respell(record)
     if "action" in record:
         return _action(line, record, version)
-    respell(record)
     question = msgspec.convert(record, Question)
     return Entry(line, Ask(question.legal), wire.Outcome(moves=question.moves), record, Question)
 
@@ -118,71 +121,41 @@ def read_header(record: codec.Json) -> Header | Resumption:
     return msgspec.convert(record, Resumption)
 
 
-def _header(line: int, record: codec.Json) -> Entry:
-    header = read_header(record)
-    said = wire.Outcome(error=header.error, state=header.state)
-    if isinstance(header, Resumption):
-        return Entry(line, header.rules, said, record, Resumption, header.round, header.resume)
-    return Entry(line, header.rules, said, record, Header)
-
-
 def _action(line: int, record: codec.Json, version: Format) -> Entry:
     form: type[ActionLine | ShuffleLine] = ActionLine if version == 1 else TaggedActionLine
-    try:
-        move = msgspec.convert(record, form)
-    except ValueError:  # Respelling is slow, so it waits until it is needed.
-        respell(record)
-        if field := _left_out(record["action"]):
-            if version == 1:
-                raise ValueError(f"to leave out `{field}`, the game {_NEEDS_FORMAT_2}") from None
-            form = ShuffleLine
-        move = msgspec.convert(record, form)
+    action = record["action"] if isinstance(record["action"], dict) else {}
+    if (field := _SHUFFLED.get(str(action.get("type")))) and action.get(field) is None:
+        if version == 1:
+            raise ValueError(f"to leave out `{field}`, the game {_NEEDS_FORMAT_2}")
+        form = ShuffleLine
+    move = msgspec.convert(record, form)
     if version == 1 and type(move.action) is Leave:
         raise ValueError(f"the action `leave` {_NEEDS_FORMAT_2}")
     said = wire.Outcome(error=move.error, state=move.state, events=move.events)
     return Entry(line, move.action, said, record, form, getattr(move, "round", None))
 
 
-def _left_out(action: object) -> str | None:
-    """The field of a deal or a reshuffle that is not there."""
-    if not isinstance(action, dict) or not isinstance(kind := action.get("type"), str):
-        return None
-    return field if (field := _SHUFFLED.get(kind)) and action.get(field) is None else None
-
-
-# Logs use these keys for other things too, as in {"action":"login"} and {"format":"png"}. A line
-# with any further mark of a trace's is held to the format, so that a broken one is never skipped.
-
-
 def is_of_a_trace(record: codec.Json) -> bool:
     """Whether the record means to be a line of a trace, even if it is a broken one."""
-    if is_header(record):
-        return _means_a_header(record)
-    return is_a_message(record) or _means_an_action(record) or _means_a_question(record)
+    return is_a_message(record) or _means_a_request(record)
 
 
 def is_a_message(record: codec.Json) -> bool:
     return "sent" in record and type(record.get("to")) is int
 
 
-def _means_a_header(record: codec.Json) -> bool:
-    rules = record.get("rules")
-    if type(record.get("format")) is int or ("format" in record and "rules" in record):
+def _means_a_request(record: codec.Json) -> bool:
+    """Logs use these keys for other things too, as in `{"action":"login"}` and `{"format":"png"}`.
+
+    A line with any further mark of a trace's is held to the format, so that none is ever skipped.
+    """
+    if is_header(record):
+        rules = record.get("rules")
+        has_options = isinstance(rules, dict) and not rules.keys().isdisjoint(FIELDS)
+        return has_options or type(record.get("format")) is int or {"format", "rules"} <= {*record}
+    if "action" not in record:
+        return "legal" in record and ("moves" in record or type(record["legal"]) is int)
+    action = record["action"] if isinstance(record["action"], dict) else {"type": record["action"]}
+    if "player" in action or "card" in action or str(action.get("type")).lower() in _ACTION_TYPES:
         return True
-    return isinstance(rules, dict) and not rules.keys().isdisjoint(FIELDS)
-
-
-def _means_an_action(record: codec.Json) -> bool:
-    action = record.get("action")
-    if isinstance(action, dict) and ("player" in action or "card" in action):
-        return True
-    kind = action.get("type") if isinstance(action, dict) else action
-    if isinstance(kind, str) and kind.lower() in _ACTION_TYPES:
-        return True
-    return "action" in record and any(
-        isinstance(record.get(key), dict | list) for key in ("state", "events")
-    )
-
-
-def _means_a_question(record: codec.Json) -> bool:
-    return "legal" in record and ("moves" in record or type(record["legal"]) is int)
+    return any(isinstance(record.get(key), dict | list) for key in ("state", "events"))

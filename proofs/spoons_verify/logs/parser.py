@@ -11,6 +11,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import msgspec
+
 from spoons_verify.protocol import codec
 from spoons_verify.text import show
 
@@ -18,6 +20,7 @@ Keys = tuple[str, ...]
 """The way to a value, without the positions in any lists."""
 
 JSON_OBJECT = re.compile(r'\{\s*+["}]')
+CUT_OFF = "the record is cut off"
 
 
 class Parsed(NamedTuple):
@@ -27,21 +30,22 @@ class Parsed(NamedTuple):
     """The keys that were given twice with different values. The fuller value was kept."""
 
 
-class CutOff(ValueError):
-    """The text ended before the value did."""
-
-    def __init__(self) -> None:
-        super().__init__("the record is cut off")
-
-
-class TooLarge(ValueError):
-    """The value is beyond the limit of nesting or of size."""
+def plain_json(text: str) -> Any:
+    """The quick way for nearly every record. None leaves the text to `parse`."""
+    if text.count("[") + text.count("{") > codec.MAX_DEPTH:
+        return None
+    try:
+        value = msgspec.json.decode(text)
+    except ValueError:
+        return None
+    # A repeated key would have been dropped silently, and its colon with it.
+    return value if msgspec.json.encode(value).count(b":") == text.count(":") else None
 
 
 def parse(text: str, at: int = 0, line: int = 1) -> Parsed:
     """The value that starts at this offset, as JSON would have it. `line` is for messages."""
     parser = _Parser(text)
-    is_json = JSON_OBJECT.match(text, at)
+    is_json = _JSON.match(text, at)
     value, end = parser.json(at, line) if is_json else parser.printed(at, _VALUE, 0)
     return Parsed(value, end, [*parser.repeats_in(value, ())] if parser.repeats else [])
 
@@ -60,19 +64,15 @@ def given_twice(keys: Keys) -> str:
     return f"the key {show(keys[-1], 40)} is given twice, with different values"
 
 
+_JSON = re.compile(rf"(?:\[\s*+)?{JSON_OBJECT.pattern}")
+_Fields = list[tuple[str, Any]]
 _TOO_DEEP = f"nesting is deeper than {codec.MAX_DEPTH} levels"
 _CLOSERS = {"[": "]", "{": "}", "(": ")"}
-_CONSTANTS = {"True": True, "False": False, "None": None} | {
-    "true": True,
-    "false": False,
-    "null": None,
-    "undefined": None,
-}
+_CONSTANTS = {"True": True, "true": True, "False": False, "false": False}
+_NOTHING = ("None", "null", "undefined")
 _STRING = r"""b?(?P<string>'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
-_ANGLE_DEPTH = 8  # An asyncio stream prints four levels.
-_OBJECT = (
-    "(?P<object>" + r"<(?:[^<>\n]|" * _ANGLE_DEPTH + r"<[^<>\n]*+>" + ")*+>" * _ANGLE_DEPTH + ")"
-)
+_ANGLES = 8  # An asyncio stream prints four levels.
+_OBJECT = "(?P<object>" + r"<(?:[^<>\n]|" * _ANGLES + r"<[^<>\n]*+>" + ")*+>" * _ANGLES + ")"
 _LABEL = r"[A-Za-z_][\w.]*+(?:(?:'s)?(?: \w++(?:'s)?){0,4} (?=[\[{]))?"
 _GROUP = rf"(?:{_LABEL})?(?P<group>[\[{{(])"
 _BARE = r"""(?P<bare>[^\s,'"\[\]{}()KEY](?:[^\n,'"\[\]{}()KEY]|(?<=\w)'s |\([^\n()]*+\))*+)"""
@@ -90,27 +90,26 @@ _ESCAPE = re.compile(r"""\\(?:x[\da-f]{2}|u[\da-f]{4}|U00(?:0[\da-f]|10)[\da-f]{
 class _Parser:
     def __init__(self, text: str) -> None:
         self._text = text
-        self.repeats: dict[int, tuple[codec.Json, set[str]]] = {}
+        self.repeats: dict[int, tuple[codec.Json, list[str]]] = {}
         """By `id`, each object that repeats keys, and those keys."""
 
     def json(self, at: int, line: int) -> tuple[Any, int]:
         depth, end = codec.nesting(self._text, 0, at)
         if depth > codec.MAX_DEPTH:
-            raise TooLarge(_TOO_DEEP)
+            raise ValueError(_TOO_DEEP)
         text = self._text[at : None if depth else end]
         try:
             # NaN and Infinity stay words, so that neither passes for a number of the game's.
             return json.loads(text, object_pairs_hook=self._object, parse_constant=str), end
         except json.JSONDecodeError as error:
             if depth and (not text[error.pos :].strip() or "\n" not in text[error.pos :]):
-                raise CutOff from None
+                raise ValueError(CUT_OFF) from None
             where = f" at line {line + error.lineno - 1}," if error.lineno > 1 else " at"
             cause = f"{error.msg.removesuffix(' at').lower()}{where} column {error.colno}"
             raise ValueError(f"the record is cut off or is not JSON: {cause}") from None
 
     def printed(self, at: int, token: re.Pattern[str], depth: int) -> tuple[Any, int]:
-        found = token.match(self._text, at)
-        if found is None:
+        if not (found := token.match(self._text, at)):
             raise self._unexpected(at, "a value")
         if found.lastgroup == "group":
             return self._group(found, depth + 1)
@@ -118,10 +117,9 @@ class _Parser:
 
     def _group(self, opening: re.Match[str], depth: int) -> tuple[Any, int]:
         if depth > codec.MAX_DEPTH:
-            raise TooLarge(_TOO_DEEP)
+            raise ValueError(_TOO_DEEP)
         closer, at = _CLOSERS[opening["group"]], opening.end()
-        items: list[Any] = []
-        fields: list[tuple[str, Any]] = []
+        items, fields = [], _Fields()
         sign, end = self._sign(at)
         while sign != closer:
             item, at = self.printed(at, _ITEM, depth)
@@ -139,9 +137,7 @@ class _Parser:
                 raise self._unexpected(at, f"a comma or {closer}")
         return self._meaning(opening[0].strip()[:-1], closer, items, fields), end
 
-    def _meaning(
-        self, name: str, closer: str, items: list[Any], fields: list[tuple[str, Any]]
-    ) -> Any:
+    def _meaning(self, name: str, closer: str, items: list[Any], fields: _Fields) -> Any:
         if closer == "}" and items and fields:
             raise ValueError(f"{show(items[0], 40)} has no key, or no value")
         wraps = len(items) == 1 or (items and name == "defaultdict")
@@ -155,24 +151,21 @@ class _Parser:
             return self._object([*((str(n), item) for n, item in enumerate(items)), *fields])
         return items
 
-    def _object(self, pairs: list[tuple[str, Any]]) -> codec.Json:
+    def _object(self, pairs: _Fields) -> codec.Json:
         record = dict(pairs)
         for key, value in pairs if len(record) < len(pairs) else ():
             if record[key] != value:
                 record[key] = max(record[key], value, key=lambda each: len(str(each)))
-                self.repeats.setdefault(id(record), (record, set()))[1].add(key)
+                self.repeats.setdefault(id(record), (record, []))[1].append(key)
         return record
 
     def repeats_in(self, value: Any, keys: Keys) -> Iterator[Keys]:
-        if isinstance(value, dict):
-            _, repeated = self.repeats.get(id(value), (None, ()))
-            for key, part in value.items():
-                if key in repeated:
-                    yield (*keys, key)
-                yield from self.repeats_in(part, (*keys, key))
-        elif isinstance(value, list):
-            for part in value:
-                yield from self.repeats_in(part, keys)
+        for key in self.repeats.get(id(value), (None, ()))[1]:
+            yield (*keys, key)
+        for key, part in value.items() if isinstance(value, dict) else ():
+            yield from self.repeats_in(part, (*keys, key))
+        for part in value if isinstance(value, list) else ():
+            yield from self.repeats_in(part, keys)
 
     def _sign(self, at: int) -> tuple[str, int]:
         found = _SIGN.match(self._text, at)
@@ -180,7 +173,7 @@ class _Parser:
 
     def _unexpected(self, at: int, wanted: str) -> ValueError:
         if _UNFINISHED.fullmatch(self._text, at):
-            return CutOff()
+            return ValueError(CUT_OFF)
         found = show(self._text[at : at + 40].strip().partition("\n")[0])
         return ValueError(f"the record is cut off or broken: expected {wanted}, but found {found}")
 
@@ -192,4 +185,4 @@ def _single(token: re.Match[str]) -> Any:
         return member[1] if (member := _ENUM.fullmatch(typed)) else typed
     if number := _NUMBER.fullmatch(typed := token["bare"].rstrip()):
         return float(typed) if number.lastindex else int(typed)
-    return _CONSTANTS.get(typed, typed)
+    return None if typed in _NOTHING else _CONSTANTS.get(typed, typed)

@@ -1,6 +1,5 @@
 """A log as programs write it, turned into a stream of JSON objects with their line numbers."""
 
-import io
 import re
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -8,7 +7,7 @@ from typing import Any, TypeVar
 from spoons_verify.logs.entries import LINE_KEYS, is_of_a_trace, is_of_the_wire
 from spoons_verify.logs.parser import Keys, Parsed, given_twice
 from spoons_verify.logs.scanner import Scanner
-from spoons_verify.logs.source import BadFile, Window, opened
+from spoons_verify.logs.source import BadFile, Window
 from spoons_verify.protocol import codec
 from spoons_verify.text import counted, show
 
@@ -67,13 +66,15 @@ def read_records(
     The text of each line of a plain trace is first offered to `shortcut`.
     """
     skipped = skipped or Skipped()
-    reader, found = _Reader(name, skipped, is_state), False
-    with opened(name) as window:
-        for record in reader.records(window):
-            found = True
-            yield record
-            if shortcut and reader.bare_trace:
-                yield from window.whole_lines(shortcut)
+    reader, window, found = _Reader(name, skipped, is_state), Window(name), False
+    for record in reader.records(window):
+        found = True
+        yield record
+        while shortcut and reader.bare_trace and window.starts_a_line():
+            if (taken := shortcut(window.line, text := window.short_line())) is None:
+                break
+            window.at, window.line = window.at + len(text), window.line + 1
+            yield taken
     if not found and not skipped.count:
         raise BadFile(name, 1, "the file is empty: it holds no record")
     if not found:
@@ -85,7 +86,7 @@ def read_records(
 class _Reader:
     def __init__(self, name: str, skipped: Skipped, is_state: Callable[[Any], bool] | None) -> None:
         self._name, self._skipped, self._is_state = name, skipped, is_state
-        self._habit = ""
+        self._scanner = Scanner(self._is_wanted)
         self.bare_trace = False
         """Whether a trace's lines stand by themselves. A logger's message then only quotes one."""
         self._logged_trace = False
@@ -94,16 +95,14 @@ class _Reader:
         self._broken: dict[str, BadFile] = {}
 
     def records(self, window: Window) -> Iterator[Record]:
-        for line, found in Scanner(window, self._is_wanted):
+        for line, found in self._scanner.scan(window):
             if isinstance(found, str):
                 self._skipped.add(line, found)
                 continue
             record = self._accepted(line, found)
             self.bare_trace = self.bare_trace or is_of_a_trace(record)
-            if self.bare_trace or not (logged := self._logged_in(line, record)):
-                yield line, record
-            else:
-                yield from ((line, each) for each in logged)
+            for each in (not self.bare_trace and self._logged_in(line, record)) or [record]:
+                yield line, each
 
     def _is_wanted(self, value: Any) -> bool:
         if isinstance(value, dict) and (is_of_a_trace(value) or "seats" in value):
@@ -159,11 +158,9 @@ class _Reader:
         return records
 
     def _records_in(self, line: int, text: str) -> list[codec.Json]:
-        scanner = Scanner(Window(self._name, io.StringIO(text)), self._is_wanted, self._habit)
         records = []
-        for _, found in scanner:
+        for _, found in self._scanner.scan(Window(self._name, text)):
             if isinstance(found, Parsed) and isinstance(found.value, dict):
                 record = self._accepted(line, found)
                 records += [record] if self._is_wanted(record) else self._logged_in(line, record)
-        self._habit = scanner.habit
         return records

@@ -5,16 +5,14 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any
 
 from spoons_verify.files import CannotRun
 from spoons_verify.protocol import codec
 from spoons_verify.text import place
-
-T = TypeVar("T")
 
 
 class BadFile(CannotRun):
@@ -27,98 +25,76 @@ class BadFile(CannotRun):
 
 _GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
+    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
+    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
 }
+_SHORT = 20_000
+_WINDOW = codec.MAX_LINE * 5 // 4
+_COLOUR = re.compile(r"\x1b\[[\d;]*+[mK]")
 
 UNDECODABLE = "\udfff"
 """Stands for bytes that are not text, so that they can be reported with their line."""
 codecs.register_error("spoons.mark", lambda error: (UNDECODABLE, getattr(error, "end", 0)))
 
 
-def _as_text(raw: io.BufferedReader | gzip.GzipFile) -> TextIO:
-    start = raw.peek(4)[:4]
-    encoding = next((name for mark, name in _MARKS.items() if start.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and start[:2].count(0) == 1:  # A log starts with an ASCII character.
-        encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
-    stream: Any = raw
-    return io.TextIOWrapper(stream, encoding, errors="spoons.mark")
-
-
-_SPACE = re.compile(r"[\s\ufeff\0]*")
-"""A log that is truncated while it is open starts with as many NULs as it had bytes."""
-_COLOUR = re.compile(r"\x1b\[[\d;]*+[mK]")
-
-
 class Window:
-    """The part of a file that is being read: `text`, of which all before `at` is done with."""
+    """The part of a file, or of a `text`, that is being read. All before `at` is done with."""
 
-    def __init__(self, name: str, stream: TextIO) -> None:
-        self.name, self.stream, self.text, self.at, self.line = name, stream, "", 0, 1
+    def __init__(self, name: str, text: str | None = None) -> None:
+        self.name, self.text, self.at, self.line = name, _COLOUR.sub("", text or ""), 0, 1
+        self.encoding, self.damage = "utf-8", ""
+        self._lines = self._read(name) if text is None else None
 
-    def more(self, size: int = 0) -> bool:
-        """Take in another line, and further ones up to `size`. False at the end of the file."""
-        new = last = self.stream.readline(codec.MAX_LINE)
-        while len(new) < size and last:
-            new += (last := self.stream.readline(codec.MAX_LINE))
-        self.text, self.at = self.text[self.at :] + new, 0
-        if "\x1b" in self.text:
-            self.text = _COLOUR.sub("", self.text)
-        return bool(new)
+    def fill(self) -> bool:
+        """Hold more than the longest record, if so much is left. False at the end."""
+        while self._lines and len(self.text) - self.at <= codec.MAX_LINE:
+            self.text, self.at = self.text[self.at :], 0
+            parts, size = [self.text], len(self.text)
+            while size < _WINDOW and (line := next(self._lines, "")):
+                parts.append(line)
+                size += len(line)
+            self.text = "".join(parts)
+            self.text = _COLOUR.sub("", self.text) if "\x1b" in self.text else self.text
+            self._lines = self._lines if parts[1:] else None
+        if self.damage and self.at == len(self.text):
+            raise self.error(self.damage)
+        return self.at < len(self.text)
 
-    def whole_lines(self, take: Callable[[int, str], T | None]) -> Iterator[T]:
-        """Where a line has just ended, offer the next ones to `take` until it declines one."""
-        if self.at < len(self.text) or not self.text.endswith("\n"):
-            return
-        while (text := self.stream.readline(codec.MAX_LINE)).endswith("\n"):
-            if (taken := take(self.line, text)) is None:
-                break
-            self.line += 1
-            yield taken
-        self.text, self.at = _COLOUR.sub("", text) if "\x1b" in text else text, 0
+    def starts_a_line(self) -> bool:
+        return self.text[self.at - 1] == "\n" and self.fill()
+
+    def short_line(self) -> str:
+        """The rest of the line with its end, or nothing if it is too long for any quick way."""
+        return self.text[self.at : self.text.find("\n", self.at, self.at + _SHORT) + 1]
 
     def advance(self, to: int) -> None:
         self.line += self.text.count("\n", self.at, to)
         self.at = to
 
-    def peek(self) -> str:
-        """Skip to the next character that is not a space. There is none at the end of the file."""
-        while self.at < len(self.text) or self.more():
-            if self.text[self.at] == "{":
-                return "{"
-            self.advance(_SPACE.match(self.text, self.at).end())  # type: ignore[union-attr]
-            if self.at < len(self.text):
-                return self.text[self.at]
-        return ""
-
-    @property
-    def full(self) -> bool:
-        return len(self.text) - self.at > codec.MAX_LINE
-
     def error(self, cause: str, line: int | None = None) -> BadFile:
         return BadFile(self.name, line or self.line, cause)
 
     def not_text(self, line: int | None = None) -> BadFile:
-        cause = f"this is not {(self.stream.encoding or 'utf-8').upper()} text, or it is cut off"
+        cause = f"this is not {self.encoding.upper()} text, or it is cut off"
         return self.error(f"{cause}; save the file as UTF-8", line)
 
+    def _read(self, name: str) -> Iterator[str]:
+        """`-` is standard input. Damage is told only after the text before it."""
+        try:
+            with Path(name).open("rb") if name != "-" else open(0, "rb", closefd=False) as raw:
+                if raw.peek(4).startswith(_ZIP):
+                    raise BadFile(name, None, "this is a zip file: unpack it first")
+                unpacked: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP) else raw
+                self.encoding = _encoding_of(unpacked.peek(4)[:4])
+                stream = io.TextIOWrapper(unpacked, self.encoding, errors="spoons.mark")
+                yield from iter(partial(stream.readline, _SHORT), "")
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            self.damage = "the gzip data is cut off or damaged"
+        except OSError as error:
+            raise BadFile(name, None, f"cannot be read: {error.strerror}") from None
 
-@contextmanager
-def opened(name: str) -> Iterator[Window]:
-    """The file, unpacked if it is gzip. `-` is standard input."""
-    window = Window(name, io.StringIO())
-    try:
-        with Path(name).open("rb") if name != "-" else open(0, "rb", closefd=False) as raw:
-            if raw.peek(4).startswith(_ZIP):
-                raise BadFile(name, None, "this is a zip file: unpack it, and give the log in it")
-            packed = raw.peek(2).startswith(_GZIP)
-            window.stream = _as_text(gzip.GzipFile(fileobj=raw) if packed else raw)
-            yield window
-    except (EOFError, gzip.BadGzipFile, zlib.error):
-        raise window.error("the gzip data is cut off or damaged") from None
-    except UnicodeError:
-        raise window.not_text() from None
-    except OSError as error:
-        raise BadFile(name, None, f"cannot be read: {error.strerror}") from None
+
+def _encoding_of(start: bytes) -> str:
+    if start[:2].count(0) == 1:  # A log starts with an ASCII character.
+        return "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return next((name for marks, name in _MARKS.items() if start.startswith(marks)), "utf-8")

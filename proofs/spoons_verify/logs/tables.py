@@ -25,16 +25,11 @@ def label_of(record: codec.Json, key: str) -> Any:
         value = record
         for step in key.split("."):
             value = value.get(step) if isinstance(value, dict) else None
-    return _further_in(record, key) if value is None else value
-
-
-def _further_in(record: codec.Json, key: str) -> Any:
     objects = deque([record])
-    while objects:
-        if (value := (nearest := objects.popleft()).get(key)) is not None:
-            return value
+    while objects and value is None:
+        value = (nearest := objects.popleft()).get(key)
         objects.extend(part for part in nearest.values() if isinstance(part, dict))
-    return None
+    return value
 
 
 class PerTable(Generic[T]):

@@ -5,7 +5,7 @@ together, such as in one hand or on top of the stock, more often than chance all
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise, product
 from math import log10
@@ -20,9 +20,10 @@ from spoons_verify.recognition.fields import MessageField, Showing, fields_of
 from spoons_verify.recognition.holdings import PACK, DealtRound, Place, SentMessage, secret_places
 from spoons_verify.recognition.paths import path_text
 from spoons_verify.recognition.tokens import Token, is_word
+from spoons_verify.referee.findings import Finding
 from spoons_verify.text import show
 
-ONLY_HELD = "no card that the player has not held in this round"
+SECRETS = "view.secrets"
 
 _FEW = 2
 """So few messages are too few for evidence, and are searched by name."""
@@ -32,32 +33,27 @@ _NOTABLE, _SCATTERED = 0.8, -1.5
 """The evidence in one card that lies in a hand, and in a few that have no place in common."""
 
 
-class Disclosure(Struct, frozen=True):
+class Disclosure(Struct):
     """A token that gives a secret away, with those `cards` of its field that are known."""
 
     message: SentMessage
     token: Token
-    cards: tuple[str, ...]
+    cards: list[str]
     sure: bool = True
 
-    @property
-    def shown(self) -> str:
-        return self.token.sign if isinstance(self.token.sign, str) else self.cards[0]
-
-    def in_words(self, root: str) -> str:
+    def finding(self, root: str) -> Finding:
         """As in "player 1 is shown 7H, which is in player 2's hand, at view.next"."""
-        parts = [f"{show(self.shown, 60)}, which looks like a card"]
+        shown = self.token.sign if isinstance(self.token.sign, str) else self.cards[0]
+        path, what = path_text(self.token.path, root), f"{show(shown, 60)}, which looks like a card"
         if self.cards:
             card, *more = self.cards
-            parts = [f"{card}, which is {next(places_of(self.message.state, card), 'nowhere')}"]
-            if self.shown != card:
-                parts.append(f"as {show(self.shown, 60)}")
-            if more:
-                parts.append(f"and {len(more)} more that they have not held in this round")
-        parts.append(f"at {path_text(self.token.path, root)}")
-        if self.token.word:
-            parts.append(f"after {show(self.token.word.rstrip('+'), 40)}")
-        return f"player {self.message.reader} is shown {', '.join(parts)}"
+            what = f"{card}, which is {next(places_of(self.message.state, card), 'nowhere')}"
+            what += f", as {show(shown, 60)}" if shown != card else ""
+            what += f", and {len(more)} more that they have not held in this round" if more else ""
+        after = f", after {show(self.token.word.rstrip('+'), 40)}" if self.token.word else ""
+        words = f"player {self.message.reader} is shown {what}, at {path}{after}"
+        allowed = "no card that the player has not held in this round"
+        return Finding(SECRETS, words, path, allowed, shown)
 
 
 class MessageTest:
@@ -74,10 +70,15 @@ class MessageTest:
                 self.code, self.readable = code, readable
         self._labels = {s for f in self.code.fields if is_a_label(f.tokens[0]) for s in f.signs}
 
-    def disclosures(self) -> list[Disclosure]:
-        """The first of each field in each round, in the order of the messages."""
+    def disclosures(self, game: Callable[[SentMessage], object] = lambda _: 0) -> list[Disclosure]:
+        """The first of each field in each `game`, in the order of the messages."""
         found = [each for field in self.code.fields for each in self._in_field(field)]
-        return sorted(found, key=lambda each: self._order[each.message])
+        firsts: dict[object, Disclosure] = {}
+        for each in sorted(found, key=lambda each: self._order[each.message]):
+            first = firsts.setdefault((game(each.message), each.token.field, each.sure), each)
+            if first.message is each.message:
+                first.cards = [*dict.fromkeys([*first.cards, *each.cards])]
+        return list(firsts.values())
 
     def _in_field(self, field: MessageField) -> Iterator[Disclosure]:
         code, guilty, unsure = self.code, [], []
@@ -91,7 +92,8 @@ class MessageTest:
         if seldom and (self.readable or few):
             guilty += [each for each in unsure if is_a_card(each, field, code, few=few)]
         sure = [(m, t) for m, t in guilty if code.name(t.sign) or code.lasts or not code.spellings]
-        yield from self._told(sure or guilty or unsure, sure=bool(sure))
+        for message, token in sure or guilty or unsure:
+            yield Disclosure(message, token, sorted(code.cards(message, token.sign)), bool(sure))
         for slot in () if sure else field.slots.values():
             yield from self._in_a_second_code(slot)
 
@@ -100,14 +102,6 @@ class MessageTest:
         pack = [card for sign in field.signs if (card := self.code.name(sign))]
         in_order = sum(a[0] == b[0] or a[1] == b[1] for a, b in pairwise(pack)) > 0.7 * len(PACK)
         return in_order and len(field.messages) == len(PACK) * len({*field.messages})
-
-    def _told(self, showings: list[Showing], *, sure: bool) -> Iterator[Disclosure]:
-        firsts: dict[DealtRound, Showing] = {}
-        for message, token in sorted(showings, key=lambda showing: self._order[showing[0]]):
-            firsts.setdefault(message.round, (message, token))
-        for message, token in firsts.values():
-            meant = dict.fromkeys(self.code.cards(m, t.sign) for m, t in showings if m is message)
-            yield Disclosure(message, token, tuple(c for m in meant for c in sorted(m)), sure)
 
     def _suspects(self, field: MessageField) -> list[Showing]:
         """The first time in a round that a sign shows a secret card, or what may be one."""
@@ -192,7 +186,7 @@ class MessageTest:
             for message, token in slot if evidence >= 2 * SURE else ():
                 cards = meanings.get((None, token.sign), message.known) - message.known
                 if there := cards.intersection(place(message)):
-                    yield Disclosure(message, token, (min(there),))
+                    yield Disclosure(message, token, [min(there)])
                     return
 
 

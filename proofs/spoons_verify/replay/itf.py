@@ -9,27 +9,14 @@ from typing import Any, BinaryIO
 from msgspec import Struct, inspect
 from msgspec.structs import asdict
 
-from spoons import Card, Deal, Pass, Reshuffle, State
+from spoons import State
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.compare import UNORDERED
 from spoons_verify.referee.narration import narrate
 
 NOBODY = -1
-
-
-class _Action(Struct):
-    type: str
-    player: int
-    cards: tuple[Card, ...]
-
-
-class _ItfState(Struct):
-    """The variables beside those of a state."""
-
-    game: int
-    move: str
-    action: _Action
+_ACTION_TYPE = "{ type: Str, player: Int, cards: Seq(Str) }"
 
 
 class ItfWriter:
@@ -38,7 +25,8 @@ class ItfWriter:
     def __init__(self, stream: BinaryIO) -> None:
         self._stream, self._states, self._games = stream, 0, 0
         self._numbers: dict[int, int] = {}
-        types = _field_types(inspect.type_info(_ItfState)) | _field_types(inspect.type_info(State))
+        types = {"game": "Int", "move": "Str", "action": _ACTION_TYPE}
+        types |= _field_types(inspect.type_info(State))
         about = "Games of Spoons, as the rules have them"
         meta = {"format": "ITF", "description": about, "varTypes": types}
         stream.write(codec.encode({"#meta": meta, "vars": [*types]})[:-1] + b',"states":[')
@@ -49,7 +37,7 @@ class ItfWriter:
             return
         if exchange.starts_game or game not in self._numbers:
             self._numbers[game] = self._games = self._games + 1
-        step = _ItfState(self._numbers[game], narrate(exchange), _action(exchange))
+        step = {"game": self._numbers[game], "move": narrate(exchange), "action": _action(exchange)}
         state = {"#meta": {"index": self._states}, **_value(step), **_value(exchange.after)}
         self._stream.write((b",\n" if self._states else b"\n") + codec.encode(state))
         self._states += 1
@@ -58,18 +46,10 @@ class ItfWriter:
         self._stream.write(b"\n]}\n")
 
 
-def _action(exchange: Exchange) -> _Action:
-    if exchange.starts_game:
-        return _Action("new", NOBODY, ())
-    request = exchange.request
-    match request:
-        case Deal(cards) | Reshuffle(cards):
-            pass
-        case Pass(_, card):
-            cards = (card,)
-        case _:
-            cards = ()
-    return _Action(str(request.__struct_config__.tag), getattr(request, "player", NOBODY), cards)
+def _action(exchange: Exchange) -> dict[str, Any]:
+    parts = {} if exchange.starts_game else codec.as_json(exchange.request)
+    cards = [parts["card"]] if "card" in parts else parts.get("deck") or parts.get("order", [])
+    return {"type": parts.get("type", "new"), "player": parts.get("player", NOBODY), "cards": cards}
 
 
 def _value(value: Any, field: str = "") -> Any:
@@ -77,9 +57,10 @@ def _value(value: Any, field: str = "") -> Any:
         return [value] if value else []
     if field in UNORDERED:
         return {"#set": sorted(value)}
-    if isinstance(value, Struct):
-        return {key: _value(item, key) for key, item in asdict(value).items()}
-    if isinstance(value, tuple):
+    if isinstance(value, Struct | dict):
+        parts = value if isinstance(value, dict) else asdict(value)
+        return {key: _value(item, key) for key, item in parts.items()}
+    if isinstance(value, tuple | list):
         return [_value(item) for item in value]
     return {"#bigint": str(value)} if type(value) is int else value
 

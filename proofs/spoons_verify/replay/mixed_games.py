@@ -6,63 +6,44 @@ from collections.abc import Iterator
 from spoons_verify.protocol import codec
 from spoons_verify.text import command_line, show
 
-_MOST_GAMES = 64
 _OF_THE_GAME = frozenset(("format", "rules", "state", "resume", "round", "error", "events"))
-
-Labels = dict[str, str | int]
 
 
 class MixedGames:
     """Looks for a key whose value goes back to that of a game which a later header cut short."""
 
     def __init__(self) -> None:
-        self.key: str | None = None
-        self.line = 0
-        self._labels: Labels = {}
-        self._cut_short: deque[Labels] = deque(maxlen=_MOST_GAMES)
-        self._earlier: dict[str, set[str | int]] = {}
-        self._just_cut = False
+        self.advice, self._just_cut = "", False
+        self._own: dict[str, object] = {}
+        self._cut_short: deque[tuple[str, object]] = deque(maxlen=500)
 
     def header(self, record: codec.Json, *, cuts_short: bool) -> None:
         if cuts_short:
-            self._cut_short.append(self._labels)
-        self._labels, self._just_cut = dict(_labels(record)), cuts_short
-        self._earlier = {
-            key: others
-            for key, own in self._labels.items()
-            if (others := {old[key] for old in self._cut_short if old.get(key, own) != own})
-        }
+            self._cut_short += self._own.items()
+        self._own, self._just_cut = dict(_labels(record)), cuts_short
 
     def follow(self, line: int, record: codec.Json) -> None:
-        if self._earlier and self.key is None:
-            for key, value in _labels(record):
-                if value in self._earlier.get(key, ()):
-                    self.key, self.line = key, line
-                    return
+        for key, value in _labels(record) if self._cut_short and not self.advice else ():
+            if self._own.get(key, value) != value and (key, value) in self._cut_short:
+                sign = f"at line {line}, {show(key, 40)} goes back to an earlier game's value"
+                flag = command_line(["--game-key", key])
+                self.advice = f"lines of several tables seem to be mixed ({sign}); try {flag}"
+                return
 
-    def hint(self) -> list[str]:
+    def hint(self) -> Iterator[str]:
         """For a line that is wrong."""
-        if self.key:
-            return [f"This may be no fault: {self.advice()}."]
-        if self._just_cut:
-            return [
+        if self.advice:
+            yield f"This may be no fault: {self.advice}."
+        elif self._just_cut:
+            yield (
                 "This game's header came before the last game had ended. If lines of several "
                 "tables are mixed, give each a key that names its table, and use --game-key."
-            ]
-        return []
-
-    def advice(self) -> str:
-        key = self.key or ""
-        sign = f"at line {self.line}, {show(key, 40)} goes back to an earlier game's value"
-        flag = command_line(["--game-key", key])
-        return f"lines of several tables seem to be mixed ({sign}); try {flag}"
+            )
 
 
-def _labels(record: codec.Json) -> Iterator[tuple[str, str | int]]:
+def _labels(record: codec.Json) -> Iterator[tuple[str, object]]:
     for key, value in record.items():
-        if key in _OF_THE_GAME:
-            continue
         parts = value.items() if isinstance(value, dict) and key != "action" else [("", value)]
-        for inner, label in parts:
+        for inner, label in () if key in _OF_THE_GAME else parts:
             if type(label) in (str, int):
                 yield f"{key}.{inner}" if inner else key, label

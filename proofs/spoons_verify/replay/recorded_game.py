@@ -3,218 +3,242 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from spoons import Rules, State
+from spoons import Deal, Eliminated, Reshuffle, Rules
 from spoons.rules import Proposal
 from spoons.state import Table
 from spoons_verify.logs.card_moves import CardMoveLine
 from spoons_verify.logs.entries import Entry
-from spoons_verify.logs.judging import SCOPES, first_difference, judged, respelt, rules_of
+from spoons_verify.logs.judging import LATE, SCOPES, first_difference, judged, rules_of
 from spoons_verify.protocol.exchange import Ask, Exchange, NoGame, answer
 from spoons_verify.protocol.own_shuffles import OwnDeal
 from spoons_verify.protocol.trace_format import Format, ShuffleLine
-from spoons_verify.recognition.holdings import SentMessage
 from spoons_verify.referee.compare import same_table
 from spoons_verify.referee.findings import Finding
-from spoons_verify.referee.judge import Judgement
-from spoons_verify.referee.narration import narrate_rules
+from spoons_verify.referee.narration import attempt, narrate_rules
 from spoons_verify.referee.restoring import believed, flaw_in, with_rules
-from spoons_verify.referee.unasked import Steps, asked_in, settle
-from spoons_verify.replay.hints import hints_for
-from spoons_verify.replay.late_moves import judged_as_late
+from spoons_verify.referee.stakes import rules_exercised
+from spoons_verify.referee.unasked import Steps, settle
 from spoons_verify.replay.position import Position
-from spoons_verify.replay.resuming import goes_on
-from spoons_verify.text import counted
+from spoons_verify.replay.report import FileReport
+from spoons_verify.reports.failure import Failure
+from spoons_verify.text import counted, place, shorten, show
 
+FINISHED = "game.finished"
 _NO_STATE = 'a shuffle that is left out is read from "state", but there is none'
 
 
-class Ruling(Struct, gc=False):
-    """The referee's word on one line.
-
-    `steps` are the right answer, with a step for each shuffle; a message has none. A line that is
-    no plain request has `words`, which tell what it is.
-    """
-
-    game: int
-    line: int
-    steps: Steps
-    findings: Sequence[Finding] = ()
-    words: str | None = None
-    hints: Sequence[str] = ()
-    late: bool = False
-    unsure: bool = False
-    """Whether it passes as late only because the round is not known."""
-    blind: bool = False
-    """Whether the line shows too little to put the rules of its step to the test."""
-    takes_up: bool = False
-    """Whether the line was not judged, but shows a state from which the next ones can be."""
-    resumed_in: int | None = None
-    """Where the game goes on from a given state: the round, as far as it is known."""
-    message: SentMessage | None = None
-    """A message in a round. It is tested later, together with others."""
-
-    @property
-    def exchange(self) -> Exchange | None:
-        return asked_in(self.steps) if self.steps else None
-
-
 class RecordedGame:
-    """`number` counts from 1. `unjudged` counts the lines that came while it was adrift."""
+    def __init__(self, report: FileReport, table: Any, version: Format) -> None:
+        self._report, self._run, self._counts = report, report.run, report.counts
+        self._number, self._table, self.position = report.counts["games"], table, Position(version)
+        self._line = self._moves = self._quick_moves = self._deals = self._unjudged = 0
+        self._checked = False
+        self.rules: Rules | None = None
+        self.failures: dict[object, Failure] = {}
+        """The first of each rule, which counts the later ones."""
 
-    def __init__(self, number: int, table: Any, version: Format) -> None:
-        self.number, self.table, self.version = number, table, version
-        self.position, self.checked = Position(), False
-        self.position.has_messages = version > 1
-        self.quick_moves = self.unjudged = self.last_line = self._moves = 0
-        self.displaced_at: int | None = None
-        """The line of a `resume` that had nothing to do with this game."""
-        self._rules: Rules | None = None
-        self._broken: set[str] = set()
-        """The rules that it has broken. A fault that recurs is only counted, and needs no hints."""
-
-    @property
-    def won(self) -> bool:
-        last = self.position.state or self.position.shown
-        return last is not None and last.phase == "over"
-
-    @property
-    def unfinished(self) -> bool:
-        return (self.position.state or self.position.shown) is not None and not self.won
-
-    def result(self) -> str:
-        position = self.position
-        if position.adrift or self.unjudged:
-            unjudged = f"{counted(self.unjudged, 'line')} could not be judged"
-            return f"unfinished, and {unjudged}" if self.unfinished else unjudged
-        if position.state is None:
-            return "the rules are refused, as the file says"
-        moves = counted(self._moves + self.quick_moves, "move")
-        length = f"{counted(position.rounds.deals, 'round')} and {moves}"
-        if self.won:
-            return f"player {position.state.seats[0].player} wins after {length}"
-        return f"unfinished after {length}"
-
-    def goes_on_in(self, header: Entry, rules: Rules) -> bool:
-        state = self.position.state
-        if not (header.resume and state and self.unfinished and state.rules == rules):
-            return False
-        return goes_on(state, self.position.rounds, header.resume, header.round)
-
-    def pass_quickly(self, line: int, move: CardMoveLine, round: object) -> Ruling | None:
-        """The ruling on a move that is plainly right, and else nothing."""
-        position, rounds = self.position, self.position.rounds
+    def pass_quickly(self, line: int, move: CardMoveLine, round: object) -> bool:
+        """Take a move that is plainly right, and else change nothing."""
+        position, rounds, run = self.position, self.position.rounds, self._run
         if round is not None:
             on_time = type(round) is int and rounds.known and round == rounds.number
-            if not (on_time and self.version > 1):
-                return None
+            if not (on_time and position.version > 1):
+                return False
         if position.state is None:
-            return None
+            return False
         step = answer(position.state, move.action)
         if not (step.events == move.events and step.after and same_table(step.after, move.state)):
-            return None
-        self.quick_moves, self.last_line, self.checked = self.quick_moves + 1, line, True
+            return False
+        self._quick_moves, self._line, self._checked = self._quick_moves + 1, line, True
         position.follow(line, step)
-        return Ruling(self.number, line, (step,))
+        if run.untested or run.export or run.verdict.keeps_moves:
+            self._note((step,), tested=True)
+        return True
 
-    def rule_on(self, entry: Entry) -> Ruling | None:
-        """Judge a header, an action or a question. A line that cannot be judged has no ruling."""
-        self.last_line, position = entry.line, self.position
-        if rules := rules_of(entry):
-            self._rules = rules
-            if entry.resume:
-                return self._resume(entry, entry.resume, rules)
-        if position.adrift and not self._back_on_course(entry):
-            return self._take_up(entry)
-        ruling, judgement = self._judged(entry)
-        if not self._broken.issuperset(judgement.broken):
-            self._broken.update(judgement.broken)
-            ruling.hints = [*hints_for(entry, position.state, self.version, position.earlier)]
-        self._moves += not isinstance(entry.request, (Proposal, Ask))
-        self.checked = self.checked or not rules or len(ruling.steps) > 1
-        position.go_on(entry.line, judgement, entry.said)
-        return ruling
-
-    def rule_on_message(self, line: int, player: int, sent: object) -> Ruling | None:
-        state = self.position.state
-        if self.position.adrift:
-            self.unjudged += line != self.last_line
-            return None
-        if state is None:
-            raise NoGame
-        self.last_line = line
-        ruling = Ruling(self.number, line, (), words=f"a message to player {player}")
-        if state.phase == "play":
-            source = self.number, line
-            ruling.message = self.position.holdings.message(state, player, sent, source)
-        return ruling
-
-    def _judged(self, entry: Entry) -> tuple[Ruling, Judgement]:
-        state, rounds, said = self.position.state, self.position.rounds, entry.said
-        ruling = Ruling(self.number, entry.line, ())
-        if entry.round is not None and state and rounds.is_other(entry, state):
-            judgement, ruling.late = judged_as_late(state, entry, rounds), True
-            if judgement.findings and (right := self.position.right):
-                other = judged_as_late(right, entry, rounds)
-                judgement = judgement if other.findings else other
-            ruling.unsure = not judgement.findings and rounds.cannot_tell(entry, state)
+    def rule_on(self, entry: Entry) -> None:
+        """Judge a header, an action or a question."""
+        self._line, rules = entry.line, rules_of(entry)
+        self.rules = rules or self.rules
+        if rules and entry.resume:
+            self._resume(entry, entry.resume, rules)
+        elif self.position.adrift and not self._back_on_course(entry):
+            self._take_up(entry)
+            return
         else:
-            judgement = judged(state, entry, self.version, self.position.right)
-            if entry.form is ShuffleLine and not (judgement.findings or said.state or said.error):
+            dealt = len(self._judge(entry)) > 1
+            self._moves += not isinstance(entry.request, (Proposal, Ask))
+            self._checked = self._checked or dealt or not rules
+            self._counts["headers_checked"] += bool(rules and dealt)
+        self._report.count(entry)
+
+    def rule_on_message(self, line: int, player: int, sent: object) -> None:
+        if self.position.adrift:
+            self._unjudged += line != self._line
+            return
+        if (state := self.position.state) is None:
+            raise NoGame
+        self._line = line
+        self._counts["messages"] += 1
+        self._show(None, f"a message to player {player}")
+        if state.phase == "play":
+            message = self.position.holdings.message(state, player, sent, (self, line))
+            self._report.secrecy.add(message)
+
+    def _judge(self, entry: Entry) -> Steps:
+        position, rounds, said = self.position, self.position.rounds, entry.said
+        state, right = position.state, position.right
+        shows_result = bool(said.state or said.error or said.moves is not None)
+        if late := state and rounds.is_other(entry, state):
+            judgements = (rounds.judged_as_late(each, entry) for each in (state, right) if each)
+            judgement = min(judgements, key=lambda each: len(each.findings))
+        else:
+            judgement = judged(state, entry, position.version, right)
+            if entry.form is ShuffleLine and not (judgement.findings or shows_result):
                 raise ValueError(_NO_STATE)
-        ruling.steps, ruling.findings = judgement.steps, judgement.findings
-        ruling.blind = ruling.unsure or not (said.state or said.error or said.moves is not None)
-        return ruling, judgement
+        if judgement.findings:
+            hints = [] if judgement.finding.rule in self.failures else [*position.hints_for(entry)]
+            self._fail(judgement.findings, judgement.asked, hints)
+        if late:
+            self._note_late(entry, judgement.asked)
+        else:
+            self._note(judgement.steps, tested=shows_result, right=not judgement.findings)
+        position.go_on(entry.line, judgement, entry.said)
+        return judgement.steps
+
+    def _show(self, step: Exchange | None, words: str = "", round: int | None = None) -> None:
+        self._run.verdict.move(self._number, step, self._line, words or None, round)
+        if step and self._run.export and not self.failures:
+            self._run.export.add(step, game=self._number)
+
+    def _note(self, steps: Steps, *, tested: bool = False, right: bool = True) -> None:
+        """A rule is `tested` by a right line that shows what came of its step."""
+        run, counts = self._run, self._counts
+        for step in steps:
+            self._show(step)
+            if run.untested and tested and right:
+                run.untested.difference_update(rules_exercised(step, run.untested))
+            if step.events and type(step.request) is Deal:
+                self._deals += 1
+                if right and not self._report.is_a_vector:
+                    self._report.deals.add(step.request)
+            elif step.events:
+                counts["reshuffles"] += type(step.request) is Reshuffle
+                counts["eliminations"] += Eliminated in map(type, step.events)
+
+    def _note_late(self, entry: Entry, refusal: Exchange) -> None:
+        rounds, words = self.position.rounds, f"{attempt(refusal.request)}, but in another round"
+        self._show(None, f"{words}: refused")
+        self._counts["late_moves"] += 1
+        if rounds.known or self.position.phase != "play" or (entry.round or 0) < rounds.number:
+            self._run.untested.discard(LATE)
+        else:  # It may as well be of the round in play.
+            self._counts["refusals_in_unknown_round"] += 1
 
     def _back_on_course(self, entry: Entry) -> bool:
         """Whether the line shows that the broken state before it was only printed wrongly."""
-        right, self.position.right = self.position.right, None
-        said = respelt(entry)
-        if right and said.state and settle(right, entry.request, said, SCOPES[self.version]):
-            self.position.jump_to(right)
-        return not self.position.adrift
+        position, said = self.position, entry.said
+        right, position.right = position.right, None
+        if right and said.state and settle(right, entry.request, said, SCOPES[position.version]):
+            position.jump_to(right)
+        return not position.adrift
 
-    def _take_up(self, entry: Entry) -> Ruling | None:
-        self.unjudged, said = self.unjudged + 1, entry.said
+    def _take_up(self, entry: Entry) -> None:
+        """The line cannot be judged, but may show a state from which the next ones can be."""
+        self._unjudged, said = self._unjudged + 1, entry.said
         if said.state or not (said.error or isinstance(entry.request, Ask)):
             self.position.shown = said.state
-        if not (said.state and self._rules and (state := believed(said.state, self._rules))):
-            return None
-        self.position.jump_to(state)
-        steps = (Exchange(state.rules, None, state),)
-        words = "the game goes on from the program's state, which keeps the invariants again"
-        return Ruling(self.number, entry.line, steps, words=words, takes_up=True)
+        if said.state and self.rules and (state := believed(said.state, self.rules)):
+            self.position.jump_to(state)
+            words = "the game goes on from the program's state, which keeps the invariants again"
+            self._show(Exchange(self.rules, None, state), words)
 
-    def _resume(self, entry: Entry, table: Table, rules: Rules) -> Ruling:
-        position, state = self.position, with_rules(table, rules)
-        words = f"the game goes on from a saved state: {narrate_rules(rules)}"
-        resumed = Exchange(rules, position.state, state)
+    def _resume(self, entry: Entry, table: Table, rules: Rules) -> None:
+        position, rounds, state = self.position, self.position.rounds, with_rules(table, rules)
+        resumed, flaw = Exchange(rules, position.state, state), flaw_in(state)
         unbroken = position.state and same_table(position.state, table)
         if entry.round is not None or not unbroken:
-            position.rounds.resume(entry.round, state)
-        if not (unbroken and position.has_messages):
-            position.jump_to(believed(table, rules))
-        self.version, self.checked, position.has_messages = 2, True, True
-        if flaw := flaw_in(state):
-            position.rounds.known = False
+            rounds.known = entry.round is not None and not flaw
+            rounds.number = int(state.phase == "play") if entry.round is None else entry.round
+        if not unbroken or position.version == 1:
+            position.jump_to(None if flaw else state)
+        position.version, self._checked = 2, True
+        words = f"the game goes on from a saved state: {narrate_rules(rules)}"
+        self._show(None if flaw else resumed, words, rounds.number)
+        if flaw:
             message = f"no game can be in the state under resume: {flaw.cause}"
-            finding = Finding(flaw.rule, message, "", None, None, state=table)
-            return Ruling(self.number, entry.line, (), [finding], words)
-        position.state, round = state, position.rounds.number
-        dealt, findings = self._after_resuming(entry, resumed, state)
-        return Ruling(self.number, entry.line, (resumed, *dealt), findings, words, resumed_in=round)
-
-    def _after_resuming(
-        self, entry: Entry, resumed: Exchange, state: State
-    ) -> tuple[Steps, Sequence[Finding]]:
-        """A header's own `state` is the one that it resumes, or that one after a deal."""
-        said = respelt(entry)
+            self._fail([Finding(flaw.rule, message, "", None, None, state=table)])
+            return
+        position.state, said = state, entry.said
+        # A header's own `state` is the one that it resumes, or that one after a deal.
         if state.phase == "deal" and said.state and said.state.phase == "play":
             record = {"state": entry.record["state"], "error": said.error}
-            dealing = judged(state, replace(entry, request=OwnDeal(), record=record), 2)
-            self.position.go_on(entry.line, dealing, said)
-            return dealing.steps, dealing.findings
-        wrong = first_difference("game.start", resumed, entry, SCOPES[2])
-        return (), [wrong] if wrong else []
+            self._judge(replace(entry, request=OwnDeal(), record=record, round=None))
+        elif wrong := first_difference("game.start", resumed, entry, SCOPES[2]):
+            self._fail([wrong])
+
+    def _fail(
+        self, findings: Sequence[Finding], move: Exchange | None = None, hints: Sequence[str] = ()
+    ) -> None:
+        """Holds each known failure on the line, and the first of its other faults."""
+        more = {"line": self._line, "move": move, "hints": [*hints, *self._report.mixing.hint()]}
+        unexcused = []
+        for finding in findings:
+            if entry := self._run.entry_for(finding):
+                self._hold(replace(Failure.of(finding, **more), rule=entry, known=True))
+            else:
+                unexcused.append(finding)
+        if unexcused:
+            first, *others = unexcused
+            self._hold(Failure.of(first, **more, also=[each.rule for each in others]))
+
+    def _hold(self, failure: Failure) -> None:
+        first = self.failures.get(failure.rule)
+        self.failures[failure.rule] = replace(first, count=first.count + 1) if first else failure
+
+    def require_a_winner(self, hints: Sequence[str]) -> None:
+        """Where the end of a game is unknown, a known failure must not stand in for a winner."""
+        position, excused = self.position, all(each.known for each in self.failures.values())
+        if position.phase == "over":
+            self._run.untested.discard(FINISHED)
+        elif position.phase or (position.adrift and excused):
+            why = f"it is {self._result()}" if position.phase else "no line shows how it ended"
+            message = f"it has no winner: {why}"
+            finding = Finding(FINISHED, message, "", None, None, state=position.state)
+            known = bool(self._run.entry_for(finding))
+            self._hold(Failure.of(finding, line=self._line, hints=hints, known=known))
+
+    def tell(self, *, cut_off: bool = False) -> None:
+        """Gives the verdict its failures and its result. The rest of a game may be `cut_off`."""
+        verdict, name, table = self._run.verdict, self._report.name, self._table
+        failures = sorted(self.failures.values(), key=lambda failure: failure.line or 0)
+        for failure in failures:
+            verdict.fail(replace(failure, file=name, game_number=self._number, table=table))
+        wrong = [each for each in failures if not each.known]
+        self._counts.update(
+            dict.fromkeys(("actions", "states", "event_lists"), self._quick_moves),
+            unfinished_games=int(self.position.unfinished),
+            wrong_games=int(bool(wrong)),
+            lines_after_a_fault=self._unjudged,
+            lines_after_a_known_failure=0 if wrong else self._unjudged,
+        )
+        label = f"{place(name)}, game {self._number}"
+        if table is not None:
+            label += f" ({shorten(table, 60) if isinstance(table, str) else show(table, 60)})"
+        lines = (f"wrong at line {each.line}" for each in wrong if each.rule != FINISHED)
+        checked = self._checked and (self.position.phase == "over" or not cut_off)
+        verdict.end_game(self._number, label, next(lines, self._result()), checked=checked)
+
+    def _result(self) -> str:
+        position = self.position
+        if position.adrift or self._unjudged:
+            unjudged = f"{counted(self._unjudged, 'line')} could not be judged"
+            return f"unfinished, and {unjudged}" if position.unfinished else unjudged
+        if position.state is None:
+            return "the rules are refused, as the file says"
+        moves = counted(self._moves + self._quick_moves, "move")
+        length = f"{counted(self._deals, 'round')} and {moves}"
+        if position.unfinished:
+            return f"unfinished after {length}"
+        return f"player {position.state.seats[0].player} wins after {length}"

@@ -13,9 +13,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from spoons_verify.files import CannotRun
 from spoons_verify.logs.records import BadFile, Skipped, read_records
 from tests.support.audits import audited
-from tests.support.logs import as_lines, rulings, sample, saved
+from tests.support.logs import as_lines, right_steps, sample, saved
 
 RECORDS = sample()
 CLEAN = as_lines(RECORDS)
@@ -83,9 +84,7 @@ VARIANTS = {
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_variant_reads_as_the_clean_file(variant, tmp_path):
     clean, odd = saved(tmp_path, CLEAN, "clean"), saved(tmp_path, VARIANTS[variant])
-    assert [(r.exchange, r.findings) for r in rulings(odd)] == [
-        (r.exchange, ()) for r in rulings(clean)
-    ]
+    assert right_steps(odd) == right_steps(clean)
     faults, account = audited(tmp_path, VARIANTS[variant])
     assert (faults, account.states) == ([], len(RECORDS) - 1)
 
@@ -127,8 +126,8 @@ BAD = {
 
 @pytest.mark.parametrize("message", BAD)
 def test_a_bad_file_gets_its_name_line_and_cause(message, tmp_path):
-    with pytest.raises(BadFile, match=re.escape(f"log.jsonl, {message}")):
-        list(rulings(saved(tmp_path, BAD[message])))
+    with pytest.raises(CannotRun, match=re.escape(f"log.jsonl, {message}")):
+        right_steps(saved(tmp_path, BAD[message]))
 
 
 values = st.recursive(

@@ -115,4 +115,4 @@ def test_random_tokens_are_no_cards():
 
 def test_a_card_comes_with_its_path():
     [leak] = disclosed({"players": [{}, {"cards": ["7♥"]}]})
-    assert leak.in_words("view").endswith('as "7♥", at view.players[1].cards[0]')
+    assert leak.finding("view").message.endswith('as "7♥", at view.players[1].cards[0]')

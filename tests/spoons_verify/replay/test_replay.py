@@ -263,8 +263,15 @@ def test_only_so_many_games_are_held_however_many_there_are(key, tmp_path, monke
     monkeypatch.setattr(replay, "WON_GAMES_KEPT", 5)
     game = sample()
     records = [line | {"table": number} for number in range(40) for line in game]
-    reading = replay.Replay(saved(tmp_path, records), key)
-    assert max(len(reading.open_games) for _ in reading) <= 6
+    held, start = [], replay.Replay._start
+
+    def counting(reading, *more):
+        held.append(len(reading.open_games))
+        return start(reading, *more)
+
+    monkeypatch.setattr(replay.Replay, "_start", counting)
+    replayed(tmp_path, records, *(["--game-key", key] if key else []))
+    assert (len(held), max(held) <= 6) == (40, True)
     late = {"action": {"type": "grab", "player": 0}, "error": "game_over"}
     assert (
         replayed(tmp_path, [*records, late | {"table": 36}], "--game-key", "table").returncode == 0

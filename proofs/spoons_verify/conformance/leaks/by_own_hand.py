@@ -1,9 +1,8 @@
 """The weaker test, for a port that shuffles for itself and so cannot be dealt twins."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import cycle
-from types import UnionType
+from itertools import chain, cycle, islice, product
 
 from spoons import DECK, Dealt, Reshuffled, SpoonTaken, State, StockExhausted
 from spoons_verify.conformance.leaks.outcome import RULE, LeakTest, while_viewing
@@ -19,9 +18,8 @@ from spoons_verify.play.twins.scenes import keep_cards_moving, to_the_last_lette
 from spoons_verify.play.twins.schedule import Schedule
 from spoons_verify.protocol import wire
 from spoons_verify.protocol.exchange import Exchange
-from spoons_verify.recognition.disclosures import ONLY_HELD, Disclosure, MessageTest
+from spoons_verify.recognition.disclosures import MessageTest
 from spoons_verify.recognition.holdings import Holdings, SentMessage
-from spoons_verify.recognition.paths import path_text
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.verdict import Caution
 from spoons_verify.text import counted, show
@@ -36,10 +34,7 @@ _COST_OF_A_VIEW = 4
 """Searching a view takes about as long as this many steps of a game."""
 
 _WATCHED_CLOSELY, _THEN_EVERY = 40, 12
-
-
-class _Stop(Exception):
-    pass
+_RARE = frozenset((Dealt, StockExhausted, Reshuffled, SpoonTaken))
 
 
 def _moves(script: Script) -> None:
@@ -66,69 +61,49 @@ def _late_in_a_game(script: Script) -> None:
     _moves(script)
 
 
-def _has(steps: Sequence[Exchange], kind: type | UnionType) -> bool:
-    return any(isinstance(event, kind) for step in steps for event in step.events or ())
-
-
-def _as_failure(leak: Disclosure) -> Failure:
-    message, path = leak.message, path_text(leak.token.path, "view")
-    game, steps = message.source
-    hints = [f"All that player {message.reader} is shown: {show(message.sent)}"]
-    failure = Failure(
-        RULE, leak.in_words("view"), path, ONLY_HELD, leak.shown, cards=leak.cards, hints=hints
-    )
-    return while_viewing(failure, game[:steps], message.reader)
-
-
 class OwnHandTest:
     def __init__(self, port: Port, schedule: Schedule, result: LeakTest) -> None:
         self._port, self._schedule, self._result = port, schedule, result
         self._live, self._held = LiveTable(port, schedule.capabilities), Holdings()
-        self._views: list[SentMessage] = []
-        self._steps_in_round = 0
+        self._views, self._steps_in_round = list[SentMessage](), 0
 
     def run(self, requests: int) -> None:
-        result = self._result
-        with suppress(_Stop):
-            for players, write, always in self._games():
-                if result.breakdown or (self._spent() >= requests and not always):
-                    break
-                self._play(players, write)
+        """A short game at every table, and two long ones. Then more, while the steps last."""
+        result, tables = self._result, self._schedule.tables
+        with_a_race_first = sorted(tables, key=lambda players: players < 3)
+        long = cycle(product(with_a_race_first, (_race_and_after, _reshuffle)))
+        musts = [*product(tables, [_moves]), next(long), next(long)]
+        for players, write in chain(musts, [(tables[0], _late_in_a_game)], long):
+            spent = result.steps + _COST_OF_A_VIEW * len(self._views)
+            if (spent >= requests and result.games >= len(musts)) or not self._play(players, write):
+                break
         result.limits.append(WEAKER)
         if self._views:
             self._report(MessageTest(self._views))
 
     def _report(self, test: MessageTest) -> None:
-        result, found = self._result, test.disclosures()
-        firsts: dict[object, Disclosure] = {}
-        for each in found:
-            firsts.setdefault((each.token.field, each.sure), each)
-        leaks = [each for each in firsts.values() if each.sure]
-        result.failures += map(_as_failure, leaks if result.every_field else leaks[:1])
+        result, leaks = self._result, []
+        for each in test.disclosures():
+            finding, message = each.finding("view"), each.message
+            if not each.sure:
+                result.warnings.append(Caution(f"{RULE} may be broken: {finding.message}"))
+                continue
+            game, steps = message.source
+            hints = [f"All that player {message.reader} is shown: {show(message.sent)}"]
+            failure = Failure.of(finding, cards=each.cards, hints=hints)
+            leaks.append(while_viewing(failure, game[:steps], message.reader))
+        result.failures += leaks if result.every_field else leaks[:1]
         result.tested = bool(test.readable or leaks) and not result.breakdown
-        for doubt in (each for each in firsts.values() if not each.sure):
-            result.warnings.append(Caution(f"{RULE} may be broken: {doubt.in_words('view')}"))
         if read := len(test.readable):
             result.notes.append(f"Views: {counted(read, 'value')} searched for cards.")
         if unread := len(self._views) - read:
             views, why = counted(unread, "view"), "the player's own cards cannot be found in them"
             result.warnings.append(Caution(f"{RULE} was not tested in {views}: {why}"))
 
-    def _games(self) -> Iterator[tuple[int, Callable[[Script], None], bool]]:
-        """A short game at every table, and long ones. The last item says that it is a must."""
-        tables = self._schedule.tables
-        yield from ((players, _moves, True) for players in tables)
-        with_a_race_first = sorted(tables, key=lambda players: players < 3)
-        for number, players in enumerate(cycle(with_a_race_first)):
-            yield from ((players, write, not number) for write in (_race_and_after, _reshuffle))
-            if not number:
-                yield tables[0], _late_in_a_game, False
-
-    def _spent(self) -> int:
-        return self._result.steps + _COST_OF_A_VIEW * len(self._views)
-
-    def _play(self, players: int, write: Callable[[Script], None]) -> None:
-        schedule, self._result.games = self._schedule, self._result.games + 1
+    def _play(self, players: int, write: Callable[[Script], None]) -> bool:
+        """The result is whether the port is fit for another game."""
+        schedule, result = self._schedule, self._result
+        result.games += 1
         rules = schedule.rules(players, shortest_word=write is _race_and_after)
         if write is _late_in_a_game:
             rules = schedule.rules_for_a_long_game()
@@ -140,46 +115,40 @@ class OwnHandTest:
             self._live.flush()
         played = self._live.played
         self._live.take()
-        for index, mistake in played.mistakes.items() if not self._result.wrong_step else ():
+        for index, mistake in islice(played.mistakes.items(), 0 if result.wrong_step else 1):
             failure = Failure.of(mistake.finding, move=mistake.asked, stderr=played.stderr)
-            self._result.wrong_step = while_viewing(failure, played.game[: index + 1], viewer=0)
-            break
+            result.wrong_step = while_viewing(failure, played.game[: index + 1], viewer=0)
         if played.breakdown and played.astray:
-            self._result.limits.append(f"The test of views stopped early: {played.breakdown}.")
-            raise _Stop
-        if played.breakdown:
-            self._result.broke_down(played.breakdown, [*played.game, played.pending[0]], 0)
+            result.limits.append(f"The test of views stopped early: {played.breakdown}.")
+        elif played.breakdown:
+            result.broke_down(played.breakdown, [*played.game, played.pending[0]], 0)
+        return not (played.breakdown or result.breakdown)
 
     def _table(self, exchange: Exchange) -> Sequence[Exchange]:
-        steps = self._live(exchange)
+        """Everyone looks after a rare step. After a draw or a pass one does, later on seldom."""
+        steps, random = self._live(exchange), self._schedule.random
         for step in steps:
             self._held.follow(step)
         self._result.steps += 1
-        state = state_after(steps[-1])
-        self._steps_in_round = 0 if _has(steps, Dealt) else self._steps_in_round + 1
-        at_rest = state.phase == "play" and not self._schedule.capabilities.due_grab(state)
-        if at_rest and (viewers := self._viewers(steps, state)):
-            self._live.flush()
-            self._look(viewers, state)
+        state, events = state_after(steps[-1]), {type(e) for s in steps for e in s.events or ()}
+        self._steps_in_round = 0 if Dealt in events else self._steps_in_round + 1
+        if state.phase != "play" or self._schedule.capabilities.due_grab(state):
+            return steps
+        if events & _RARE:
+            self._look(range(state.rules.players), state)
+        elif self._steps_in_round < _WATCHED_CLOSELY or random.random() < 1 / _THEN_EVERY:
+            self._look([random.randrange(state.rules.players)], state)
         return steps
 
-    def _viewers(self, steps: Sequence[Exchange], state: State) -> Sequence[int]:
-        """Everyone after a rare step. After a draw or a pass one player, and later on seldom."""
-        everyone = range(state.rules.players)
-        if _has(steps, Dealt | StockExhausted | Reshuffled | SpoonTaken):
-            return everyone
-        closely = self._steps_in_round < _WATCHED_CLOSELY
-        wanted = closely or self._schedule.random.random() < 1 / _THEN_EVERY
-        return [self._schedule.random.choice(everyone)] if wanted else []
-
     def _look(self, viewers: Sequence[int], state: State) -> None:
+        self._live.flush()
         self._port.post(map(wire.Look, viewers))
+        game = self._live.played.game
         for viewer in viewers:
             try:
                 value = value_of(next_view(self._port))
             except Breakdown as breakdown:
-                self._result.broke_down(breakdown, self._live.played.game, viewer)
-                raise _Stop from None
+                self._result.broke_down(breakdown, game, viewer)
+                raise Astray from None
             self._result.steps += 1
-            game = self._live.played.game
             self._views.append(self._held.message(state, viewer, value, (game, len(game))))
