@@ -10,7 +10,7 @@ from collections import deque
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from spoons_verify.conformance.port import conversation, lines, replies
+from spoons_verify.conformance.port import conversation, replies
 
 _PIECE = re.compile(rb"\x1e[^\x1f]*\x1f?|[^\x1e]+")
 
@@ -84,7 +84,6 @@ def stage():
     with (
         patch.dict(os.environ, ON_STAGE="1"),
         patch.object(conversation, "start", lambda port: Staged(start(port), clock)),
-        patch.object(lines, "time", clock),
         patch.object(replies, "time", clock),
     ):
         yield clock

@@ -68,13 +68,11 @@ class Coverage:
         right = [s for at, s in enumerate(game) if at not in not_right] if not_right else game
         if self._known.listed:
             self._note_kinds(right, played.mistakes.values())
-        sampling = self.steps > _IN_FULL
+        stride = _STRIDE if self.steps > _IN_FULL else 1
         for index, step in enumerate(right if self.unseen else ()):
-            if not (
-                sampling and index % _STRIDE and type(step.request) in _ROUTINE and step.events
-            ):
+            if not (index % stride and type(step.request) in _ROUTINE and step.events):
                 self._credit(step)
-        if played.arranged:
+        if played.arranged and not played.breakdown:
             self.unseen -= {"protocol.arrange"}
         for judgement in played.mistakes.values():
             self.unseen -= {*judgement.at_stake} - judgement.passed_over - {*self._known.listed}

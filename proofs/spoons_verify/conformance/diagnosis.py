@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from spoons.rules import Proposal
@@ -24,28 +25,21 @@ _HANG = 3000
 _CONFIRMED_HANG = 65_000
 
 
-class Diagnosis:
+class Diagnosis(Struct):
     """Looks into one fault, with processes of its own."""
 
-    def __init__(
-        self,
-        launcher: Launcher,
-        plan: Plan,
-        fault: PortFailure,
-        known: KnownFailures,
-        budget: Budget,
-    ) -> None:
-        self._launcher, self._plan, self._fault = launcher, plan, fault
-        self._known, self._budget = known, budget
-        self._port: Port | None = None
+    launcher: Launcher
+    plan: Plan
+    fault: PortFailure
+    known: KnownFailures
+    budget: Budget
+    _port: Port | None = None
 
     def run(self, history: Sequence[list[Request]]) -> PortFailure:
         """`history` is the games that the failing process had played before."""
-        fault = self._fault
-        if fault.breakdown and fault.breakdown.general:
-            return replace(fault, script=[])
+        fault = self.fault
         if fault.breakdown and fault.breakdown.slow:
-            self._budget.charge(_CONFIRMED_HANG)
+            self.budget.charge(_CONFIRMED_HANG)
         try:
             start = self._reproduce(history)
             confirmed = start and self._shrink(start)
@@ -57,16 +51,16 @@ class Diagnosis:
         # One process serves all trials if it can, but a fault that lingers would mislead them.
         for fresh in (True,) if _games(start) > 1 else (False, True):
             trial = partial(self._failing, fresh=fresh)
-            shrinker = Shrinker((start.script,), trial, self._plan, self._budget)
+            shrinker = Shrinker((start.script,), trial, self.plan, self.budget)
             minimal = shrinker.shrink()
             if confirmed := self._trial(shrinker.games[0], fresh=True, patient=True):
                 return replace(confirmed, minimal=minimal)
-        unshrunk = self._trial(self._fault.script, fresh=True, patient=True)
+        unshrunk = self._trial(self.fault.script, fresh=True, patient=True)
         return unshrunk and replace(unshrunk, minimal=False)
 
     def _reproduce(self, history: Sequence[list[Request]]) -> PortFailure | None:
         """The fault on a fresh process: alone, or after ever more of the games before it."""
-        own = [exchange.request for exchange in (*self._fault.script, *self._fault.in_flight)]
+        own = [exchange.request for exchange in (*self.fault.script, *self.fault.in_flight)]
         counts = dict.fromkeys(min(count, len(history)) for count in (0, 1, 16, 256, len(history)))
         for count in counts:
             earlier = [request for game in history[len(history) - count :] for request in game]
@@ -84,15 +78,15 @@ class Diagnosis:
         if fresh:
             self._retire()
         if not self._port:
-            self._budget.charge(_FRESH_PROCESS)
+            self.budget.charge(_FRESH_PROCESS)
         try:
-            port = self._port = self._port or Port(self._launcher)
+            port = self._port = self._port or Port(self.launcher)
         except Breakdown:
             return None
-        sought = self._fault.breakdown
+        sought = self.fault.breakdown
         if sought and sought.slow and not patient:
             port.hurry()
-        done, capabilities = 0, self._plan.capabilities
+        done, capabilities = 0, self.plan.capabilities
         for game in games_in(script):
             # Only the closing grab can be added here, which a port may need before its next game.
             whole = capabilities.fitted(game) if "slow_grabs" in capabilities.avoid else game
@@ -100,7 +94,7 @@ class Diagnosis:
             if played.breakdown:
                 self._retire()
                 if played.breakdown.slow:
-                    self._budget.charge(_HANG if sought and sought.slow else _CONFIRMED_HANG)
+                    self.budget.charge(_HANG if sought and sought.slow else _CONFIRMED_HANG)
             found = next(filter(self._same_fault, failures_in(played, script[:done])), None)
             if found or played.breakdown:
                 return found
@@ -108,21 +102,19 @@ class Diagnosis:
         return None
 
     def _retire(self) -> None:
-        port, self._port = self._port, None
-        if port:
-            port.stop()
+        if self._port:
+            self._port.stop()
+        self._port = None
 
     def _same_fault(self, other: PortFailure) -> bool:
         """Loosely, since one fault can break several rules, and all should shrink to one report."""
-        one = self._fault
+        one = self.fault
         same_rule = one.finding.rule == other.finding.rule
         if one.breakdown or other.breakdown:
             return same_rule and bool(one.breakdown and other.breakdown)
-        if self._known.entry_for(one.finding) != self._known.entry_for(other.finding):
+        if self.known.entry_for(one.finding) != self.known.entry_for(other.finding):
             return False
-        same_request = (
-            one.step and other.step and type(one.step.request) is type(other.step.request)
-        )
+        same_request = len({type(each.step and each.step.request) for each in (one, other)}) == 1
         # A wrong move says more than a wrong code or event would, and no hint may be lost.
         telling = same_request and (one.finding.in_step or not other.finding.in_step)
         return same_rule or bool(telling and explanation(one) <= explanation(other))
@@ -137,7 +129,7 @@ def _classified(fault: PortFailure) -> PortFailure:
     idle = [each.request for each in fault.script[:-1] if each.after is each.before]
     if _games(fault) > 1:
         fault, rule = replace(fault, repeats="after_earlier_game"), "protocol.games"
-    elif idle and fault.minimal:
+    elif idle and fault.minimal and not fault.after_a_mistake:
         rule = "moves.legal" if isinstance(idle[0], Ask) else "refusal.unchanged"
         rule = "protocol.games" if isinstance(idle[0], Proposal) else rule
     else:

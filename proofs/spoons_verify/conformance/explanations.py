@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from spoons import Grab
 from spoons_verify.conformance.failures import PortFailure
-from spoons_verify.conformance.oracle import without_cards
+from spoons_verify.conformance.port.conversation import without_cards
 from spoons_verify.play.capabilities import situations_of
 from spoons_verify.protocol.exchange import answer
 from spoons_verify.protocol.options import FIELDS, OPTIONS

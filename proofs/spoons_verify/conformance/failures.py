@@ -5,10 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from spoons import Draw, Pass
 from spoons_verify.conformance.oracle import Played
 from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.play.capabilities import situations_of
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.findings import Finding
 from spoons_verify.referee.judge import Judgement
@@ -59,18 +57,6 @@ class PortFailure(Struct, frozen=True):
         if self.mistake and not self.breakdown:
             return self.mistake.asked
         return self.script[-1] if self.script else None
-
-
-def situations_in(failure: PortFailure) -> set[str]:
-    """The avoidable situations of the wrong step, or of the moves that it wrongly lists."""
-    steps = [failure.step] if failure.step else []
-    if failure.mistake and steps[0].moves is not None:
-        steps = [*failure.finding.echoes]
-    found = {name for step in steps for name in situations_of(step)}
-    tables = (table for step in steps for table in (step.before, step.after) if table)
-    on_the_way = (sum(bool(s.drawn) + len(s.waiting) for s in table.seats) for table in tables)
-    moving = any(isinstance(step.request, Draw | Pass) for step in steps)
-    return found | {"queues"} if moving and max(on_the_way, default=0) > 1 else found
 
 
 def broken_off(

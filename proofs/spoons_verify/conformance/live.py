@@ -23,8 +23,8 @@ from spoons_verify.play.following import follow
 from spoons_verify.protocol.exchange import Ask, Exchange, Game, answer
 from spoons_verify.referee.unasked import Steps
 
-BATCH, AHEAD = 32, 600
-"""Requests are posted so many at a time, and at most so many wait for their replies."""
+_AHEAD = 600
+"""The most requests that wait for their replies."""
 
 
 class Astray(Exception):
@@ -49,7 +49,6 @@ class LiveTable:
         """The present game, or the one in which the port broke down."""
         self.unanswered: deque[Played] = deque()
         self._games = deque([self.played])
-        self._unsent: list[Sendable] = []
         self.steps_left = self.draws_until_trusted = inf
         self._guessed = False
 
@@ -78,13 +77,16 @@ class LiveTable:
         if steps[0].starts_game:
             self.played = Played()
             self._games.append(self.played)
+        self.steps_left -= len(steps)
+        self._expect(steps, steps[0].request)
+        if self._port.backlog > _AHEAD:
+            self._read(leave=_AHEAD // 2)
+
+    def _expect(self, steps: Steps, request: Sendable) -> None:
         if not self.played.pending:
             self.unanswered.append(self.played)
         self.played.pending += steps
-        self.steps_left -= len(steps)
-        self._unsent.append(self.oracle.as_sent(steps[0].request))
-        if len(self._unsent) >= BATCH:
-            self._read(leave=AHEAD)
+        self._port.post((request,))
 
     def replay(self, game: Game) -> None:
         """Play a game that is written already, as nearly as the port's own steps let it be."""
@@ -98,9 +100,9 @@ class LiveTable:
 
     def flush(self) -> None:
         """Read every reply that is still due."""
-        self._guessed = False
+        self._guessed, had_strayed = False, self.played.off_script
         self._read(leave=0)
-        if self.played.off_script:
+        if had_strayed or self.played.off_script:
             self.draws_until_trusted = inf
             raise Surprised
 
@@ -131,8 +133,6 @@ class LiveTable:
     def _read(self, leave: int) -> None:
         if self.played.breakdown:
             raise Astray
-        self._port.post(self._unsent)
-        self._unsent.clear()
         while self._port.backlog > leave:
             self.oracle.read(played := self.unanswered[0])
             if played.breakdown:
@@ -144,12 +144,11 @@ class LiveTable:
     def _wait_for(self, likely: Steps) -> Steps:
         self.send(*likely)
         self._read(leave=1)
-        played, first = self.played, len(self.played.game)
-        surprised = played.off_script
-        self._read(leave=0)
-        played.off_script, self._guessed = surprised or played.astray, False
-        if surprised:
+        if self.played.off_script:
             self.flush()
+        played, first = self.played, len(self.played.game)
+        self._read(leave=0)
+        played.off_script = self._guessed = False
         if played.astray:
             raise Astray
         steps = tuple(played.game[first:])

@@ -1,29 +1,28 @@
 """Reads a port's replies, has each judged, and keeps track of the state that the port is in."""
 
 from collections import deque
-from collections.abc import Iterator
-from contextlib import suppress
-from operator import eq
 
-import msgspec
 from msgspec import Struct, field
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
-from spoons import Deal, Draw, Move, Pass, Reshuffle, State
+from spoons import Draw, Pass, State
 from spoons.rules import Proposal
-from spoons_verify.claims.facts import position_of
 from spoons_verify.conformance.port.breakdowns import Breakdown, is_reply, no_reply
-from spoons_verify.conformance.port.conversation import Port, RawReply
+from spoons_verify.conformance.port.conversation import Port, RawReply, without_cards
 from spoons_verify.play.capabilities import Capabilities, Kind
 from spoons_verify.protocol import codec, wire
 from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer
-from spoons_verify.protocol.own_shuffles import OwnDeal, OwnReshuffle, OwnShuffle
+from spoons_verify.protocol.own_shuffles import OwnShuffle
 from spoons_verify.referee.compare import Scope, plainly_agrees
+from spoons_verify.referee.differences import typed
+from spoons_verify.referee.findings import mismatch
 from spoons_verify.referee.judge import Judgement, as_believed, judge
 from spoons_verify.referee.restoring import believed
 from spoons_verify.referee.shuffled import dealt_anew
 from spoons_verify.referee.stakes import rules_exercised
 from spoons_verify.referee.unasked import Steps, joined, settle
+
+_ARRANGE = "protocol.arrange"
 
 
 class Played(Struct):
@@ -70,24 +69,29 @@ class Oracle:
 
     def read(self, played: Played) -> None:
         """Read and judge the next reply. It is for one pending step, and any that is unasked."""
-        pending = played.pending
-        with_a_draw = len(pending) > 1 and pending[1].unasked
-        steps = (pending[0], pending[1]) if with_a_draw else (pending[0],)
+        pending, scope = played.pending, self.port.scope
+        steps: Steps = played.arranged[-1][1] if played.arranged else ()
+        if arranges := steps and steps[0] is pending[0]:
+            due = Exchange(steps[0].request, None, steps[-1].after)
+        else:
+            steps = (pending[0],)
+            while len(steps) < len(pending) and pending[len(steps)].unasked:
+                steps += (pending[len(steps)],)
+            due = joined(steps)
         try:
             reply = self.port.receive()
             said = None if played.off_script else reply.outcome
-            if said and plainly_agrees(joined(steps), said, self.port.scope):
-                played.follow(steps, steps[-1].after)
+            if said and plainly_agrees(due, said, scope):
+                played.follow(steps, due.after)
+            elif arranges:
+                self._note(played, _as_arranged(steps, due, reply, scope))
             else:
                 self._look_closer(played, steps[0], reply)
-                played.off_script = played.astray or played.own_state != steps[-1].after
+            played.off_script = played.astray or played.own_state != due.after
             for _ in steps:
                 pending.popleft()
         except Breakdown as breakdown:
             played.breakdown = self.port.broken_by(breakdown)
-
-    def as_sent(self, request: Request) -> Request | OwnShuffle:
-        return without_cards(request) if self._capabilities.shuffles else request
 
     def _look_closer(self, played: Played, step: Exchange, reply: RawReply) -> None:
         if played.off_script and played.own_state:
@@ -97,47 +101,47 @@ class Oracle:
         if played.astray:
             _pass_over(played, step, reply.outcome)
             return
-        if step.moves is not None and (self._capabilities.avoid or self._capabilities.shuffles):
+        if step.moves is not None:
             reply = self._with_our_spared_moves(step, reply)
-        request, scope = self.as_sent(step.request), self.port.scope
-        if reply.outcome and (steps := settle(step.before, request, reply.outcome, scope, step)):
+        request = without_cards(step.request) if self._capabilities.shuffles else step.request
+        said, scope = reply.outcome, self.port.scope
+        if said and (steps := settle(step.before, request, said, scope, step)):
             played.follow(steps, steps[-1].after)
             return
-        said = reply.outcome
         state = as_believed(said.state, step) if said and said.state and step.after else None
-        sort = self._sort_of(step, said, state) if said and state else None
+        sort = _sort_of(step, said, state, scope) if said and state else None
         # Judging is slow, so the same mistake is judged only once in a game.
         if sort in played.sorts_judged:
             played.wrong.add(len(played.game))
             played.follow((step,), state)
             return
-        judgement = self._judged(played, step, reply)
+        judgement = self._judged(played, step, request, reply)
         if sort and judgement.findings and judgement.after == state and len(judgement.steps) == 1:
             played.sorts_judged.add(sort)
-        self.note(played, judgement)
+        self._note(played, judgement)
 
-    def _judged(self, played: Played, step: Exchange, reply: RawReply) -> Judgement:
-        said, last = reply.record(), played.game[-1] if played.game else None
-        request, scope = self.as_sent(step.request), self.port.scope
+    def _judged(
+        self, played: Played, step: Exchange, request: Request | OwnShuffle, reply: RawReply
+    ) -> Judgement:
+        said, scope = reply.record(), self.port.scope
+        last = played.game[-1] if played.game else None
         judgement = judge(step.before, request, said, scope, or_from=last.after if last else None)
         if not judgement.findings:
             return judgement
-        first = judgement.finding
+        first, own = judgement.finding, _before_arranging(played, step)
         if not is_reply(said):
             first = replace(first, message=first.message + no_reply(reply.line))
         if last and isinstance(last.request, Proposal) and last.error and _is_wiped(judgement):
             rule, cause = "protocol.games", "the refused new did not leave the old game as it was"
-        elif (own := _before_arranging(played, step)) and not judge(
-            own, request, said, scope
-        ).findings:
-            rule, cause = "protocol.arrange", "it answered arrange, but kept its own shuffle"
+        elif own and not judge(own, request, said, scope).findings:
+            rule, cause = _ARRANGE, "it answered arrange, but kept its own shuffle"
         else:
             return replace(judgement, findings=[first, *judgement.findings[1:]])
         words = f"{cause}: {first.message}"
         first = replace(first, rule=rule, message=words, in_step=False, echoes=())
         return Judgement(judgement.steps, None, [first])
 
-    def note(self, played: Played, judgement: Judgement) -> None:
+    def _note(self, played: Played, judgement: Judgement) -> None:
         if judgement.findings:
             steps = range(len(played.game), len(played.game) + len(judgement.steps))
             played.wrong.update(steps)
@@ -147,38 +151,23 @@ class Oracle:
             self.misplayed.add(judgement.asked.kind)
         played.follow(judgement.steps, judgement.after)
 
-    def _sort_of(self, step: Exchange, said: wire.Outcome, state: State) -> object:
-        """What the step has at stake, and which fields are wrong. Scoring is judged every time."""
-        assert step.after
-        if state is not step.after and type(step.request) not in (Draw, Pass):
-            return None
-        fields = _wrong_fields(step, step.after, state)
-        return step.kind, *rules_exercised(step), *fields, _shape(step, said, self.port.scope)
-
     def _with_our_spared_moves(self, step: Exchange, reply: RawReply) -> RawReply:
         """The port may list the moves that it is spared, or not."""
-        request, record = step.request, reply.record()
-        assert isinstance(request, Ask)
-        if not isinstance(record.get("moves"), list):
+        said, ours = reply.outcome or typed(reply.record())[0], step.moves or ()
+        its_own = (m for m in (*ours, *(said.moves or ())) if Ask(m.player) == step.request)
+        spared = {move for move in its_own if self._capabilities.spares(answer(step.before, move))}
+        if said.moves is None or not spared:
             return reply
-
-        def is_spared(listed: object) -> bool:
-            with suppress(ValueError, TypeError):
-                move: Move = msgspec.convert(listed, Move)
-                if move.player == request.player:
-                    return self._capabilities.spares(answer(step.before, move))
-            return False
-
-        kept = [move for move in record["moves"] if not is_spared(move)]
-        record["moves"] = [*kept, *filter(is_spared, codec.as_json(step.moves))]
-        return RawReply(codec.encode(record), None)
+        moves = *(m for m in said.moves if m not in spared), *(m for m in ours if m in spared)
+        said = replace(said, moves=moves)
+        return RawReply(codec.encode(said), said)
 
 
-def without_cards(request: Request) -> Request | OwnShuffle:
-    """The request as a port that shuffles for itself is sent it."""
-    if isinstance(request, Deal):
-        return OwnDeal()
-    return OwnReshuffle() if isinstance(request, Reshuffle) else request
+def _as_arranged(steps: Steps, due: Exchange, reply: RawReply, scope: Scope) -> Judgement:
+    if not (wrong := mismatch(_ARRANGE, due, reply.record(), scope)):
+        return Judgement(steps, steps[-1].after)
+    finding = replace(wrong, message=f"in the reply to arrange, {wrong.message}", state=None)
+    return Judgement((replace(steps[0], unasked=False), *steps[1:]), None, [finding])
 
 
 def _before_arranging(played: Played, step: Exchange) -> State | None:
@@ -210,21 +199,16 @@ def _is_wiped(judgement: Judgement) -> bool:
     )
 
 
-def _wrong_fields(step: Exchange, due: State, shown: State) -> Iterator[object]:
-    """A seat's are told by how far it sits from the player who acts."""
-    yield due.phase == shown.phase, due.out == shown.out, due.stock == shown.stock
-    yield {*due.discard} == {*shown.discard}
-    actor = position_of(due, getattr(step.request, "player", 0))
-    for place, (ours, theirs) in enumerate(zip(due.seats, shown.seats, strict=False), -actor):
-        in_our_order = replace(theirs, hand=ours.hand) if {*ours.hand} == {*theirs.hand} else theirs
-        if ours != in_our_order:
-            yield place, *map(eq, astuple(ours), astuple(in_our_order))
-
-
-def _shape(step: Exchange, said: wire.Outcome, scope: Scope) -> object:
-    """The refusal and the types of the events, each with the fields that are wrong in it."""
-    due = {type(event): astuple(event) for event in step.events or ()}
-    return said.error, *(
-        (type(event), *map(eq, astuple(event), due.get(type(event), ())))
-        for event in (scope.events and said.events) or ()
+def _sort_of(step: Exchange, said: wire.Outcome, shown: State, scope: Scope) -> object:
+    """What the step has at stake, and which fields are wrong. Scoring is judged every time."""
+    due, events = step.after, (scope.events and said.events) or ()
+    if not due or (shown is not due and type(step.request) not in (Draw, Pass)):
+        return None
+    ours, theirs = (due, *due.seats, *(step.events or ())), (shown, *shown.seats, *events)
+    wrong = frozenset(
+        (type(one), name)
+        for one, other in zip(ours, theirs, strict=False)
+        for name in one.__struct_fields__
+        if getattr(one, name) != getattr(other, name, None)
     )
+    return step.kind, *rules_exercised(step), wrong, said.error, *map(type, events)

@@ -35,8 +35,8 @@ def starts_no_such_game(fault: PortFailure) -> bool:
     step, finding = fault.step, fault.finding
     if not (step and step.starts_game and step.after):
         return False
-    if fault.breakdown:
-        return not (fault.breakdown.slow or fault.breakdown.general or fault.mistake)
+    if breakdown := fault.breakdown:
+        return not (breakdown.slow or breakdown.general or breakdown.stray_line or fault.mistake)
     refused = finding.path == "error" and bool(finding.actual)
     return refused or bool(finding.state and len(finding.state.seats) != len(step.after.seats))
 

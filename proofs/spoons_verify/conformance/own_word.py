@@ -1,10 +1,7 @@
 """Learns the word of a port that plays its own, whichever one it is sent."""
 
 from contextlib import suppress
-from itertools import product
 from random import Random
-
-from msgspec.structs import replace
 
 from spoons import LetterGiven, Rules
 from spoons_verify.conformance.live import Astray
@@ -54,21 +51,18 @@ def own_word(launcher: Launcher, plan: Plan) -> str | None:
     # The port may differ in other ways too, which must not end the game before the word does.
     gentle = plan.capabilities.stricter(avoid=SITUATIONS)
     with suppress(Breakdown):
-        for capabilities, dealer in product((plan.capabilities, gentle), values["next_dealer"]):
-            if spelt := _spelt(
-                launcher, replace(rules, next_dealer=dealer), capabilities, plan.seed
-            ):
+        for capabilities in plan.capabilities, gentle:
+            if spelt := _spelt(launcher, rules, capabilities, plan.seed):
                 return spelt if spelt not in (longest, UNTOLD * len(longest)) else None
     return None
 
 
 def _spelt(launcher: Launcher, rules: Rules, capabilities: Capabilities, seed: int) -> str | None:
     port = _Listener(launcher)
-    table = table_for(port, capabilities)
+    table = table_for(port, capabilities, lockstep=True)
     try:
         with suppress(Astray, GoalMissed):
             Script(rules, Random(seed), capabilities, table).knock_out(_LOSER, false_grab=True)
-            table.flush()
     finally:
         port.stop()
     if table.played.breakdown and table.played.breakdown.slow and not port.word:

@@ -1,6 +1,5 @@
 """The reference port: the engine behind the protocol."""
 
-from collections.abc import Iterator
 from typing import BinaryIO
 
 import msgspec
@@ -14,6 +13,7 @@ from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.text import shorten
 
 _FEATURES = (*wire.FEATURES, "leave", "view")
+_DECODER: msgspec.json.Decoder[wire.AnyMessage] = msgspec.json.Decoder(wire.AnyMessage)
 _SUPPORTS = wire.Supports(**{name: each.values for name, each in OPTIONS.items() if each.added})
 
 
@@ -26,8 +26,7 @@ class ReferencePort:
 
     def handle(self, request: codec.Json) -> codec.Json:
         """The reply as a dict, for use in this process."""
-        reply: codec.Json = codec.as_json(self.reply(codec.encode(request)))
-        return reply
+        return dict(codec.as_json(self.reply(codec.encode(request))))
 
     def reply(self, line: bytes) -> wire.Greeting | wire.Reply | wire.Shown:
         """The reply to any line at all. One that is not well formed leaves the game as it is."""
@@ -57,21 +56,13 @@ class ReferencePort:
 
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     port = ReferencePort()
-    for line in _lines(requests):
-        replies.write(codec.encode(port.reply(line)) + b"\n")
-        replies.flush()
-
-
-def _lines(stream: BinaryIO) -> Iterator[bytes]:
-    """Each line; of one that is too long, just enough to see that it is."""
-    while line := stream.readline(codec.MAX_LINE + 3):
-        rest = line
+    # Of a line that is too long, just enough is kept to see that it is.
+    while rest := (line := requests.readline(codec.MAX_LINE + 3)):
         while rest and not rest.endswith(b"\n"):
-            rest = stream.readline(codec.MAX_LINE)
-        yield line.removesuffix(b"\n").removesuffix(b"\r")
-
-
-_DECODER: msgspec.json.Decoder[wire.AnyMessage] = msgspec.json.Decoder(wire.AnyMessage)
+            rest = requests.readline(codec.MAX_LINE)
+        reply = port.reply(line.removesuffix(b"\n").removesuffix(b"\r"))
+        replies.write(codec.encode(reply) + b"\n")
+        replies.flush()
 
 
 def _parse(line: bytes) -> wire.AnyMessage:

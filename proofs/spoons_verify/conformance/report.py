@@ -1,7 +1,9 @@
 """What a run came to, in the words of the report."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from spoons_verify.conformance.coverage import rules_for
 from spoons_verify.conformance.failures import PortFailure
 from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.saved import saved_as
@@ -11,29 +13,36 @@ from spoons_verify.protocol.options import OPTIONS
 from spoons_verify.referee.stakes import rules_exercised
 from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.verdict import CheckVerdict
-from spoons_verify.text import counted, show
+from spoons_verify.text import counted, printable, shorten, show
 
 
-def summary(
-    verdict: CheckVerdict, failures: list[Failure], rules: list[str], stale: list[str]
-) -> str:
-    known, fields = sum(failure.known for failure in failures), verdict.fields
-    counts = {"failure": len(failures) - known, "known failure": known}
-    parts = [counted(number, noun) for noun, number in counts.items() if number]
+def conclude(
+    verdict: CheckVerdict, greeting: wire.Greeting | None, untested: set[str], stale: list[str]
+) -> None:
+    rules, fields = rules_for(greeting), verdict.fields
+    verdict.cover(rules, untested, stale)
+    if greeting:
+        fields["port"] = greeting.name
+        _tell_limits_of_hello(verdict, greeting)
+    nouns = Counter("known failure" if each.known else "failure" for each in verdict.failures())
+    parts = [counted(number, noun) for noun, number in sorted(nouns.items())]
     if stale:
         parts.append(f"{len(stale)} stale")
-    return (
+    summary = (
         f"{', '.join(parts) or 'no failures'} in {counted(fields['steps'], 'step')} of "
         f"{counted(fields['games'], 'game')}; {len(rules) - len(verdict.untested)} of "
         f"{len(rules)} rules tested; seed {fields['seed']}"
     )
+    name = printable(shorten(fields["port"] or "the port", 60))
+    counts = {"steps": fields["steps"], "games": fields["games"]}
+    verdict.conclude(name, summary, checked=fields["steps"], counts=counts)
 
 
-def tell_gaps(verdict: CheckVerdict, session: Session, *, faulty: bool, replayed: bool) -> None:
+def tell_gaps(verdict: CheckVerdict, session: Session, *, replayed: bool) -> None:
     """What the run did not get to."""
     plan, coverage, limit = session.plan, session.coverage, verdict.limit
-    if restarts := len(session.breakdowns) - session.gave_up if session.breakdowns else 0:
-        times = counted(restarts, "time")
+    if session.restarts:
+        times = counted(session.restarts, "time")
         limit(f"The port was started again {times}, leaving a game unfinished each time.")
     if session.gave_up:
         limit("The run stopped early, since the port could not go on.")
@@ -56,11 +65,11 @@ def tell_gaps(verdict: CheckVerdict, session: Session, *, faulty: bool, replayed
             limit(f"No game was played at a table of {', '.join(unplayed)} players.")
         if not plan.is_played_out:
             verdict.caveat("too short to play every scenario")
-        if plan.by_play and not faulty and (short := ", ".join(plan.cut_short)):
+        if plan.by_play and not session.suspects and (short := ", ".join(plan.cut_short)):
             limit(f"The steps ran out before every case was played of: {short}.")
 
 
-def tell_limits_of_hello(verdict: CheckVerdict, greeting: wire.Greeting) -> None:
+def _tell_limits_of_hello(verdict: CheckVerdict, greeting: wire.Greeting) -> None:
     """What the run does not look at, other than rules, and what no run does unless it is asked."""
     limit, standing = verdict.limit, verdict.standing_limit
     if missing := [name for name in wire.FEATURES if not greeting.offers(name)]:
@@ -91,8 +100,6 @@ def as_failure(fault: PortFailure, hints: Iterable[str], settings: RunOptions) -
     step = fault.mistake.whole if fault.mistake and not fault.breakdown else fault.step
     replayable = bool(fault.script) and fault.repeats != "not_tried"
     wrong_steps = [each for mistake in fault.alike for each in mistake.steps]
-    if fault.step:
-        wrong_steps.append(fault.step)
     before = wire.table_of(step.before) if step and step.before else None
     return Failure.of(
         fault.finding,
@@ -103,7 +110,9 @@ def as_failure(fault: PortFailure, hints: Iterable[str], settings: RunOptions) -
         rerun=rerun(fault.finding.rule, settings, replayable=replayable),
         also=sorted(fault.also - {fault.finding.rule}),
         known=fault.known,
-        at_stake={rule for each in wrong_steps for rule in rules_exercised(each)},
+        at_stake={
+            rule for each in (*wrong_steps, fault.step) if each for rule in rules_exercised(each)
+        },
         fields={"repeats": fault.repeats, "minimal": fault.minimal, "before": before},
     )
 

@@ -5,14 +5,11 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from spoons_verify.conformance import report, saved
+from spoons_verify.conformance import leaks, report, saved
 from spoons_verify.conformance.coverage import rules_for
-from spoons_verify.conformance.failures import PortFailure, broken_off
-from spoons_verify.conformance.hints import RULES_OF_THE_WORD, hints_for, whole_hello
-from spoons_verify.conformance.leaks import LeakTest, find_leaks, leak_trace, leaks_in_file
-from spoons_verify.conformance.merge import merged
+from spoons_verify.conformance.failures import broken_off
+from spoons_verify.conformance.hints import whole_hello
 from spoons_verify.conformance.options import RunOptions
-from spoons_verify.conformance.own_word import own_word
 from spoons_verify.conformance.port.breakdowns import Breakdown
 from spoons_verify.conformance.port.conversation import Launcher, Port
 from spoons_verify.conformance.port.transport import DoesNotStart, Startable
@@ -22,9 +19,8 @@ from spoons_verify.logs.resending import games_to_send
 from spoons_verify.play.shrinking.budget import Budget
 from spoons_verify.protocol.wire import Greeting
 from spoons_verify.referee.compare import scope_of
-from spoons_verify.reports.failure import Failure
 from spoons_verify.reports.verdict import Caution, CheckVerdict
-from spoons_verify.text import printable, shorten
+from spoons_verify.text import printable
 
 _TRIALS, _STEPS_OF_A_TRIAL = 5, 8000
 
@@ -35,95 +31,92 @@ class Run:
     def __init__(
         self, settings: RunOptions, verdict: CheckVerdict, port: Startable | None = None
     ) -> None:
-        self._settings, self._verdict = settings, verdict
-        self._launcher = Launcher(port or settings.command, settings.timeout, self._note_chatter)
-        self._greeting: Greeting | None = None
-        self._failures: list[Failure] = []
-        self._traces: dict[str, bytes] = {}
-        self._warnings: dict[str, Caution] = {}
-        self._untested = {*rules_for(None)}
-        self._counts = {"steps": 0, "games": 0}
-        self._finished = self._saw_every_case = False
-        verdict.fields = {"port": None, "seed": settings.seed, **self._counts, "finished": False}
+        verdict.fields.update(port=None, seed=settings.seed, steps=0, games=0, finished=False)
         verdict.rerun = settings.as_command()
-        verdict.cover(rules_for(None), self._untested)
+        verdict.cover(rules_for(None), untested=rules_for(None))
+        if settings.known_file:
+            settings = replace(settings, known=read_known_failures(settings.known_file))
+        self._settings, self._verdict = settings, verdict
+        self._launcher = Launcher(port or settings.command, settings.timeout)
+        self._greeting: Greeting | None = None
+        self._warned: set[str] = set()
+        self._untested, self._saw_every_case = {*rules_for(None)}, False
 
     def make(self, progress: Callable[[int], None] = lambda steps: None) -> None:
-        file = self._settings.replay_file
-        if listed := self._settings.known_file:
-            self._settings = replace(self._settings, known=read_known_failures(listed))
+        settings, verdict, file = self._settings, self._verdict, self._settings.replay_file
         try:
-            if file and (found := leaks_in_file(self._launcher, file)):
-                self._greeting, self._finished = found.greeting, True
-                self._counts = {"steps": found.steps, "games": found.games}
-                self._untested = {*rules_for(found.greeting)}
+            if file and (found := leaks.leaks_in_file(self._launcher, file)):
+                self._greeting, self._untested = found.greeting, {*rules_for(found.greeting)}
+                verdict.fields.update(steps=found.steps, games=found.games, finished=True)
                 self._take_leaks(found)
             else:
                 self._play(progress)
         except Breakdown as breakdown:
-            self._fail(broken_off(breakdown))
+            verdict.fail(report.as_failure(broken_off(breakdown), [], settings))
         except DoesNotStart as error:
-            self._verdict.error(str(error))
-            self._fail(broken_off(Breakdown("protocol.hello", printable(str(error)))))
-        self._conclude()
-        if self._settings.save:
-            saved.save(self._traces, self._settings.save, self._settings.inputs)
-
-    def _note_chatter(self, line: str) -> None:
-        message = f"ignoring output that is not a JSON object, such as {line}"
-        self._warnings.setdefault("chatter", Caution(message))
+            fault = broken_off(Breakdown("protocol.hello", printable(str(error))))
+            verdict.fail(report.as_failure(fault, [], settings))
+            verdict.error(str(error))
+        stale = self._stale_entries() if self._greeting else []
+        report.conclude(verdict, self._greeting, self._untested, stale)
+        if settings.save:
+            saved.save(verdict.failures(), settings.save, settings.inputs)
 
     def _warn(self, warnings: Iterable[Caution]) -> None:
         for warning in warnings:
-            self._warnings.setdefault(warning.message, warning)
+            if warning.message not in self._warned:
+                self._verdict.warn(warning.message, warning.stderr)
+            self._warned.add(warning.message)
 
     def _play(self, progress: Callable[[int], None]) -> None:
         settings, verdict, file = self._settings, self._verdict, self._settings.replay_file
         exchanges, limits, skipped = games_to_send(file) if file else ([], [], None)
         if skipped and (warning := skipped.warning()):
             verdict.warn(warning)
+        for limit in limits:
+            verdict.limit(limit)
         with Port(self._launcher) as port:
-            self._greeting = port.greeting
-            session = Session(port, self._launcher, settings, progress)
-            plan, games = session.plan, None
-            if file:
-                games, left_out = saved.games_to_replay(file, exchanges, plan.capabilities)
-                for limit in limits + left_out:
-                    verdict.limit(limit)
-            session.hold(games)
+            self._greeting, session = port.greeting, Session(port, settings, progress)
+            capabilities = session.plan.capabilities
+            session.hold(saved.playable(file, exchanges, capabilities, verdict) if file else None)
         self._take_session(session)
-        if port.greeting.offers("view") and self._finished and session.coverage.steps and not file:
-            found = find_leaks(
+        if (
+            port.greeting.offers("view")
+            and session.finished
+            and session.coverage.steps
+            and not file
+        ):
+            found = leaks.find_leaks(
                 self._launcher,
-                plan,
+                session.plan,
                 seed=settings.seed,
                 steps=settings.steps,
                 budget=settings.budget,
-                faulty=bool(self._failures),
+                faulty=bool(session.suspects),
                 every_field="view.secrets" in settings.known,
             )
             self._take_leaks(found)
 
     def _take_session(self, session: Session) -> None:
-        plan, coverage, replayed = session.plan, session.coverage, bool(self._settings.replay_file)
-        self._counts = {"steps": coverage.steps, "games": coverage.games}
-        self._finished, self._untested = session.finished, coverage.untested
-        faults, hints, hello = _diagnosed(session, self._settings.budget())
+        plan, coverage, verdict = session.plan, session.coverage, self._verdict
+        verdict.fields.update(steps=coverage.steps, games=coverage.games, finished=session.finished)
+        self._untested, replayed = coverage.untested, bool(self._settings.replay_file)
+        faults, hints, hello = session.diagnosed(self._settings.budget())
         if hello != session.greeting:
             last = max(sum(not fault.known for fault in faults) - 1, 0)
             hints[last].append(whole_hello(self._tried_out(session, hello)))
         for fault, its_hints in zip(faults, hints, strict=True):
-            self._fail(fault, its_hints)
+            verdict.fail(report.as_failure(fault, its_hints, self._settings))
         self._warn(session.warnings)
-        if session.breakdowns and not any(fault.breakdown for fault in faults):
-            last_one = session.breakdowns[-1]
-            self._warn([Caution(f"after its state had gone wrong, {last_one}", last_one.stderr)])
-        report.tell_gaps(self._verdict, session, faulty=bool(faults), replayed=replayed)
+        if not any(fault.breakdown for fault in faults):
+            for breakdown in session.breakdowns[-1:]:
+                verdict.warn(f"after its state had gone wrong, {breakdown}", breakdown.stderr)
+        report.tell_gaps(verdict, session, replayed=replayed)
         if any(fault.known for fault in faults):
             planned = plan.sample() if session.misplayed and not replayed else ()
             for rules, warning in coverage.hidden_by(faults, planned):
                 self._untested |= rules
-                self._warn([Caution(warning)])
+                verdict.warn(warning)
         # By play, what a port with wrong states gets to depends on the luck of its shuffles.
         lucky = plan.by_play and (session.misplayed or not plan.is_played_out)
         self._saw_every_case = not (replayed or lucky)
@@ -138,71 +131,39 @@ class Run:
         short = replace(self._settings, steps=min(self._settings.steps, _STEPS_OF_A_TRIAL))
         with suppress(Breakdown):
             for _ in range(_TRIALS):
-                launcher = replace(self._launcher, assumed=hello)
-                with Port(launcher) as port:
-                    (trial := Session(port, launcher, short)).hold()
-                if (hello := _diagnosed(trial, Budget(0))[-1]) == launcher.assumed:
+                with Port(replace(self._launcher, assumed=hello)) as port:
+                    (trial := Session(port, short)).hold()
+                if (hello := trial.diagnosed(Budget(0))[-1]) == trial.greeting:
                     break
         return hello
 
-    def _fail(self, fault: PortFailure, hints: Iterable[str] = ()) -> None:
-        self._failures.append(report.as_failure(fault, hints, self._settings))
-        if fault.script:
-            self._traces.setdefault(fault.finding.rule, saved.trace_of(fault))
-
-    def _take_leaks(self, found: LeakTest) -> None:
+    def _take_leaks(self, found: leaks.LeakTest) -> None:
+        verdict = self._verdict
         for leak in found.failures:
             known = leak.rule == "view.secrets" and leak.rule in self._settings.known
             rerun = report.rerun(leak.rule, self._settings, replayable=bool(leak.game))
-            self._failures.append(replace(leak, known=known, rerun=rerun))
-            if leak.game:
-                self._traces.setdefault(leak.rule, leak_trace(leak))
-        self._finished &= not found.breakdown
+            verdict.fail(replace(leak, known=known, rerun=rerun))
+        verdict.fields["finished"] &= not found.breakdown
         if found.tested:
             self._untested.discard("view.secrets")
         for note in found.notes:
-            self._verdict.note(note)
+            verdict.note(note)
         for limit in found.limits:
-            self._verdict.limit(limit)
+            verdict.limit(limit)
         for caveat in found.caveats:
-            self._verdict.caveat(caveat)
+            verdict.caveat(caveat)
         self._warn(found.warnings)
 
     def _stale_entries(self) -> list[str]:
         """An entry is stale only if its rule was put to the test in a whole run, and held."""
-        failing = {rule for each in self._failures for rule in (each.rule, *each.also)}
-        self._untested -= failing if self._greeting else set()
-        idle, stale = [rule for rule in self._settings.known if rule not in failing], []
-        if self._finished and self._counts["steps"] and self._saw_every_case:
+        verdict, stale = self._verdict, []
+        failing = {rule for each in verdict.failures() for rule in (each.rule, *each.also)}
+        self._untested -= failing
+        idle = [rule for rule in self._settings.known if rule not in failing]
+        if verdict.fields["finished"] and verdict.fields["steps"] and self._saw_every_case:
             stale = [rule for rule in idle if rule in {*rules_for(self._greeting)} - self._untested]
         elif not self._settings.replay_file:
             self._untested.update(idle)
         if unsure := " ".join(rule for rule in idle if rule not in stale):
-            self._verdict.limit(f"This run cannot tell whether these still fail: {unsure}.")
+            verdict.limit(f"This run cannot tell whether these still fail: {unsure}.")
         return stale
-
-    def _conclude(self) -> None:
-        verdict, counts, stale = self._verdict, self._counts, self._stale_entries()
-        name, rules = self._greeting and self._greeting.name, rules_for(self._greeting)
-        verdict.fields |= {"port": name, **counts, "finished": self._finished}
-        verdict.cover(rules, self._untested, stale)
-        for failure in self._failures:
-            verdict.fail(failure)
-        for warning in self._warnings.values():
-            verdict.warn(warning.message, warning.stderr)
-        if self._greeting:
-            report.tell_limits_of_hello(verdict, self._greeting)
-        summary = report.summary(verdict, self._failures, rules, stale)
-        name = printable(shorten(name or "the port", 60))
-        verdict.conclude(name, summary, checked=counts["steps"], counts=counts)
-
-
-def _diagnosed(
-    session: Session, budget: Budget
-) -> tuple[list[PortFailure], list[list[str]], Greeting]:
-    """One failure for each fault, the hints for each, and the `hello` that they add up to."""
-    found = [*session.suspects.examined(budget, gave_up=session.gave_up)]
-    spells = session.finished and any(each.finding.rule in RULES_OF_THE_WORD for each in found)
-    word = own_word(session.launcher, session.plan) if spells else None
-    faults = merged(found)
-    return faults, *hints_for(faults, found, session.greeting, word)

@@ -1,16 +1,18 @@
 """Failures as trace files: saving them, and reading a file's games to play them again."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from spoons_verify.conformance.failures import PortFailure
+from spoons_verify.conformance.leaks import leak_trace
 from spoons_verify.files import CannotRun, check_outputs, write_file
 from spoons_verify.play.capabilities import Capabilities
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import Exchange, Game, answer_all, games_in
 from spoons_verify.protocol.rulebook import rulebook
 from spoons_verify.protocol.trace_format import trace_lines
+from spoons_verify.reports.failure import Failure
+from spoons_verify.reports.verdict import CheckVerdict
 from spoons_verify.text import counted
 
 
@@ -18,12 +20,12 @@ def saved_as(rule: str, folder: str) -> Path:
     return Path(folder) / f"{rule}.jsonl"
 
 
-def trace_of(fault: PortFailure) -> bytes:
-    """The game with the right answers, so that it can serve as a vector."""
-    # The kit plays on from a port's wrong state, but a trace cannot.
-    by_the_rules = answer_all(step.request for step in fault.script)
-    game, finding = by_the_rules if fault.after_a_mistake else fault.script, fault.finding
-    return b"".join(trace_lines(game, name=finding.rule, description=finding.message))
+def _trace_of(failure: Failure) -> bytes:
+    """The game as the rules play it, whatever the port made of it, so it can serve as a vector."""
+    if "viewer" in failure.fields or failure.twin:
+        return leak_trace(failure)
+    game = answer_all(step.request for step in failure.game)
+    return b"".join(trace_lines(game, name=failure.rule, description=failure.message))
 
 
 def rule_saved_in(path: Path) -> str | None:
@@ -36,8 +38,9 @@ def rule_saved_in(path: Path) -> str | None:
     return None
 
 
-def save(traces: Mapping[str, bytes], folder: str, inputs: list[str | None]) -> None:
+def save(failures: Iterable[Failure], folder: str, inputs: list[str | None]) -> None:
     """Write each rule's trace, and remove those that an earlier run saved. Inputs are spared."""
+    traces = {each.rule: _trace_of(each) for each in reversed([*failures]) if each.game}
     for rule in rulebook():
         path = saved_as(rule, folder)
         try:
@@ -55,10 +58,10 @@ def save(traces: Mapping[str, bytes], folder: str, inputs: list[str | None]) -> 
                 raise CannotRun(f"cannot remove the old failure {path}: {error.strerror}") from None
 
 
-def games_to_replay(
-    name: str, exchanges: list[Exchange], capabilities: Capabilities
-) -> tuple[list[Game], list[str]]:
-    """The file's games as far as the port may be sent them, and a sentence on what is left out."""
+def playable(
+    name: str, exchanges: list[Exchange], capabilities: Capabilities, verdict: CheckVerdict
+) -> list[Game]:
+    """The file's games as far as the port may be sent them. The verdict is told of the rest."""
     if not capabilities.takes_decks:
         raise CannotRun(
             "nothing to replay: a port that shuffles for itself cannot be given a trace's decks; "
@@ -69,7 +72,7 @@ def games_to_replay(
     sent = {id(exchange) for game in games for exchange in game}
     steps = sum(id(exchange) not in sent for exchange in exchanges)
     if not steps:
-        return games, []
+        return games
     left_out = (
         f"{len(recorded) - len(games):,} of the file's {counted(len(recorded), 'game')} and "
         f"{steps:,} of its {counted(len(exchanges), 'step')} were left out, since they lie outside "
@@ -79,4 +82,5 @@ def games_to_replay(
         raise CannotRun(f"nothing to replay: {left_out}")
     if id(exchanges[-1]) not in sent and rule_saved_in(Path(name)):
         raise CannotRun(f"the failing step cannot be replayed: {left_out}")
-    return games, [f"{left_out}."]
+    verdict.limit(f"{left_out}.")
+    return games

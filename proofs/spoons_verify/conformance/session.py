@@ -3,25 +3,29 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from itertools import chain
 
 from msgspec.structs import replace
 
 from spoons import Deal, Rules
 from spoons.rules import Proposal
 from spoons_verify.conformance.coverage import Coverage
-from spoons_verify.conformance.failures import broken_off, failures_in
+from spoons_verify.conformance.failures import PortFailure, broken_off, failures_in
+from spoons_verify.conformance.hints import RULES_OF_THE_WORD, hints_for
 from spoons_verify.conformance.live import Astray, LiveTable, Surprised
 from spoons_verify.conformance.luck import Luck
+from spoons_verify.conformance.merge import merged
 from spoons_verify.conformance.options import RunOptions
 from spoons_verify.conformance.oracle import Played
+from spoons_verify.conformance.own_word import own_word
 from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.conformance.port.conversation import Launcher, Port
+from spoons_verify.conformance.port.conversation import Port
 from spoons_verify.conformance.suspects import Suspects
 from spoons_verify.conformance.tables import table_for
 from spoons_verify.play.capabilities import Kind, deals_four
 from spoons_verify.play.plan import Plan
+from spoons_verify.play.shrinking.budget import Budget
 from spoons_verify.protocol.exchange import Exchange, Game, Request
+from spoons_verify.protocol.wire import Greeting
 from spoons_verify.referee.deals import RepeatedDeals
 from spoons_verify.referee.known import KnownFailures
 from spoons_verify.reports.verdict import Caution
@@ -52,28 +56,22 @@ class Session:
     """Plays games that are written already, and then the plan's scripts."""
 
     def __init__(
-        self,
-        port: Port,
-        launcher: Launcher,
-        settings: RunOptions,
-        progress: Callable[[int], None] = lambda steps: None,
+        self, port: Port, settings: RunOptions, progress: Callable[[int], None] = lambda steps: None
     ) -> None:
-        self._port, self.launcher, self.greeting = port, launcher, port.greeting
-        self.plan, known = (
-            Plan.for_port(port.greeting, settings.seed),
-            KnownFailures(settings.known),
-        )
-        self.coverage = Coverage(port.greeting, known)
-        self.suspects, self._progress = Suspects(launcher, self.plan, known), progress
+        self._port, self.greeting, self._progress = port, port.greeting, progress
+        self.plan = Plan.for_port(self.greeting, settings.seed)
+        known = KnownFailures(settings.known)
+        self.coverage = Coverage(self.greeting, known)
+        self.suspects = Suspects(port.launcher, self.plan, known)
         self._games: deque[Game] = deque()
-        self._scripts, self._steps, self._written = self.plan.scripts(), float(settings.steps), 0
+        self._scripts, self._steps = self.plan.scripts(), settings.steps
         self._history: deque[list[Request]] = deque(maxlen=HISTORY)
         self._fatal: Counter[Kind] = Counter()
         self._deals, self._luck = RepeatedDeals(), Luck()
         self._news, self._spoilt, self._wrong = (0, 0), 0, 0
         self.misplayed: set[Kind] = set()
         self.breakdowns: list[Breakdown] = []
-        self.gave_up = self.steered = False
+        self.restarts, self.gave_up, self.steered = 0, False, False
         self.warnings: list[Caution] = []
 
     @property
@@ -93,7 +91,8 @@ class Session:
             self._games += self.plan.vector_games()
         try:
             while self._breaks_down(port) and not self.gave_up:
-                port = Port(self.launcher)
+                self.restarts += 1
+                port = Port(port.launcher)
         except Breakdown as breakdown:
             self.gave_up = True
             self.suspects.add(broken_off(breakdown), [])
@@ -102,6 +101,14 @@ class Session:
             self.suspects.add(failure, [])
         if message := self._deals.warning("port"):
             self.warnings.append(Caution(message))
+
+    def diagnosed(self, budget: Budget) -> tuple[list[PortFailure], list[list[str]], Greeting]:
+        """One failure for each fault, the hints for each, and the `hello` that they add up to."""
+        found = [*self.suspects.examined(budget, gave_up=self.gave_up)]
+        spells = self.finished and any(each.finding.rule in RULES_OF_THE_WORD for each in found)
+        word = own_word(self._port.launcher, self.plan) if spells else None
+        faults = merged(found)
+        return faults, *hints_for(faults, found, self.greeting, word)
 
     def _breaks_down(self, port: Port) -> bool:
         table = table_for(port, self.plan.capabilities)
@@ -113,7 +120,7 @@ class Session:
         self.warnings += port.warnings
         if breakdown := table.played.breakdown:
             # A hang takes a whole timeout each time, and a general fault would only recur.
-            self.gave_up = breakdown.slow or breakdown.general or len(self.breakdowns) == RESTARTS
+            self.gave_up = breakdown.slow or breakdown.general or self.restarts == RESTARTS
             self.breakdowns.append(breakdown)
             self._history.clear()
         return bool(breakdown)
@@ -121,7 +128,6 @@ class Session:
     def _replay(self, table: LiveTable) -> None:
         while self._games and not table.played.breakdown:
             game, capabilities = self._games.popleft(), self.plan.capabilities
-            self._written += len(game)
             with suppress(Astray):
                 table.replay(capabilities.fitted(game) if capabilities.shunned else game)
             self._take(table)
@@ -129,22 +135,22 @@ class Session:
 
     def _improvise(self, table: LiveTable) -> None:
         """After a wrong state, the written games have tested little, so they do not count."""
-        plan, script = self.plan, None
-        table.steps_left = self._steps if self.misplayed else self._steps - self._written
+        plan, self._spoilt, self._wrong = self.plan, 0, 0
+        counted = self.coverage.steps if self.restarts or not self.misplayed else 0
+        table.steps_left = self._steps - counted
         if plan.capabilities.avoid.isdisjoint(_SPARED_SOME_PASSES):
             table.draws_until_trusted = _DRAWS_UNTIL_TRUSTED
-        steps, self._spoilt, self._wrong = table.steps_left, 0, 0
         while table.steps_left > 0 and not (table.played.breakdown or self.learns_nothing):
             if plan.stacks_decks and any(k[0] in (Deal, Proposal, Rules) for k in self.misplayed):
                 plan.stacks_decks = False
-                self._scripts, script = plan.scripts(), None
-            try:
-                plan.play(script := script or next(self._scripts), table)
-                script = None
-            except Astray as cause:
-                script = script if isinstance(cause, Surprised) else None
+                self._scripts = plan.scripts()
+            script = next(self._scripts)
+            with suppress(Astray):
+                try:
+                    plan.play(script, table)
+                except Surprised:
+                    plan.play(script, table)
             self._take(table)
-        self._steps -= steps - table.steps_left
 
     def _flush(self, table: LiveTable) -> None:
         with suppress(Astray):
@@ -155,16 +161,17 @@ class Session:
         for played in table.take():
             later = [[*each.pending] for each in table.unanswered][1:] if played.breakdown else []
             self._games.extendleft(reversed(later))
-            self._note(played, chain.from_iterable(later))
+            self._note(played, [step for game in later for step in game])
 
-    def _note(self, played: Played, later: Iterable[Exchange]) -> None:
+    def _note(self, played: Played, later: Game) -> None:
         self.coverage.add(played)
         self._progress(self.coverage.steps)
         for failure in failures_in(played):
             if failure.breakdown:
                 fatal, *in_flight = *played.pending, *later
                 failure = replace(failure, in_flight=in_flight)
-                self._steer_round(failure.mistake.asked if failure.mistake else fatal)
+                cause = failure.mistake.asked if failure.mistake else fatal
+                self.steered |= self._shun(cause, after=1 if cause.after is cause.before else 2)
             self.suspects.add(failure, self._history)
         if self.plan.capabilities.shuffles:
             self._note_deals(played)
@@ -190,16 +197,11 @@ class Session:
         if (news := (len(self.coverage.unseen), len(self.suspects))) != self._news:
             self._news, self._spoilt, self._wrong = news, 0, 0
         if played.astray and played.strayed_by and (step := played.strayed_by.asked).error:
-            self._fatal[step.kind] += 1
-            if self._fatal[step.kind] == _SPOILT_BY_A_REFUSAL:
-                self._shun(step)
+            self._shun(step, after=_SPOILT_BY_A_REFUSAL)
 
-    def _steer_round(self, fatal: Exchange) -> None:
-        """Send no more of a kind of step that the port dies of: at once, if no game needs it."""
-        self._fatal[fatal.kind] += 1
-        if not fatal.starts_game and (fatal.after is fatal.before or self._fatal[fatal.kind] > 1):
-            self._shun(fatal)
-            self.steered = True
-
-    def _shun(self, step: Exchange) -> None:
-        self.plan.capabilities = self.plan.capabilities.stricter(shunned=[step.kind])
+    def _shun(self, step: Exchange, after: int) -> bool:
+        """Send no more of this kind of step, once it has ended so many games. Say if it has."""
+        self._fatal[step.kind] += 1
+        if shunned := self._fatal[step.kind] >= after and not step.starts_game:
+            self.plan.capabilities = self.plan.capabilities.stricter(shunned=[step.kind])
+        return shunned

@@ -88,10 +88,9 @@ def format_for(requests: Iterable[Request]) -> Format:
     return 2 if any(added) else 1
 
 
-def line_for(exchange: Exchange, version: Format | None = None) -> Line:
+def _line_for(exchange: Exchange, version: Format) -> Line:
     request, outcome = exchange.request, exchange.outcome()
     if isinstance(request, Proposal):
-        version = version or format_for([request])
         return Header(version, as_written(request), outcome.error, outcome.state)
     if isinstance(request, Ask):
         return Question(request.player, outcome.moves or ())
@@ -102,7 +101,7 @@ def lines_for(exchanges: Iterable[Exchange]) -> Iterator[Line]:
     """The lines of a trace. A game is held until its end, since a leave changes its header."""
     for game in games_in(exchanges):
         version = format_for(exchange.request for exchange in game)
-        yield from (line_for(exchange, version) for exchange in game)
+        yield from (_line_for(exchange, version) for exchange in game)
 
 
 def trace_lines(exchanges: Iterable[Exchange], **notes: object) -> Iterator[bytes]:

@@ -1,8 +1,7 @@
 """The machine that holds a port in the same process to the engine."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from hypothesis.stateful import RuleBasedStateMachine
@@ -52,30 +51,25 @@ def port_machine(start: Callable[[], Handler]) -> type[RuleBasedStateMachine]:
             luck.add(self._live.played)
 
         def _play(self, exchange: Exchange) -> Sequence[Exchange]:
-            with self._failing_at_a_fault():
+            try:
                 return self._live(exchange)
+            except Astray:
+                luck.add(self._live.played)
+                if too_lucky := luck.failure():
+                    raise _complaint(too_lucky) from None
+                raise
+            finally:
+                self._fail_at_a_fault()
 
         def check(self, exchanges: list[Exchange]) -> None:
-            with self._failing_at_a_fault():
-                self._live.flush()
-
-        @contextmanager
-        def _failing_at_a_fault(self) -> Iterator[None]:
             try:
-                yield
-            except Astray:
-                self._report(game_is_over=True)
-                raise
-            self._report(game_is_over=False)
+                self._live.flush()
+            finally:
+                self._fail_at_a_fault()
 
-        def _report(self, *, game_is_over: bool) -> None:
-            played = self._live.played
-            for failure in failures_in(played):
+        def _fail_at_a_fault(self) -> None:
+            for failure in failures_in(self._live.played):
                 raise _as_error(failure.breakdown) if failure.breakdown else _complaint(failure)
-            if game_is_over:
-                luck.add(played)
-            if game_is_over and (too_lucky := luck.failure()):
-                raise _complaint(too_lucky)
 
     PortMachine.TestCase.settings = FROM_THE_PROFILE
     return PortMachine

@@ -53,7 +53,9 @@ def test_a_faulty_port_gets_one_minimal_report(name):
         for index in range(0, len(actions), 1 + len(actions) // 20):
             for width in 1, 2:
                 shorter = list(answer_all([rules, *actions[:index], *actions[index + width :]]))
-                assert play_recorded(port, EVERYTHING, shorter).mistakes == {}
+                # A move that is wrongly refused is not cut down to a refusal with a wrong code.
+                if failure["trace"][-1].get("error") or not shorter[-1].error:
+                    assert play_recorded(port, EVERYTHING, shorter).mistakes == {}
 
 
 def test_a_report_says_what_went_wrong_and_how_to_see_it_again(tmp_path):

@@ -29,7 +29,7 @@ def test_opposite_house_rules_are_not_both_suggested(monkeypatch):
     hints = hints_in(run_kit(**QUICK))
     assert "next_dealer" not in hints or "something else is wrong too" in hints
     # Whether the two rules end up as one failure depends on the shrinker.
-    monkeypatch.setattr("spoons_verify.conformance.run.merged", list)
+    monkeypatch.setattr("spoons_verify.conformance.session.merged", list)
     report = run_kit(**QUICK)
     assert {*rules_of(report["failures"])} == {"dealer.left", "dealer.same"}
     assert "next_dealer" not in hints_in(report)

@@ -103,7 +103,10 @@ def test_the_events_must_tell_every_unasked_step():
 )
 @pytest.mark.parametrize("features", [{}, BARE], ids=["events", "bare"])
 def test_a_fault_beside_unasked_steps_keeps_its_rule(fault, rule, features):
-    style = ALL | BY_ITSELF | features | {"supports": {"players": [3]}}
+    # With three players and no events, any loser but the holder of the four could be right.
+    head_to_head = {"players": [2], "false_grab": ["own_hand"]}
+    supports = head_to_head if rule == "round.loser" else {"players": [3]}
+    style = ALL | BY_ITSELF | features | {"supports": supports}
     found = rules_of(run(fault, steps=1500, **style)["failures"])
     # Without events, a letter for the holder of the four looks like a spoon for the other player.
     assert rule in found or (features, rule, found) == (BARE, "round.loser", ["grab.own_hand"])

@@ -33,15 +33,12 @@ def quoted(line: bytes) -> str:
     return f"`{start}…`" if len(line) > 100 else f"`{start}`"
 
 
-def depth(line: bytes) -> int | None:
-    """How many brackets are left open, or more than is allowed. None if it opens with none."""
-    opens = line.startswith((b"{", b"["))
-    return codec.nesting(line.decode(errors="replace"))[0] if opens else None
+def depth(line: bytes) -> int:
+    return codec.nesting(line.decode(errors="replace"))[0]
 
 
-def too_long(line: bytes) -> Breakdown:
-    what = " of endless nesting" if (depth(line) or 0) > codec.MAX_DEPTH else ""
-    return Breakdown("protocol.lines", f"the port wrote a line{what} longer than 1 MB")
+def nests_too_deep(line: bytes) -> bool:
+    return line.startswith((b"{", b"[")) and depth(line) > codec.MAX_DEPTH
 
 
 def check_readable(line: bytes) -> None:
@@ -49,7 +46,7 @@ def check_readable(line: bytes) -> None:
     if b'{\0"\0' in line[:20] or line.startswith((b"\xff\xfe", b"\xfe\xff")):
         message = "the port writes UTF-16; it must write UTF-8"
         raise Breakdown("protocol.lines", message, general=True)
-    if (depth(line) or 0) > codec.MAX_DEPTH:
+    if nests_too_deep(line):
         message = f"the port wrote JSON with nesting over {codec.MAX_DEPTH} levels deep"
         raise Breakdown("protocol.lines", message)
 

@@ -3,15 +3,17 @@
 import re
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from spoons_verify.conformance.port import breakdowns
 from spoons_verify.conformance.port.breakdowns import Breakdown, bad_ending, quoted
-from spoons_verify.conformance.port.lines import Lines
+from spoons_verify.conformance.port.process import Process
+from spoons_verify.conformance.port.transport import InMemory
 from spoons_verify.protocol import codec
 from spoons_verify.text import counted
 
@@ -24,12 +26,12 @@ _GRACE = 0.5
 
 
 class Replies:
-    """`warn` is given lines of output that are ignored."""
-
-    def __init__(self, lines: Lines, warn: Callable[[str], None]) -> None:
-        self._lines, self._transport, self._warn = lines, lines.transport, warn
-        self.count = 0
-        """The id of the reply that is awaited, or else of the last."""
+    def __init__(self, transport: Process | InMemory) -> None:
+        self._transport = transport
+        self._lines: deque[bytes] = deque()
+        self._partial = self.ignored = b""
+        self.count, self.waited = 0, 0.0
+        """The id of the reply that is awaited or else of the last, and the seconds that it took."""
         self.grace = self._patience = _GRACE
         """How long to go on waiting after a timeout, to tell a hang from a pause."""
 
@@ -37,10 +39,11 @@ class Replies:
         self, decoder: "msgspec.json.Decoder[Any]", timeout: float, allowance: float = 1
     ) -> tuple[bytes, Any]:
         """The next reply, as its line and, if it has the decoder's type, decoded."""
-        self.count += 1
-        deadline = time.monotonic() + allowance * timeout
+        self.count, began = self.count + 1, time.monotonic()
+        deadline = began + allowance * timeout
         noise, sample, garbled = 0, b"", None
-        while noise < _ENDLESS and (line := self._lines.next(deadline)) is not None:
+        while noise < _ENDLESS and (line := self._next_line(deadline)) is not None:
+            self.waited = time.monotonic() - began
             try:
                 if (reply := decoder.decode(line)).id == self.count:
                     return line, reply
@@ -50,9 +53,7 @@ class Replies:
             try:
                 record = _object_in(line)
             except ValueError as error:
-                if line and not sample:
-                    self._warn(quoted(line))
-                noise, sample = noise + 1, sample or line
+                noise, sample, self.ignored = noise + 1, sample or line, self.ignored or line
                 # Such a line is blamed only if no proper reply follows.
                 if self._has_the_id(line) and not _is_echo(line):
                     garbled = breakdowns.garbled(line, error)
@@ -69,28 +70,47 @@ class Replies:
             raise garbled or Breakdown("protocol.replies", message)
         raise self._silence(allowance * timeout, f"; it wrote {text}" if noise else "", garbled)
 
+    def _next_line(self, deadline: float) -> bytes | None:
+        """None at the deadline or at the output's end."""
+        while not self._lines and len(self._partial) <= codec.MAX_LINE + 1:
+            if self._transport.ended or (seconds := deadline - time.monotonic()) <= 0:
+                return None
+            self._read(seconds)
+        line = self._lines.popleft() if self._lines else self._partial
+        if len(line.removesuffix(b"\r")) > codec.MAX_LINE:
+            what = " of endless nesting" if breakdowns.nests_too_deep(line) else ""
+            raise Breakdown("protocol.lines", f"the port wrote a line{what} longer than 1 MB")
+        return line
+
+    def _read(self, seconds: float) -> None:
+        *lines, self._partial = (self._partial + self._transport.read(seconds)).split(b"\n")
+        self._lines += lines
+
+    def _within(self, seconds: float) -> Iterator[bytes]:
+        return iter(partial(self._next_line, time.monotonic() + seconds), None)
+
     def check_no_log(self, line: bytes) -> None:
         """A line with nothing of a reply was a log's, if the next object has its id too."""
         if breakdowns.is_reply(as_object(line) or {}):
             return
         patience, self._patience = self._patience, 0  # Only the first call waits.
-        if not (later := next(filter(as_object, self._lines.within(patience)), None)):
+        if not (later := next(filter(as_object, self._within(patience)), None)):
             return
-        self._lines.whole.appendleft(later)
+        self._lines.appendleft(later)
         if _object_in(_bare(later)).get("id") == self.count:
             message = f"the port wrote {quoted(line)} and then another object with the same id"
             raise Breakdown("protocol.replies", f"{message}; {breakdowns.WHERE_LOGS_GO}")
 
     def _silence(self, timeout: float, noise: str, garbled: Breakdown | None) -> Breakdown:
-        unfinished, ended = self._lines.partial.strip(), self._transport.ended
+        unfinished, ended = self._partial.strip(), self._transport.ended
         breakdowns.check_readable(unfinished)
         if ended:
-            deque(self._lines.until_exit(max(_GRACE, timeout / 8)), maxlen=0)
+            self._last_object(max(_GRACE, timeout / 8))
         if status := self._transport.exit_status():
             message = f"the port {bad_ending(status)} before it answered{noise}"
             return Breakdown("protocol.replies", message)
         # Part of an object is only what a full buffer let out.
-        if unfinished.startswith(b"{") and (ended or breakdowns.depth(unfinished) == 0):
+        if unfinished.startswith(b"{") and (ended or not breakdowns.depth(unfinished)):
             message = f"the port wrote {quoted(unfinished)} and no line feed, or did not flush it"
             return Breakdown("protocol.lines", message, general=True)
         if status is None and not ended:
@@ -125,7 +145,7 @@ class Replies:
         return Breakdown("protocol.replies", message, slow=True)
 
     def _answers_within(self, seconds: float) -> bool:
-        return any(map(as_object, filter(self._has_the_id, self._lines.within(seconds))))
+        return any(map(as_object, filter(self._has_the_id, self._within(seconds))))
 
     def _has_the_id(self, line: bytes) -> bool:
         return bool(re.search(rb'"id"\s*:\s*%d\b' % self.count, line))
@@ -133,16 +153,26 @@ class Replies:
     def faults_at_the_end(self, timeout: float) -> Iterator[str]:
         """End the input, and give the port so long in which to exit."""
         self._transport.close_input()
-        surplus = None
-        for line in self._lines.until_exit(timeout):
-            surplus = surplus or (line if as_object(line) is not None else None)
-        if surplus:
+        if surplus := self._last_object(timeout):
             yield f"the port wrote a surplus reply after its last one: {quoted(surplus)}"
         if (status := self._transport.exit_status()) is None:
             stayed = f"the port was still running {timeout:g} s after its input ended"
             yield f"{stayed}, and was killed; it must exit, or needs a longer --timeout"
         elif status:
             yield f"the port {bad_ending(status)} after its input ended"
+
+    def _last_object(self, seconds: float) -> bytes | None:
+        """Of what the port writes until it has exited, or for that long."""
+        deadline, last = time.monotonic() + seconds, None
+        while time.monotonic() < deadline:
+            self._read(0.002)
+            last = next(filter(as_object, (*self._lines, self._partial)), last)
+            self._lines, self._partial = deque(), self._partial[: codec.MAX_LINE]
+            if self._transport.exit_status() is not None:
+                if self._transport.ended:
+                    break
+                deadline = min(deadline, time.monotonic() + _GRACE)  # A child keeps it open.
+        return last
 
 
 def as_object(line: bytes) -> codec.Json | None:

@@ -1,17 +1,17 @@
 """A port's process on Windows, inside a job object that ends with the kit, however that ends."""
 
 import ctypes
-import subprocess
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from ctypes import wintypes
-from functools import partial
+from subprocess import PIPE, Popen
 
 from spoons_verify.conformance.port.batch import windows_command
 
 assert sys.platform == "win32"
 
-_CREATE_SUSPENDED = 0x4
+_CREATE_SUSPENDED, _CREATE_NEW_PROCESS_GROUP = 0x4, 0x200
 _EXTENDED_LIMIT_INFORMATION, _KILL_ON_JOB_CLOSE = 9, 0x2000
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
@@ -33,32 +33,22 @@ class _Limits(ctypes.Structure):
     )
 
 
-def spawn(command: Sequence[str]) -> tuple[subprocess.Popen[bytes], Callable[[], None]]:
-    words, job, pipe = windows_command(command), _new_job(), subprocess.PIPE
+def spawn(command: Sequence[str]) -> tuple[Popen[bytes], Callable[[], None]]:
+    """The process, and a function that ends its job."""
+    words, limits = windows_command(command), _Limits(flags=_KILL_ON_JOB_CLOSE)
+    pointer, size = ctypes.byref(limits), ctypes.sizeof(limits)
+    job = wintypes.HANDLE(_checked(_kernel.CreateJobObjectW(None, None)))
     # Suspended, it cannot start a child before it is in the job. Ctrl-C is for the kit alone.
-    flags = _CREATE_SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
-    process = None
-    try:
-        process = subprocess.Popen(
-            words, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, creationflags=flags
-        )
-        handle = wintypes.HANDLE(int(process._handle))  # type: ignore[attr-defined]
+    flags = _CREATE_SUSPENDED | _CREATE_NEW_PROCESS_GROUP
+    with ExitStack() as undo:
+        undo.callback(_end, job)
+        _checked(_kernel.SetInformationJobObject(job, _EXTENDED_LIMIT_INFORMATION, pointer, size))
+        child = Popen(words, bufsize=0, stdin=PIPE, stdout=PIPE, stderr=PIPE, creationflags=flags)
+        undo.callback(child.kill)
+        handle = wintypes.HANDLE(int(child._handle))  # type: ignore[attr-defined]
         _checked(_kernel.AssignProcessToJobObject(job, handle))
         ctypes.WinDLL("ntdll").NtResumeProcess(handle)
-    except BaseException:
-        if process:
-            process.kill()
-        _end(job)
-        raise
-    return process, partial(_end, job)
-
-
-def _new_job() -> wintypes.HANDLE:
-    job = wintypes.HANDLE(_checked(_kernel.CreateJobObjectW(None, None)))
-    limits = _Limits(flags=_KILL_ON_JOB_CLOSE)
-    pointer, size = ctypes.byref(limits), ctypes.sizeof(limits)
-    _checked(_kernel.SetInformationJobObject(job, _EXTENDED_LIMIT_INFORMATION, pointer, size))
-    return job
+        return child, undo.pop_all().close
 
 
 def _end(job: wintypes.HANDLE) -> None:

@@ -2,12 +2,11 @@
 
 import pytest
 
-from spoons import Rules
+from spoons import DECK, Deal, Reshuffle, Rules
+from spoons_verify.conformance.port import conversation
 from spoons_verify.conformance.port.breakdowns import Breakdown
-from spoons_verify.conformance.port.conversation import Launcher, Port
-from spoons_verify.conformance.port.pace import MOST_IN_FLIGHT, Pace
+from spoons_verify.conformance.port.conversation import MOST_IN_FLIGHT, Launcher, Port
 from spoons_verify.protocol import wire
-from spoons_verify.protocol.own_shuffles import OwnDeal, OwnReshuffle
 from tests.support.kit import run_kit
 
 FOUR_FIELDS = {"players": 3, "word": "SPOONS", "false_grab": "own_hand", "next_dealer": "left"}
@@ -19,7 +18,8 @@ def echoing(**hello):
 
 
 def heard(port, request):
-    return port.ask(request).record()["heard"]
+    port.post([request])
+    return port.receive().record()["heard"]
 
 
 def test_a_port_that_lists_no_added_field_is_sent_none():
@@ -32,8 +32,8 @@ def test_a_listed_field_is_sent_even_at_its_default():
 
 
 def test_the_added_requests_are_spelt_as_the_protocol_has_them():
-    port = echoing()
-    assert [heard(port, each) for each in (OwnDeal(), OwnReshuffle(), wire.Look(1))] == [
+    port = echoing(features=["shuffles"])
+    assert [heard(port, each) for each in (Deal(DECK), Reshuffle(()), wire.Look(1))] == [
         {"id": 2, "op": "act", "action": {"type": "deal"}},
         {"id": 3, "op": "act", "action": {"type": "reshuffle"}},
         {"id": 4, "op": "view", "player": 1},
@@ -47,18 +47,10 @@ def test_more_requests_than_may_be_in_flight_are_all_answered_in_order():
     assert port.backlog == 0
 
 
-@pytest.mark.parametrize(("seconds", "window"), [(0.00003, 1024), (0.012, 41), (3, 1)])
-def test_the_requests_in_flight_take_an_eighth_of_the_timeout(seconds, window):
-    pace = Pace()
-    for replies in range(0, 2000, 100):
-        pace.update(replies, replies * seconds, timeout=4)
-    assert pace.window == window
-
-
 def test_an_exception_in_a_handler_is_a_crash_with_its_traceback():
     port = Port(Launcher(lambda: lambda r: {"id": 1, "protocol": r["protocol"]}))
     with pytest.raises(Breakdown, match="crashed") as caught:
-        port.ask(Rules(3))
+        heard(port, Rules(3))
     assert caught.value.stderr[-1] == "KeyError: 'protocol'"
 
 
@@ -116,7 +108,7 @@ def dies_of_a_false_grab(request, reply):
 )
 def test_the_report_is_the_same_however_many_requests_are_in_flight(faults, style, monkeypatch):
     def report(window):
-        monkeypatch.setattr(Pace, "update", lambda pace, *_: setattr(pace, "window", window))
+        monkeypatch.setattr(conversation, "MOST_IN_FLIGHT", window)
         return run_kit(*faults, **{"steps": 0, **style})
 
     one_by_one = report(1)

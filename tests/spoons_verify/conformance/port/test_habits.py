@@ -101,8 +101,8 @@ def test_a_log_line_that_has_the_id_is_one_failure_with_no_hint_about_the_game(f
 
 
 def test_a_slow_port_that_flushes_only_before_it_waits_passes():
-    # At 12 ms each, these requests together take more than twice the timeout.
-    assert vectors_on(odd_port("slow"), timeout=1, steps=200)[0] is None
+    # At 12 ms each, these requests together take eighteen times the timeout.
+    assert vectors_on(odd_port("slow"), timeout=1, steps=1500)[0] is None
 
 
 def test_a_port_that_echoes_requests_may_pause():
