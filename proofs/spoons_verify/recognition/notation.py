@@ -141,7 +141,12 @@ def part(value: Any, field: str, default: Any = None) -> Any:
             value = value[int(step)]
         else:
             return default
-    return whole(value)
+    return plain(value)
+
+
+def plain(value: Any) -> Any:
+    """An object round one value stands for it, as `{"Number": 7}` does beside `"Jack"`."""
+    return whole(next(iter(value.values())) if type(value) is dict and len(value) == 1 else value)
 
 
 @lru_cache(maxsize=4096)

@@ -16,7 +16,7 @@ from spoons_verify.audit.guessing.survey import Survey
 from spoons_verify.audit.options import NONE, AuditOptions
 from spoons_verify.audit.piles import Stranger
 from spoons_verify.recognition.names import card_named, parts_named, rank_named, suit_named
-from spoons_verify.recognition.notation import Notation, is_blank, part, whole
+from spoons_verify.recognition.notation import Notation, is_blank, part, plain
 
 _SUITS_SEEN = range(len(SUITS) - 1, len(SUITS) + JOKERS + 1)
 """A suit may be missing from a few hands, and jokers may have suits of their own."""
@@ -56,7 +56,7 @@ def _fields(value: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, each in parts_of(value):
         if type(each) is dict and key != "next":
             yield from _fields(each, f"{prefix}{key}.")
-        elif type(each := whole(each)) in (int, str):
+        if type(each := plain(each)) in (int, str):
             yield f"{prefix}{key}", each
 
 
@@ -157,5 +157,5 @@ def _likeness(notation: Notation, records: list[Any]) -> tuple[bool, bool, int, 
 
 def _is_its_own(card: str, notation: Notation) -> bool:
     """Names are read in every notation, and speak for none but their own."""
-    plain = notation.bare or (notation.rank and not (notation.suit and notation.named_suits))
-    return not isinstance(card, Stranger) and not (plain and card_named(card) == card)
+    nameless = notation.bare or (notation.rank and not (notation.suit and notation.named_suits))
+    return not isinstance(card, Stranger) and not (nameless and card_named(card) == card)
