@@ -129,7 +129,9 @@ class LayoutReader:
         below = [each for each in outer.below if takes(column_of(each)[len(outer.path)], key)]
         pile = next((each for each in below if len(column_of(each)) == len(path)), "")
         self.unused -= (names := columns.naming(path, self._reading.ignored))
-        ignored = any(not below or columns.matches(column_of(name), path) for name in names)
+        others = () if below else self._reading.paths()  # Such as who holds a spoon.
+        exact = any(columns.matches(column_of(each), path) for each in (*names, *others))
+        ignored = exact or bool(names and not below)
         return outer.inner.setdefault(key, _Spot(path, below, pile, ignored))
 
     def _unread(self, spot: _Spot, items: list[Any]) -> Place | None:

@@ -10,6 +10,7 @@ import pytest
 from spoons import DECK
 from spoons_verify.audit.reading import Reading
 from tests.support.audits import audited, reported
+from tests.support.logs import as_lines
 from tests.support.own_games import race, turns
 
 
@@ -364,3 +365,25 @@ def test_lengthening_a_log_never_turns_a_failure_into_a_clean_pass(seed, tmp_pat
     outcomes = [outcome(tmp_path, states[:length]) for length in lengths]
     failed = outcomes.index("failed") if "failed" in outcomes else -1
     assert "clean" not in outcomes[failed:]
+
+
+def test_a_rank_may_be_a_variant_that_holds_a_number(tmp_path):
+    def card(name):
+        rank = {"Number": int(name[0])} if name[0].isdigit() else name[0]
+        return json.dumps({"Standard": {"rank": rank, "suit": name[1]}})
+
+    def printed(states):
+        return re.sub(r'"([2-9TJQKA][CDHS])"', lambda found: card(found[1]), as_lines(states))
+
+    states = turns()
+    assert audited(tmp_path, printed(states))[0] == []
+    states[5]["trash"].append(states[5]["deck"][0])
+    assert [fault.line for fault in audited(tmp_path, printed(states))[0]] == [6]
+
+
+def test_the_flags_of_who_holds_a_spoon_are_not_taken_for_unread_cards(tmp_path):
+    states = turns(pack=range(52), players=4)[:4]
+    for state, held in zip(states, (0, 0, 1, 2), strict=True):
+        state |= {"spoons": 3 - held, "got": [int(seat < held) for seat in range(4)]}
+    found, account = audited(tmp_path, states)
+    assert (found, account.warnings, account.reading.holders[0].path) == ([], [], "got")
