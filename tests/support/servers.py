@@ -80,6 +80,7 @@ CODES = {
     "signs": lambda c, deal: short(c) + SIGNS[c[1]],
     "colours": lambda c, deal: f"\x1b[3{suit(c)}m{short(c)}\x1b[1m{SIGNS[c[1]]}\x1b[0m",
     "entities": lambda c, deal: f"<b>{short(c)}</b><i>&#{ord(SIGNS[c[1]])};</i>",
+    "chat emoji": lambda c, deal: f"**{short(c)}**:{SUITS[c[1]].lower()}:",
     "words": lambda c, deal: f"{FACES[c[0]]} of {SUITS[c[1]]}",
     "German": lambda c, deal: f"{GERMAN[c[1]]}{short(c)}",
     "German in two words": lambda c, deal: f"{GERMAN[c[1]]} {short(c)}",

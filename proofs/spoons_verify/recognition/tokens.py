@@ -67,7 +67,7 @@ _WORD = re.compile(r"[A-Z_]+|[A-Z]?[a-z]+(?:[A-Z_-][a-z]+)*")
 _COLOUR = re.compile(r"(?:\x1b|\\x1b)\[[\d;]*m|[\ufe0e\ufe0f]")
 _ATOM = re.compile(
     r"""(?P<key> (?<=<)/?\w+(?=[ >/]) | (?<=id=["'])[a-z]+\b  # A tag, or its id.
-      | \b[^\W\d]\w*(?==[^=\s,<]) | \b[A-Z]?[a-z]+(?=["']?:) | [.!?](?=\s) )
+      | \b[^\W\d]\w*(?==[^=\s,<]) | (?<!:)\b[A-Z]?[a-z]+(?=["']?:) | [.!?](?=\s) )
     | \#[\da-fA-F]{6}\b | [\da-fA-F]{8}(?:-[\da-fA-F]{4}){4}[\da-fA-F]{8}  # A colour, or a UUID.
     | (?=[\w+/-]{0,40}?[a-z][A-Z\d]+[a-z]+[A-Z\d])[\w+/-]{16,}  # Random letters.
     | (?<!\w)-\d+ | (?:[^\W_]|[♠-♧❤])+ | [^\0-\u2aff]""",
