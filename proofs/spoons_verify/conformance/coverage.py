@@ -47,7 +47,8 @@ class Coverage:
         """The rules with a false clause in some reply, which therefore cannot be said to hold."""
         self._impossible: dict[str, str] = {}
         """For each rule of every state that a reply has broken, the first cause."""
-        self._shuffles, self._known = greeting.offers("shuffles"), known
+        self._shuffles, self._has_events = map(greeting.offers, ("shuffles", "events"))
+        self._known = known
         self._beyond = {rule for rule, f in _NEEDS_FEATURE.items() if not greeting.offers(f)}
         self._beyond.add("view.secrets")  # No reply about the game can test it.
         self._rules = rules_for(greeting)
@@ -105,6 +106,9 @@ class Coverage:
             # By refusing the draw, such a port also shows that it holds back its reshuffle.
             held_back = answer(step.before, Reshuffle(step.before.discard))
             rules += rules_exercised(held_back)[:1] if held_back.error else []
+        if step.unasked and not self._has_events and ends_round(step):
+            # Who took the spoons was worked out from who lost, so any loser would do.
+            rules = [rule for rule in rules if rule != "round.loser"]
         if rules:
             self.unseen = self.unseen.difference(rules)
 

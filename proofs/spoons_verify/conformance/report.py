@@ -58,6 +58,8 @@ def tell_gaps(verdict: CheckVerdict, session: Session, *, replayed: bool) -> Non
         limit(f"Not judged: {counted(steps, 'step')} after a state that no game can be in.")
     if coverage.chose_a_loser:
         limit("The port's own grabs kept the kit from choosing who loses.")
+        if not session.greeting.offers("events"):
+            verdict.caveat("without events, who lost after its own grabs was not checked")
     if session.learns_nothing:
         verdict.caveat("stopped early at a fault that the port cannot get past")
     elif session.finished:
@@ -66,7 +68,7 @@ def tell_gaps(verdict: CheckVerdict, session: Session, *, replayed: bool) -> Non
         if not plan.is_played_out:
             verdict.caveat("too short to play every scenario")
         if plan.by_play and not session.suspects and (short := ", ".join(plan.cut_short)):
-            limit(f"The steps ran out before every case was played of: {short}.")
+            limit(f"Too few steps to play every case of these scenarios: {short}.")
 
 
 def _tell_limits_of_hello(verdict: CheckVerdict, greeting: wire.Greeting) -> None:

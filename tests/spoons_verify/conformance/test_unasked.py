@@ -59,7 +59,16 @@ def run(*faults, port=EagerPort, steps=4000, **style):
 def test_a_right_port_passes_with_any_mix_of_habits(name):
     report = run(**RIGHT[name])
     assert (report["failures"], report["warnings"], report["passed"]) == ([], [], True)
-    assert {"grab.first", "round.loser", "game.win", "reshuffle.order"} <= {*report["covered"]}
+    assert {"grab.first", "game.win", "reshuffle.order"} <= {*report["covered"]}
+    assert "round.loser" in report["covered"] or not RIGHT[name].get("features", True)
+
+
+def test_who_loses_to_bots_is_tested_only_with_events():
+    style = BOTS | BY_ITSELF | {"steps": 1500, "supports": {"players": [4]}}
+    bare = run(**style | BARE)
+    assert ("round.loser" in bare["untested"], "who lost" in bare["text"]) == (True, True)
+    told = run(**style)
+    assert ("round.loser" in told["covered"], "who lost" in told["text"]) == (True, False)
 
 
 def test_the_report_says_what_the_habits_keep_from_being_tested():
