@@ -67,7 +67,7 @@ def on_games(*games):
     for number, game in enumerate(games, 1):
         for exchange in game:
             verdict.move(number, exchange, None)
-        verdict.end_game(number, f"log, game {number}", "right")
+        verdict.end_game(number, f"log, game {number}", "right", "passed")
     verdict.conclude("log", "all right", checked=len(games))
     return verdict
 

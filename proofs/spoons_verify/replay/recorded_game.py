@@ -23,6 +23,7 @@ from spoons_verify.referee.unasked import Steps, settle
 from spoons_verify.replay.position import Position
 from spoons_verify.replay.report import FileReport
 from spoons_verify.reports.failure import Failure
+from spoons_verify.reports.verdict import GameStatus
 from spoons_verify.text import counted, place, shorten, show
 
 FINISHED = "game.finished"
@@ -227,8 +228,10 @@ class RecordedGame:
         if table is not None:
             label += f" ({shorten(table, 60) if isinstance(table, str) else show(table, 60)})"
         lines = (f"wrong at line {each.line}" for each in wrong if each.rule != FINISHED)
-        checked = self._checked and (self.position.phase == "over" or not cut_off)
-        verdict.end_game(self._number, label, next(lines, self._result()), checked=checked)
+        status: GameStatus = "failed" if wrong else "known" if failures else "passed"
+        if not (wrong or (self._checked and (self.position.phase == "over" or not cut_off))):
+            status = "not checked"
+        verdict.end_game(self._number, label, next(lines, self._result()), status)
 
     def _result(self) -> str:
         position = self.position

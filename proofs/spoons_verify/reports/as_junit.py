@@ -61,7 +61,7 @@ def _named_apart(cases: Iterable[_TestCase]) -> Iterator[_TestCase]:
 def _cases(verdict: CheckVerdict) -> Iterator[_TestCase]:
     statuses = verdict.rule_statuses()
     yield from _rule_cases(verdict)
-    for entry in verdict.settled():
+    for entry in verdict.entries:
         match entry:
             case Failure(file=None) if entry.rule not in statuses:
                 yield _failed(entry.rule, [entry])

@@ -89,7 +89,7 @@ class _Reel:
         self._file, self._keys = 0, count()
         self._open: defaultdict[int, Film] = defaultdict(Film)
         self._first_faults: dict[tuple[int, bool], str] = {}
-        for entry in verdict.settled():
+        for entry in verdict.entries:
             match entry:
                 case RecordedMove():
                     self._add(self._film_of(entry.game), self._open[entry.game].frame(entry))
@@ -128,7 +128,7 @@ class _Reel:
     def _end_file(self, file: Subject) -> None:
         for number in [*self._open]:
             label = f"{file.name}, game {number}"
-            self._end(GameResult(number, label, "not read to its end", "not checked").within(file))
+            self._end(GameResult(number, label, "not read to its end", "not checked"))
         self._file += 1
 
     def _add(self, film: str, frame: codec.Json) -> None:

@@ -9,7 +9,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.reports.failure import Failure
@@ -40,9 +39,7 @@ class Subject(Struct):
     seconds: float = 0
     counts: Mapping[str, int] = {}
     fields: Mapping[str, Any] = {}
-    checked: int | None = None
     failures: int = 0
-    wrong_games: dict[int | None, GameStatus] = {}
     stale: list[str] = []
     notes: list[str] = []
     limits: list[str] = []
@@ -70,13 +67,6 @@ class GameResult(Struct, frozen=True):
     label: str
     result: str
     status: GameStatus
-
-    def within(self, file: Subject) -> "GameResult":
-        """With the worst status that all that is known of its file gives it."""
-        statuses = {self.status, file.wrong_games.get(self.number, "passed")}
-        if file.checked == 0:
-            statuses.add("not checked")
-        return replace(self, status=min(statuses, key=get_args(GameStatus).index))
 
 
 Entry = Failure | RecordedMove | GameResult | Subject
@@ -113,12 +103,10 @@ class CheckVerdict:
     def fail(self, failure: Failure) -> None:
         if failure.known:
             self._blamed["known"].add(failure.rule)
-            self._subject.wrong_games.setdefault(failure.game_number, "known")
         else:
             self._subject.failures += 1
             self._blamed["failed"].add(failure.rule)
             self._blamed["in doubt"].update(failure.at_stake)
-            self._subject.wrong_games[failure.game_number] = "failed"
         self._blamed["affected"].update(failure.also)
         self._enter(failure)
 
@@ -157,10 +145,9 @@ class CheckVerdict:
         if self.keeps_moves:
             self.entries.append(RecordedMove(game, exchange, line, words, round))
 
-    def end_game(self, number: int, label: str, result: str, *, checked: bool = True) -> None:
-        """Follows the game's moves. A failure of the game may still come, until `conclude`."""
-        game = GameResult(number, label, result, "passed" if checked else "not checked")
-        self._enter(game.within(self._subject))
+    def end_game(self, number: int, label: str, result: str, status: GameStatus) -> None:
+        """Follows the game's moves and its failures."""
+        self._enter(GameResult(number, label, result, status))
 
     def conclude(
         self,
@@ -179,7 +166,7 @@ class CheckVerdict:
         if not (checked or subject.failures or subject.errors):
             self.error(f"{name}: nothing was checked: {summary}")
         subject.name, subject.summary = name, "; ".join([summary, *subject.caveats])
-        subject.checked, subject.counts, subject.fields = checked, counts or {}, fields or {}
+        subject.counts, subject.fields = counts or {}, fields or {}
         subject.status, subject.seconds = self._status_of(subject), now - self._started
         self._subject, self._started = Subject(), now
         self.subjects.append(subject)
@@ -212,14 +199,6 @@ class CheckVerdict:
     @property
     def stale(self) -> list[str]:
         return [rule for subject in self.subjects for rule in subject.stale]
-
-    def settled(self) -> Iterator[Entry]:
-        """The entries, with each game's status as it stood when its file was concluded."""
-        file = 0
-        for entry in self.entries:
-            yield entry.within(self.subjects[file]) if isinstance(entry, GameResult) else entry
-            if isinstance(entry, Subject):
-                file += 1
 
     def failures(self) -> Iterator[Failure]:
         """The known ones too."""

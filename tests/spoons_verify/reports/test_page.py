@@ -196,15 +196,15 @@ def test_a_game_that_cannot_be_read_is_marked_as_not_checked(visit):
     assert visit([header]).locator("#list .badge").all_text_contents() == ["not checked"]
 
 
-def test_a_failure_that_is_found_after_its_game_still_fails_it_at_its_line(visit):
+def test_a_failure_that_is_found_after_its_games_last_move_is_shown_at_its_line(visit):
     verdict = CheckVerdict("replay", keeps_moves=True)
     for line, exchange in enumerate(queued(), 1):
         verdict.move(1, exchange, line)
-    verdict.end_game(1, "log, game 1", "unfinished")
     verdict.fail(Failure("view.secrets", "shown", file="log", line=3, game_number=1, cards=["3C"]))
+    verdict.end_game(1, "log, game 1", "unfinished", "failed")
     verdict.conclude("log", "1 wrong", checked=9)
     page = visit(verdict)
-    assert page.locator("#list .badge").all_text_contents() == ["failed", "failed"]
+    assert page.locator("#list .badge").all_text_contents() == ["failed"]
     assert page.text_content("#where").endswith("line 3")
     assert page.locator("#table .wrong").all_text_contents() == ["3♣"]
 

@@ -181,18 +181,18 @@ def test_a_rule_is_in_doubt_in_every_form_unless_the_failure_is_known():
     assert "in doubt" not in text_of(on_a_port(wrong_queue(at_stake=["draw.stock"], known=True)))
 
 
-def test_a_game_has_the_status_that_its_whole_file_gives_it():
+def test_a_game_that_has_a_failure_is_no_case_of_its_own():
     verdict, where = CheckVerdict("replay"), {"file": "log", "line": 7, "table": "t9"}
     verdict.fail(Failure("draw.queue", "as ever", known=True, count=3, game_number=1, **where))
-    for game in range(1, 5):
-        verdict.end_game(game, f"game {game}", "over", checked=game != 2)
-    verdict.fail(Failure("view.secrets", "found late", game_number=3, **where))
+    verdict.fail(Failure("view.secrets", "shown", game_number=3, **where))
+    for game, status in enumerate(["known", "not checked", "failed", "passed"], 1):
+        verdict.end_game(game, f"game {game}", "over", status)
     verdict.conclude("log", "read", checked=9)
     assert junit_cases(verdict) == [
         ('log, line 7, table "t9": draw.queue', "skipped"),
+        ('log, line 7, table "t9": view.secrets', "failure"),
         ("game 2", "skipped"),
         ("game 4",),
-        ('log, line 7, table "t9": view.secrets', "failure"),
     ]
     (known,) = json.loads(written(write_json, verdict))["known_failures"]
     assert (known["table"], known["count"]) == ("t9", 3)
@@ -223,7 +223,7 @@ def test_memory_stays_level_however_many_games_and_failures_there_are():
             verdict.fail(
                 Failure("grab.once", f"{game:9999}", file="a", line=game, game_number=game)
             )
-            verdict.end_game(game, f"game {game}", "wrong")
+            verdict.end_game(game, f"game {game}", "wrong", "failed")
         verdict.conclude("a", "wrong", checked=games)
         for write in write_json, write_junit, write_page:
             write(verdict, Nowhere())
