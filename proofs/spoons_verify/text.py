@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def printable(text: str) -> str:
@@ -25,6 +25,13 @@ def show(value: object, limit: int = 400) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(items: Iterable[str], most: int, joint: str = ", ") -> str:
+    """The first few, and how many more there are."""
+    items = list(items)
+    more = f"{joint}and {len(items) - most:,} more" if len(items) > most + 1 else ""
+    return joint.join(items[:most] if more else items) + more
 
 
 def place(name: str, line: int | None = None) -> str:

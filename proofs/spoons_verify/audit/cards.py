@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from msgspec import Struct, field
 
 from spoons import DECK
-from spoons_verify.audit.columns import some
 from spoons_verify.audit.layouts import Layout
 from spoons_verify.audit.ledger import Track, Violation
 from spoons_verify.audit.reading import Reading
 from spoons_verify.audit.rounds import ANY_CARD, Stage
 from spoons_verify.recognition.notation import Card
 from spoons_verify.recognition.paths import path_text
-from spoons_verify.text import counted, printable, shorten
+from spoons_verify.text import counted, printable, shorten, some
 
 RULE = "cards.conserved"
 

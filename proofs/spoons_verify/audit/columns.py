@@ -9,7 +9,7 @@ from typing import Any
 from spoons_verify.logs.parser import value_in
 from spoons_verify.recognition.notation import is_elided
 from spoons_verify.recognition.paths import Path
-from spoons_verify.text import printable, shorten
+from spoons_verify.text import printable, shorten, some
 
 Column = tuple[str | int, ...]
 """Its steps are keys, indexes, `EACH`, and keys with `#` in the place of a number."""
@@ -56,12 +56,6 @@ def _step_of(found: re.Match[str]) -> str | int:
     if found["index"] is not None:
         return int(found["index"]) if found["index"] else EACH
     return str(json.loads(found["quoted"])) if found["quoted"] else found[3]
-
-
-def some(items: Iterable[str], most: int, joint: str = ", ") -> str:
-    items = list(items)
-    more = f"{joint}and {len(items) - most:,} more" if len(items) > most + 1 else ""
-    return joint.join(items[:most] if more else items) + more
 
 
 def quoted(path: str) -> str:

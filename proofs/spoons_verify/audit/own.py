@@ -6,7 +6,7 @@ from typing import Any
 
 from spoons.cards import SUITS
 from spoons_verify.audit.cards import CardCheck, Untold
-from spoons_verify.audit.columns import in_words, paths_in, some, values_at
+from spoons_verify.audit.columns import in_words, paths_in, values_at
 from spoons_verify.audit.layouts import Layout, LayoutReader
 from spoons_verify.audit.ledger import Track, Violation
 from spoons_verify.audit.options import AuditOptions
@@ -17,7 +17,7 @@ from spoons_verify.audit.spoons import ShortRoundCheck, SpoonCheck
 from spoons_verify.logs.records import Record, Skipped
 from spoons_verify.logs.tables import PerTable
 from spoons_verify.reports.verdict import CheckVerdict
-from spoons_verify.text import counted, printable, show
+from spoons_verify.text import counted, printable, show, some
 
 _MOST_MISFITS = 20
 """Each has a warning of its own, and one is enough to spoil a clean pass."""

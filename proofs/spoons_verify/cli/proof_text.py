@@ -14,7 +14,7 @@ from spoons_verify.play.witnesses import Witness
 from spoons_verify.smt.obstacles import Obstacle
 from spoons_verify.smt.report import explain
 from spoons_verify.smt.verdicts import Proof, Verdict
-from spoons_verify.text import counted, printable
+from spoons_verify.text import counted, printable, some
 
 _STYLES = {"proved": "green", "shown": "green", "unknown": "yellow"}
 _WITNESSES = "Witnesses: examples run on the engine, not proofs"
@@ -108,7 +108,7 @@ def _print_summary(console: Console, proof: Proof, rows: list[Row], seconds: flo
             f"{played.clauses_at_stake} of {played.clauses} were at stake."
         )
     if culprits := _culprits(proof, rows):
-        console.print(f"Look above at: {', '.join(culprits)}.")
+        console.print(f"Look above at: {some(culprits, _MOST_NAMED)}.")
     proved = sum(verdict.status == "proved" for verdict in proof.verdicts)
     obligations = sum(verdict.obligations for verdict in proof.verdicts)
     console.print(
@@ -129,6 +129,4 @@ def _culprits(proof: Proof, rows: list[Row]) -> list[str]:
     culprits += [f"{name} (failed)" for _, status, name, _ in rows if status == "failed"]
     if proof.real_games.failure:
         culprits.append(f"{_GAMES} (failed)")
-    if len(culprits) > _MOST_NAMED:
-        return [*culprits[:_MOST_NAMED], f"and {len(culprits) - _MOST_NAMED} more"]
     return culprits

@@ -13,7 +13,7 @@ from spoons_verify.protocol.exchange import Exchange
 from spoons_verify.referee.compare import Scope, same_table
 from spoons_verify.referee.differences import Difference, differences, typed
 from spoons_verify.referee.shuffled import losers
-from spoons_verify.text import show
+from spoons_verify.text import show, some
 
 
 class Finding(Struct, frozen=True):
@@ -92,5 +92,4 @@ def _describe(difference: Difference) -> str:
 
 
 def _some_cards(cards: Collection[str]) -> str:
-    names = [card if card in DECK else show(card, 12) for card in list(cards)[:4]]
-    return " ".join(names) + (f" and {len(cards) - 4} more" if len(cards) > 4 else "")
+    return some((card if card in DECK else show(card, 12) for card in cards), 4, " ")

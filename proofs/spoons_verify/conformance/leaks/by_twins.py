@@ -14,7 +14,7 @@ from spoons_verify.play.twins.scenes import cards_on_the_move, the_dealer, the_l
 from spoons_verify.play.twins.schedule import Schedule
 from spoons_verify.play.twins.secrets import ANY_CARDS, SECRETS
 from spoons_verify.reports.verdict import Caution
-from spoons_verify.text import counted
+from spoons_verify.text import counted, some
 
 _MOST_NAMED = 12
 _ONLOOKER = -1
@@ -104,10 +104,8 @@ class TwinTest:
         result.wrong_step = watcher.wrong_step
         result.steps, result.games = watcher.steps, watcher.games
         if noises := sorted(watcher.noises):
-            if len(noises) > _MOST_NAMED:
-                noises[_MOST_NAMED:] = ["and more"]
             ignored = "Whatever differs between two plays of one game was ignored, in"
-            result.limits.append(f"{ignored} {', '.join(noises)}.")
+            result.limits.append(f"{ignored} {some(noises, _MOST_NAMED)}.")
         if watcher.astray:
             games = counted(watcher.astray, "twin game")
             cause = f"in {games} the state went wrong, and later views were left out"

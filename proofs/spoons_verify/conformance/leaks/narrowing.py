@@ -19,6 +19,7 @@ from spoons_verify.play.twins.pair import Original, TwinGames, state_after, twin
 from spoons_verify.play.twins.secrets import ANY_CARDS, SECRETS, varied
 from spoons_verify.recognition.paths import path_text
 from spoons_verify.reports.failure import Failure, Twin
+from spoons_verify.text import some
 
 _PLAYS, _PLAYS_WITH_NOISE = 4, 12
 """Enough while shrinking, since the result is confirmed in full."""
@@ -121,9 +122,7 @@ def _differences(one: State, other: State) -> str:
     ]
     if not found:
         return "They end in the same state, and differ only in how they came to it."
-    if (more := len(found) - _MOST_DIFFERENCES) > 0:
-        found[_MOST_DIFFERENCES:] = [f"and {more} more"]
-    return f"At the end they differ only in this: {'; '.join(found)}."
+    return f"At the end they differ only in this: {some(found, _MOST_DIFFERENCES, '; ')}."
 
 
 def _places(state: State) -> Iterator[tuple[str, str | None]]:
