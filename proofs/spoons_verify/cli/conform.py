@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from spoons_verify.cli.logs import known_failures_option
 from spoons_verify.cli.reporting import Reports, report_options
 from spoons_verify.cli.terminal import FILE, make_folder, progress_bar
 from spoons_verify.conformance.options import RunOptions
@@ -40,13 +41,7 @@ def _seconds(context: click.Context, option: click.Parameter, value: float | Non
     metavar="SECONDS",
     help="Stop shortening failures after this long; the report may then vary.",
 )
-@click.option(
-    "--known-failures",
-    "known_file",
-    type=FILE,
-    metavar="FILE",
-    help="Rules that the port is known to break, one a line.",
-)
+@known_failures_option
 @report_options
 @click.option(
     "--save", metavar="DIR", help="Write each failure as a trace, in place of older ones."

@@ -1,4 +1,4 @@
-"""The arguments that `replay` and `audit` share."""
+"""The arguments that several checks share."""
 
 import click
 
@@ -9,4 +9,11 @@ game_key_option = click.option(
     "--game-key",
     metavar="KEY",
     help="Lines of several tables are mixed; this key tells them apart.",
+)
+known_failures_option = click.option(
+    "--known-failures",
+    "known_file",
+    type=FILE,
+    metavar="FILE",
+    help="Rules that the program is known to break, one a line.",
 )

@@ -4,7 +4,7 @@ from contextlib import nullcontext, suppress
 
 import click
 
-from spoons_verify.cli.logs import files_argument, game_key_option
+from spoons_verify.cli.logs import files_argument, game_key_option, known_failures_option
 from spoons_verify.cli.reporting import Reports, report_options
 from spoons_verify.cli.terminal import FILE
 from spoons_verify.files import whole_file
@@ -18,13 +18,7 @@ class _GamesMissing(Exception):
 @files_argument
 @click.option("--require-finished", is_flag=True, help="Fail a game that has no winner.")
 @game_key_option
-@click.option(
-    "--known-failures",
-    "known_file",
-    type=FILE,
-    metavar="FILE",
-    help="Rules that the program is known to break, one a line.",
-)
+@known_failures_option
 @report_options
 @click.option("--itf", type=FILE, metavar="FILE", help="Write the states in the ITF of Apalache.")
 def replay(
