@@ -7,7 +7,7 @@ import click
 
 from spoons import BadRules, Rules
 from spoons.rules import PLAYER_COUNTS
-from spoons_verify.cli.logs import files_argument, game_key_option
+from spoons_verify.cli.arguments import files_argument, game_key_option
 from spoons_verify.cli.reporting import Reports, report_options
 from spoons_verify.cli.terminal import FILE
 

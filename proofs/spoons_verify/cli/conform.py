@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from spoons_verify.cli.logs import known_failures_option
+from spoons_verify.cli.arguments import known_failures_option
 from spoons_verify.cli.reporting import Reports, report_options
 from spoons_verify.cli.terminal import FILE, make_folder, progress_bar
 from spoons_verify.conformance.options import RunOptions

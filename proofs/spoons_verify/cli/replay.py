@@ -4,7 +4,7 @@ from contextlib import nullcontext, suppress
 
 import click
 
-from spoons_verify.cli.logs import files_argument, game_key_option, known_failures_option
+from spoons_verify.cli.arguments import files_argument, game_key_option, known_failures_option
 from spoons_verify.cli.reporting import Reports, report_options
 from spoons_verify.cli.terminal import FILE
 from spoons_verify.files import whole_file
