@@ -35,6 +35,8 @@ from spoons_verify.smt.verdicts import TOTAL, ClauseKey, Counterexample, Proof, 
 from spoons_verify.text import shorten
 
 HASH_SEEDS = (0, 1, 2)
+_WITHOUT_ASSERTS = 2
+"""This seed's games run under `python -O`, since the proofs run each `assert`."""
 
 _PROGRAM = """
 import sys
@@ -102,8 +104,9 @@ def _heed(proof: Proof, tried: Tried, proved: set[str]) -> None:
 
 
 def _in_a_fresh_process(names: list[str], properties: str | None, sample: Sample) -> Tried:
+    flags = ["-O"] if sample.seed == _WITHOUT_ASSERTS else []
     process = subprocess.run(
-        [sys.executable, "-c", _PROGRAM, *map(str, sys.path)],
+        [sys.executable, *flags, "-c", _PROGRAM, *map(str, sys.path)],
         input=pickle.dumps(partial(_try_by_name, names, properties, COUNTED_FILES, sample)),
         capture_output=True,
         env=os.environ | {"PYTHONHASHSEED": str(sample.seed)},

@@ -86,6 +86,15 @@ SLIPS = {
             "(lambda player, made={}: made.setdefault(0, Grab(player)))\n",
         ),
     ),
+    "an assert that uses up an iterator": (
+        "step_is_total",
+        (
+            "scoring",
+            "    (winner,) = state.seats\n",
+            "    both = iter((None, *state.seats))\n    assert None in both\n"
+            "    (winner,) = both\n",
+        ),
+    ),
     "the order of a set": (
         "draw_from_stock",
         (
