@@ -51,8 +51,8 @@ READERS = FOLDS | _from("builtins", "dict enumerate filter list map reversed tup
 
 WORDS = "spoons_verify.logic"
 CALLS = READERS.union(
-    _from("builtins", "abs chr divmod format getattr int isinstance iter next object ord range"),
-    _from("builtins", "classmethod property repr slice staticmethod str super type"),
+    _from("builtins", "abs chr divmod float format getattr int isinstance iter next object ord"),
+    _from("builtins", "classmethod property range repr slice staticmethod str super type"),
     _from("operator", "add and_ contains eq floordiv ge getitem gt le lt mod mul ne neg not_ or_"),
     _from("operator", "sub truth"),
     _from("itertools", "accumulate chain combinations combinations_with_replacement compress"),
@@ -106,7 +106,6 @@ _ASSERTING = Unmodelled("may run otherwise under `python -O`", "work the value o
 _CATCHING = Unmodelled("catches errors that only a proxy would cause", "catch a narrower exception")
 _READING = Unmodelled("could read the text of an error", "use only its `code` or `rule`")
 _SETS = set, frozenset
-_WRITTEN_OUT = ast.GeneratorExp | ast.ListComp | ast.Tuple | ast.List
 
 
 def is_modelled_attribute(name: str) -> bool:
@@ -147,10 +146,6 @@ def _objection(node: ast.AST, text: Text) -> Unmodelled | None:
             return _to_attribute(node, text) if text.value(node) is None else None
         case ast.Call(args=given) if text.calls(node, [structs.force_setattr]):
             return None if given and _is_new(given[0], text) else _IN_PLACE
-        case ast.Call(args=[items]) if text.calls(node, (any, all)):
-            kept = (each for each in text.parents if isinstance(each, ast.GeneratorExp))
-            is_own = isinstance(items, _WRITTEN_OUT) or all(is_only_read(x, text) for x in kept)
-            return None if is_own else _STOPPING
         case ast.NamedExpr():
             return _STOPPING if ast.GeneratorExp in map(type, text.above(node)) else None
         case ast.ExceptHandler():

@@ -19,7 +19,7 @@ from msgspec import Struct, structs
 from spoons_verify.logic.terms import Unmodelled
 from spoons_verify.smt import modelled
 from spoons_verify.smt.obstacles import Obstacle, defined_at, is_library, is_tool
-from spoons_verify.smt.sources import Text, captured_by, definitions_in, nested, source_of, texts_of
+from spoons_verify.smt.sources import Text, definitions_in, held_by, nested, source_of, texts_of
 
 _TRUSTED = modelled.CALLS - modelled.BY_NAME_ONLY
 _NO_SOURCE = Unmodelled("has no source to check", "write it in a file")
@@ -92,8 +92,7 @@ class Reach:
 
     def _in_function(self, function: FunctionType) -> Iterator[Use]:
         self.namespaces[id(function.__globals__)] = function.__globals__
-        held = [*captured_by(function), *(function.__defaults__ or ())]
-        held += (function.__kwdefaults__ or {}).values()
+        held = held_by(function)
         held += (value for key, value in vars(function).items() if key[:2] != "__")
         held += () if texts_of(function) else _in_bytecode(function)
         code = function.__code__

@@ -37,8 +37,10 @@ def texts_of(function: FunctionType) -> list["Text"]:
     return [Text(node, code, function.__globals__) for node in found]
 
 
-def captured_by(function: FunctionType) -> list[object]:
-    return [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
+def held_by(function: FunctionType) -> list[object]:
+    """What it has captured, and its defaults."""
+    cells = [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
+    return [*cells, *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
 
 
 def nested(code: CodeType) -> Iterator[CodeType]:

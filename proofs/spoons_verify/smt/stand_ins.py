@@ -5,6 +5,7 @@ too often. Each hands the builtin, unchanged, any call that is not just the one 
 so refuses what the builtin refuses.
 """
 
+import gc
 import sys
 import threading
 from collections import Counter
@@ -16,6 +17,7 @@ from types import CodeType, FunctionType, GeneratorType, NoneType
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from spoons_verify.claims.values import DECK
 from spoons_verify.logic import all_of, any_of, both, choose, no, same, total, truth
@@ -26,11 +28,11 @@ from spoons_verify.logic.symbols import Symbol
 from spoons_verify.logic.terms import PLAINLY, Bool, Int, Proxy, Term, Unmodelled, number_text
 from spoons_verify.smt.explorer import both_ways, condition_of, explore
 from spoons_verify.smt.modelled import CACHE, VIEWS, is_modelled_attribute
-from spoons_verify.smt.sources import captured_by
+from spoons_verify.smt.sources import held_by
 
 _SEQUENCES: tuple[type, ...] = (tuple, list, type(iter(())), type(iter([])), type(iter(range(0))))
 _KEYS = (NoneType, int, str, Int, Symbol, Pile)  # To a cache, True is 1.
-_FIXED = (Struct, Proxy, tuple, frozenset, range, str, int, NoneType, type, FunctionType)
+_FIXED = (Proxy, range, str, int, NoneType, type)
 _MOST_PATHS = 200
 _ONE_AT_A_TIME = threading.RLock()
 _SETS = (set, frozenset, type(iter(set[int]())))
@@ -41,13 +43,15 @@ def _at_once(real: Callable[[Any], bool], joined: Callable[[Any], bool]) -> Call
         # Going on past the first answer must not show, through a shared iterator or a list.
         harmless = type(values) in (tuple, list)
         if type(values) is GeneratorType and values.gi_frame:
-            captured = dict(values.gi_frame.f_locals)
-            in_place = any(each is values.gi_code for each in sys._getframe(1).f_code.co_consts)
+            caller, captured = sys._getframe(1), dict(values.gi_frame.f_locals)
+            in_place = any(each is values.gi_code for each in caller.f_code.co_consts)
             source = captured.pop(".0", None)
             if isinstance(source, _SETS):  # Any item may come first, so none may raise.
                 return stand_in([*values])
             if in_place and type(source) in _SEQUENCES:
-                harmless = _cannot_change([*captured.values(), *copy(source)])
+                at_hand = (value for name, value in caller.f_locals.items() if name != ".0")
+                is_unshared = _cannot_change(at_hand, but_for=(list, dict, set))
+                harmless = is_unshared and _cannot_change([*captured.values(), *copy(source)])
         if not harmless:
             return real(values)
         truths: list[bool] = []
@@ -133,16 +137,20 @@ def _is(one: Any, other: Any) -> bool:
     raise Unmodelled("uses `is` on values that may be equal copies", "use `==`")
 
 
-def _cannot_change(captured: Iterable[object]) -> bool:
-    """Whether code that has captured these values can leave no mark on them."""
-    pending, seen = [*captured], set()
+def _cannot_change(values: Iterable[Any], but_for: tuple[type, ...] = ()) -> bool:
+    """Whether code can leave no mark on these values or what they hold, or only on such kinds."""
+    pending, seen = [*values], set()
     for value in pending:
-        if isinstance(value, FunctionType) and value not in seen:
-            seen.add(value)
-            pending += captured_by(value)
-        elif type(value) is tuple:
-            pending += value
-        elif not isinstance(value, _FIXED):
+        if isinstance(value, _FIXED) or id(value) in seen:
+            continue
+        seen.add(id(value))
+        if isinstance(value, FunctionType):
+            pending += held_by(value)
+        elif isinstance(value, Struct):
+            pending += astuple(value)
+        elif isinstance(value, (tuple, frozenset, *but_for)):
+            pending += gc.get_referents(value)
+        else:
             return False
     return True
 

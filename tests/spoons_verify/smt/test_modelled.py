@@ -66,7 +66,6 @@ def assert_told(found, module, source):
         "TABLE['a'] = x",
         "TABLE.setdefault(x, 1)",
         "return any((y := each) for each in x) and y",
-        "left = (y for y in x); return any(left), any(left)",
         # Each way to a set, and each way to its order.
         "return [*(TABLE.keys() - x)]",
         "return [*(TABLE.items() ^ x)]",

@@ -8,6 +8,7 @@ from itertools import product
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import Struct
 
 from spoons import DECK, Pass, arguments, passing
 from spoons_verify.logic.terms import Unmodelled, truth_text
@@ -62,6 +63,52 @@ def test_any_takes_no_more_from_an_iterator_or_a_list_than_the_real_one(one, oth
         return any(x for x in shared), len([*shared]), popped, len(stack)
 
     stands_in_rightly(using, one, other)
+
+
+class Box(Struct, frozen=True, gc=False):
+    items: object
+
+
+def through_a_named_iterator(p, q):
+    rest = iter((p, q, True))
+    return any(x for x in rest), len([*rest])
+
+
+def through_an_iterator_in_a_list(p, q):
+    kept = [iter((p, q, True))]
+    return any(x for x in kept[0]), len([*kept[0]])
+
+
+def through_a_named_generator(p, q):
+    fold, rest = any, (x for x in (p, q, True))
+    return fold(rest), len([*rest])
+
+
+def through_a_list_in_a_record(p, q):
+    box = Box([])
+    return any(box.items.append(x) or x for x in (p, q, True)), len(box.items)
+
+
+def through_a_default(p, q):
+    def seen(x, into=(kept := [])):
+        return into.append(x) or x
+
+    return any(seen(x) for x in (p, q, True)), len(kept)
+
+
+@pytest.mark.parametrize(
+    "using",
+    [
+        through_a_named_iterator,
+        through_an_iterator_in_a_list,
+        through_a_named_generator,
+        through_a_list_in_a_record,
+        through_a_default,
+    ],
+)
+def test_where_any_stops_shows_as_it_really_does(using):
+    for truths in product((False, True), repeat=2):
+        stands_in_rightly(using, *truths)
 
 
 @few
