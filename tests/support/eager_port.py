@@ -180,3 +180,11 @@ class PlaysRoundsUnseen(EagerPort):
         events = super().shuffle(kind)
         self.fresh = self.state if kind == "deal" else None
         return events
+
+
+class GrabTurnsTheQueue(EagerPort):
+    def grab_spoons(self):
+        events, seats = super().grab_spoons(), self.state.seats
+        turned = (replace(s, waiting=s.waiting[::-1]) if s.spoon and events else s for s in seats)
+        self.state = replace(self.state, seats=tuple(turned))
+        return events

@@ -6,7 +6,7 @@ from random import Random
 from typing import TypeVar
 
 import spoons
-from spoons import Draw, Pass, Reshuffle, Rules, Seat, State
+from spoons import Draw, Grab, Pass, Reshuffle, Rules, Seat, State
 from spoons_verify.play.capabilities import EVERYTHING, Capabilities
 from spoons_verify.play.decks import shuffled
 from spoons_verify.protocol.exchange import Exchange, Request, answer, ends_round
@@ -111,7 +111,8 @@ class ScriptBuilder:
         if real is due:
             return
         lost = losers(due, real)
-        self._surprised = self._surprised or bool(lost or losers(real, due))
+        grabbed = any(step.unasked and type(step.request) is Grab for step in happened)
+        self._surprised |= grabbed or bool(lost or losers(real, due))
         if due.phase == "play" and (lost or real.phase != "play"):
             self._real_state = real
         else:
@@ -119,7 +120,7 @@ class ScriptBuilder:
 
     @contextmanager
     def at_the_ports_table(self) -> Iterator[None]:
-        """Once the port has made another player lose, a seat that a script names may be gone."""
+        """Once the port has had a say in who loses, a seat that a script names may be gone."""
         try:
             yield
         except (LookupError, ValueError) as error:

@@ -101,14 +101,16 @@ def stealth(script: Script) -> None:
 
 
 def while_all_look_at_a_card(script: Script) -> None:
-    """The race starts while the others have drawn, and a port's own grabs must leave that so."""
+    """The race starts with cards drawn and queued, which a port's own grabs must leave alone."""
     last = script.positions[-1]
-    for rank in RANKS[:3]:
+    for rank in RANKS[:6]:
         *three, fourth = four(rank)
         script.restart()
         script.deal({last: (*three, "KS")}, top=(fourth,))
         planner.send(script, last, fourth)
         for position in reversed(script.positions):
             script.draw(position)
+            for _ in range(2 if position >= last - 1 else 0):
+                script.bring_card_to(position)
         script.do(Pass(script.seats[last].player, "KS"))
         script.scramble(last, 0)
