@@ -107,7 +107,7 @@ def _cure(failure: PortFailure, word: str | None, greeting: Greeting) -> tuple[C
     change = smallest_change(failure.mistake, word).union(*(its & HABITS for _, its in alike))
     unexplained = [{*situations_of(each.asked)} for each, its in alike if not its]
     # A reply with a whole further step in it is no chance, but many a fault leaves leftovers.
-    if any(each.isdisjoint(("stealth", "slow_grabs", "refusals")) for each in unexplained):
+    if any(each.isdisjoint(("stealth", "slow_grabs")) for each in unexplained):
         change -= {entry for entry in change if entry[0] == "avoid"}
     # A guess that fits only some answers does not outweigh what hello lists.
     doubted = {entry for entry in change if unexplained and entry[0] in greeting.listed()}

@@ -135,5 +135,6 @@ def _situations_in(failure: PortFailure) -> frozenset[str]:
     found = frozenset(name for step in steps for name in situations_of(step))
     tables = (table for step in steps for table in (step.before, step.after) if table)
     on_the_way = (sum(bool(s.drawn) + len(s.waiting) for s in table.seats) for table in tables)
-    moving = any(isinstance(step.request, Draw | Pass) for step in steps)
+    moving = any(isinstance(step.request, Draw | Pass) and not step.error for step in steps)
+    moving &= not failure.finding.path.startswith("events")
     return found | {"queues"} if moving and max(on_the_way, default=0) > 1 else found

@@ -92,4 +92,4 @@ def test_only_the_narrower_situation_is_suggested():
 def test_a_short_run_by_play_says_which_cases_it_left_out():
     report = run_kit(**BY_ITSELF)
     assert report["passed"]
-    assert any("ran out" in limit and "four_of_a_kind" in limit for limit in report["limits"])
+    assert any("Too few" in limit and "four_of_a_kind" in limit for limit in report["limits"])

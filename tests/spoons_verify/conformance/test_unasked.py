@@ -93,6 +93,23 @@ def test_a_fault_in_an_unasked_step_breaks_its_rule(port, habits, rules, style):
     assert found & rules
 
 
+def test_an_unasked_grab_must_leave_a_queue_alone():
+    assert not run(port=eager_port.GrabTurnsTheQueue, steps=2000, **FIRST)["passed"]
+
+
+def test_a_draw_that_goes_with_a_refusal_is_not_taken_for_leftovers():
+    class DrawsOnRefusing(EagerPort):
+        def act(self, request):
+            reply = super().act(request)
+            if "error" in reply and self.state.phase == "play":
+                self.draw_for(self.state.seats[0].player)
+            return reply | {"state": self.shown()}
+
+    report = run(port=DrawsOnRefusing, unasked=["draws"], steps=2000)
+    assert "refusal.unchanged" in rules_of(report["failures"])
+    assert '"leftovers"' not in report["text"]
+
+
 def test_the_events_must_tell_every_unasked_step():
     assert not run(port=eager_port.BotsGrabInSilence, steps=2000, **BOTS)["passed"]
     assert run(port=eager_port.BotsGrabInSilence, steps=2000, **BOTS | BARE)["passed"]
