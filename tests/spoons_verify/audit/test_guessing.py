@@ -6,9 +6,10 @@ import shlex
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
 from spoons import DECK
-from spoons_verify.audit.reading import Reading
+from spoons_verify.audit.reading import Meter, Reading
 from tests.support.audits import audited, reported
 from tests.support.logs import as_lines
 from tests.support.own_games import race, turns
@@ -382,8 +383,7 @@ def test_a_rank_may_be_a_variant_that_holds_a_number(tmp_path):
 
 
 def test_the_flags_of_who_holds_a_spoon_are_not_taken_for_unread_cards(tmp_path):
-    states = turns(pack=range(52), players=4)[:4]
-    for state, held in zip(states, (0, 0, 1, 2), strict=True):
-        state |= {"spoons": 3 - held, "got": [int(seat < held) for seat in range(4)]}
-    found, account = audited(tmp_path, states)
-    assert (found, account.warnings, account.reading.holders[0].path) == ([], [], "got")
+    states = [state | {"got": [0, 1, 0]} for state in turns(pack=range(52))]
+    reading = replace(reading_of(tmp_path, turns(pack=range(52))), holders=(Meter("got"),))
+    assert audited(tmp_path, states, reading=reading)[1].warnings == []
+    assert audited(tmp_path, states, reading=replace(reading, holders=()))[1].warnings
