@@ -11,7 +11,7 @@ from spoons_verify.conformance.port.breakdowns import Breakdown, is_reply, no_re
 from spoons_verify.conformance.port.conversation import Port, RawReply, without_cards
 from spoons_verify.play.capabilities import Capabilities, Kind
 from spoons_verify.protocol import codec, wire
-from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer
+from spoons_verify.protocol.exchange import Ask, Exchange, Game, Request, answer, ends_round
 from spoons_verify.protocol.own_shuffles import OwnShuffle
 from spoons_verify.referee.compare import Scope, plainly_agrees
 from spoons_verify.referee.differences import typed
@@ -72,7 +72,7 @@ class Oracle:
         pending, scope = played.pending, self.port.scope
         steps: Steps = played.arranged[-1][1] if played.arranged else ()
         if arranges := steps and steps[0] is pending[0]:
-            due = Exchange(steps[0].request, None, steps[-1].after)
+            due = Exchange(steps[0].request, None, steps[-1].after, events=())
         else:
             steps = (pending[0],)
             while len(steps) < len(pending) and pending[len(steps)].unasked:
@@ -133,7 +133,7 @@ class Oracle:
             first = replace(first, message=first.message + no_reply(reply.line))
         if last and isinstance(last.request, Proposal) and last.error and _is_wiped(judgement):
             rule, cause = "protocol.games", "the refused new did not leave the old game as it was"
-        elif own and not judge(own, request, said, scope).findings:
+        elif own and _fits_its_cards(judge(own, request, said, scope)):
             rule, cause = _ARRANGE, "it answered arrange, but kept its own shuffle"
         else:
             return replace(judgement, findings=[first, *judgement.findings[1:]])
@@ -174,6 +174,11 @@ def _before_arranging(played: Played, step: Exchange) -> State | None:
     """If the step is the first after an arrangement, the state that the port's shuffle gave."""
     own, arranged = played.arranged[-1] if played.arranged else ((), ())
     return own[-1].after if arranged and step.before is arranged[-1].after else None
+
+
+def _fits_its_cards(judgement: Judgement) -> bool:
+    """The end of a round clears the table, and so does not show which cards were on it."""
+    return not (judgement.findings or any(map(ends_round, judgement.steps)))
 
 
 def _pass_over(played: Played, step: Exchange, said: wire.Outcome | None) -> None:

@@ -67,7 +67,8 @@ def wrong_parts(exchange: Exchange, said: wire.Outcome, scope: Scope) -> list[st
     if not (scope.optional if shown is None else same_table(exchange.after, shown)):
         wrong.append("state")
     compared = scope.events and not (said.events is None and scope.optional)
-    if compared and (exchange.events or (error and said.events)) and said.events != exchange.events:
+    told = () if error else exchange.events  # None, for a new game, which may tell anything.
+    if compared and told is not None and (said.events or ()) != told:
         wrong.append("events")
     return wrong
 

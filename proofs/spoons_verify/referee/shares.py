@@ -50,7 +50,10 @@ def taken_apart(
     if Reshuffle in own and wrong_cards:
         events = None  # They tell of the wrong stock, such as when it runs out.
     states = [*_states(seen, shown), *(step.after for step in steps[len(seen) :])]
-    return [*map(_share, steps, states, _events(steps, events))], wrong_cards
+    told = _events(steps, events)
+    if [seat.player for seat in shown.seats] != [seat.player for seat in due.seats]:
+        told[len(seen) :] = (None for _ in steps[len(seen) :])  # They are of another seating.
+    return [*map(_share, steps, states, told)], wrong_cards
 
 
 def _share(right: Exchange, shown: Table | None, events: Events, error: str | None = None) -> Share:

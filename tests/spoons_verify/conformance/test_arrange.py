@@ -101,6 +101,15 @@ MISPLACED = {
 }
 
 
+def test_an_arrangement_has_no_events():
+    def telling(events):
+        return lambda asked, reply: reply | {"events": events} if "state" in asked else reply
+
+    assert run(tamper=telling([]), steps=0, **ASKED)["passed"]
+    report = run(tamper=telling([{"type": "dealt", "dealer": 0}]), shrink_steps=0, **ASKED)
+    assert [(f["rule"], f["path"]) for f in report["failures"]] == [("protocol.arrange", "events")]
+
+
 @pytest.mark.rule("protocol.arrange")
 @pytest.mark.parametrize("name", MISPLACED)
 def test_a_wrong_arrangement_breaks_its_own_rule(name):

@@ -2,7 +2,9 @@
 
 import pytest
 
+from tests.support.arranging_port import ArrangingPort
 from tests.support.commands import in_process
+from tests.support.eager_port import EagerPort
 from tests.support.faults import FAULTS
 from tests.support.kit import odd_port, rules_of, run_kit
 
@@ -238,3 +240,20 @@ def test_the_list_is_read_with_its_comments_and_an_unknown_rule_is_an_error(tmp_
     result = in_process(*options)
     assert result.returncode == 2
     assert 'known.txt, line 2: "grab.twice" is not the ID of a rule' in result.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("fault", "style"),
+    [
+        ("kings_do_not_count", {"port": ArrangingPort}),
+        ("deal_moves_right", {"deals": "unasked"}),
+        (
+            "deal_moves_right",
+            {"port": EagerPort, "deals": "unasked", "habits": "draws", "unasked": ["draws"]},
+        ),
+    ],
+)
+def test_a_known_failure_is_not_blamed_on_the_shuffle_beside_it(fault, style):
+    report = run_kit(fault, known=[FAULTS[fault].rule], steps=3000, shrink_steps=0, **style)
+    assert (report["failures"], len(report["known_failures"])) == ([], 1)
