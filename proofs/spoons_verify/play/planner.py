@@ -68,6 +68,8 @@ def _circulate(
         for position in range(_seats_to_move(builder, target, wanted)):
             if not builder.seats[position].drawn:
                 _draw_if_able(builder, position)
+                if position == target and done():  # A new stock is seen only now.
+                    return
             seat = builder.seats[position]
             if seat.drawn:
                 card = _choice(seat, seat.drawn, wanted, collects=position == target)

@@ -104,3 +104,13 @@ def test_four_of_a_kind_can_still_be_reached_from_any_state_of_a_real_game(playe
             assert not any(each.error for each in script.exchanges)
             tried += 1
     assert tried > 2 * len(EVERY_CHOICE)
+
+
+def test_a_card_is_sent_to_the_dealer_through_stocks_of_one_card():
+    script = Script(Rules(12), Random(0))
+    script.deal_shuffled()
+    card = script.state.stock[0]
+    script.drain(0)
+    planner.send(script, 0, card)
+    assert script.seats[0].drawn == card
+    assert len(script.exchanges) < 200
