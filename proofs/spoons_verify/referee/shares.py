@@ -40,7 +40,7 @@ def taken_apart(
     own = [type(step.request) if step.unasked or own_shuffle else None for step in steps]
     seen, wrong_cards = steps, []
     if Deal in own or ("shuffles" in scope.unasked and _dealt_out_of_turn(first, shown)):
-        wrong_cards, shown = _wrong_deal(due, shown), _before_the_deal(first.before, shown)
+        wrong_cards, shown = _wrong_deal(due, shown), _before_the_deal(first.before, due, shown)
         if Deal in own:
             seen = steps[: own.index(Deal)]
         elif events:
@@ -91,14 +91,15 @@ def _wrong_deal(due: State, shown: Table) -> list[Breach]:
     return [Breach(flaw.rule, ("hand", "stock"), about, f"after the deal, {flaw.cause}")]
 
 
-def _before_the_deal(old: Table | None, shown: Table) -> Table:
+def _before_the_deal(old: Table | None, due: Table, shown: Table) -> Table:
     """The table without the new cards, but with any that are left over from the last round."""
-    was = places(old)
+    was, ours = places(old), places(due)
     cleared: dict[Place, Any] = {(None, "phase"): "deal"} if shown.phase == "play" else {}
     for place, value in places(shown).items():
         if (field := place[1]) in CARDS:
             new = field == "stock" or (field == "hand" and len(value) <= HAND_SIZE)
-            if new or not (was.get(place) and cards_in(was[place]) <= cards_in(value)):
+            kept = was.get(place) and cards_in(was[place]) <= cards_in(value)
+            if new or not kept or value == ours.get(place):  # A card may be drawn again by chance.
                 cleared[place] = None if field == "drawn" else ()
     return with_places(shown, cleared)
 

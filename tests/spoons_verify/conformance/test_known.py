@@ -252,6 +252,11 @@ def test_the_list_is_read_with_its_comments_and_an_unknown_rule_is_an_error(tmp_
             "deal_moves_right",
             {"port": EagerPort, "deals": "unasked", "habits": "draws", "unasked": ["draws"]},
         ),
+        (
+            "letter_to_wrong_player",
+            {"port": ArrangingPort, "deals": "unasked", "reshuffles": "in_draw", "habits": "draws"}
+            | {"unasked": ["draws"], "supports": {"players": [3], "word": ["AB"]}},
+        ),
     ],
 )
 def test_a_known_failure_is_not_blamed_on_the_shuffle_beside_it(fault, style):
