@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from spoons_verify.logs.parser import CUT_OFF, JSON_OBJECT, Parsed, parse, plain_json
-from spoons_verify.logs.source import UNDECODABLE, Window
+from spoons_verify.logs.source import SHORT, UNDECODABLE, Window
 from spoons_verify.protocol import codec
 from spoons_verify.text import show
 
@@ -94,7 +94,7 @@ class Scanner:
 
 def _peek(window: Window) -> str:
     """Skip to the next character that is not a space. There is none at the end of the file."""
-    while window.fill():
+    while window.fill(SHORT):
         if not (space := _SPACE.match(window.text, window.at)):
             return window.text[window.at]
         window.advance(space.end())
@@ -119,6 +119,7 @@ def _record(window: Window) -> Parsed:
     if (record := plain_json(text := window.short_line().rstrip())) is not None:
         window.at += len(text)
         return Parsed(record, window.at, [])
+    window.fill()
     try:
         parsed = parse(window.text, window.at, window.line)
     except ValueError as error:

@@ -28,8 +28,9 @@ _MARKS = {
     (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
     (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
 }
-_SHORT = 20_000
-_WINDOW = codec.MAX_LINE * 5 // 4
+SHORT = 20_000
+"""Nearly every line is shorter, and the quick ways look no further."""
+_STRIDE = 1 << 18
 _COLOUR = re.compile(r"\x1b\[[\d;]*+[mK]")
 
 UNDECODABLE = "\udfff"
@@ -43,29 +44,29 @@ class Window:
     def __init__(self, name: str, text: str | None = None) -> None:
         self.name, self.text, self.at, self.line = name, _COLOUR.sub("", text or ""), 0, 1
         self.encoding, self.damage = "utf-8", ""
-        self._lines = self._read(name) if text is None else None
+        self._pieces = self._read(name) if text is None else None
 
-    def fill(self) -> bool:
-        """Hold more than the longest record, if so much is left. False at the end."""
-        while self._lines and len(self.text) - self.at <= codec.MAX_LINE:
+    def fill(self, ahead: int = codec.MAX_LINE) -> bool:
+        """Hold more than so many characters, if so much is left. False at the end."""
+        while self._pieces and len(self.text) - self.at <= ahead:
             self.text, self.at = self.text[self.at :], 0
             parts, size = [self.text], len(self.text)
-            while size < _WINDOW and (line := next(self._lines, "")):
-                parts.append(line)
-                size += len(line)
+            while size < ahead + _STRIDE and (piece := next(self._pieces, "")):
+                parts.append(piece)
+                size += len(piece)
             self.text = "".join(parts)
             self.text = _COLOUR.sub("", self.text) if "\x1b" in self.text else self.text
-            self._lines = self._lines if parts[1:] else None
+            self._pieces = self._pieces if parts[1:] else None
         if self.damage and self.at == len(self.text):
             raise self.error(self.damage)
         return self.at < len(self.text)
 
     def starts_a_line(self) -> bool:
-        return self.text[self.at - 1] == "\n" and self.fill()
+        return self.text[self.at - 1] == "\n" and self.fill(SHORT)
 
     def short_line(self) -> str:
         """The rest of the line with its end, or nothing if it is too long for any quick way."""
-        return self.text[self.at : self.text.find("\n", self.at, self.at + _SHORT) + 1]
+        return self.text[self.at : self.text.find("\n", self.at, self.at + SHORT) + 1]
 
     def advance(self, to: int) -> None:
         self.line += self.text.count("\n", self.at, to)
@@ -87,7 +88,9 @@ class Window:
                 unpacked: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP) else raw
                 self.encoding = _encoding_of(unpacked.peek(4)[:4])
                 stream = io.TextIOWrapper(unpacked, self.encoding, errors="spoons.mark")
-                yield from iter(partial(stream.readline, _SHORT), "")
+                # A read that meets damage gives nothing, so packed text comes line by line.
+                read = stream.read if unpacked is raw else stream.readline
+                yield from iter(partial(read, SHORT), "")
         except (EOFError, gzip.BadGzipFile, zlib.error):
             self.damage = "the gzip data is cut off or damaged"
         except OSError as error:
