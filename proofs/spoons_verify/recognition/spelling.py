@@ -19,9 +19,9 @@ _PARTS = ("state", "seats", "action", "events", "moves", "rules")
 
 def card_name(typed: Any) -> Any:
     """`10h`, `th` and `10♥` are all `TH`. What is no card in any spelling is left as it is."""
-    if not isinstance(typed, str):
-        return [card_name(each) for each in typed] if isinstance(typed, list) else typed
-    if typed in _CARDS or not _TYPED.fullmatch(typed):
+    if isinstance(typed, list):
+        return typed if _CARDS.issuperset(map(str, typed)) else [*map(card_name, typed)]
+    if not isinstance(typed, str) or typed in _CARDS or not _TYPED.fullmatch(typed):
         return typed
     return card_of(typed) or typed
 
