@@ -164,8 +164,9 @@ class MessageTest:
     def _is_constant(self, suspect: Showing, slot: MessageField) -> bool:
         """Whether a sign outlasts a deal, or stays long while its card is in no place of note."""
         message, token = suspect
-        sign, messages = str(token.sign), slot.signs[token.sign]
-        cards = self.code.cards(message, token.sign)
+        sign, cards = str(token.sign), self.code.cards(message, token.sign)
+        # That it is also shown to those who hold its card makes no constant of it.
+        messages = [each for each in slot.signs[token.sign] if cards.isdisjoint(each.known)]
         lasting = outlasts_a_deal(messages)
         if not lasting and len({id(each.state) for each in messages}) <= _STEADY:
             return False

@@ -82,3 +82,18 @@ def test_ids_beside_names_that_change_with_each_deal_may_be_for_cards_face_down(
         return {"own": own, "backs": ids[len(own) :]}
 
     assert verdict(serve(LONG, server, leak=True)) == "warning"
+
+
+@pytest.mark.parametrize("code", ["wire", "words", "objects", "signs", "0 to 51", "uuids"])
+@pytest.mark.parametrize("at", [30, 95])
+def test_a_card_that_is_once_shown_early_in_the_readers_own_field_is_no_clean_pass(code, at):
+    def talking():
+        for number, (step, _) in enumerate(talk(LONG, CODES[code], WRAPPINGS["JSON"])):
+            sent = []
+            for seat in step.after.seats if step.after.phase == "play" else ():
+                early = step.after.stock[:1] if number == at and seat is step.after.seats[1] else ()
+                cards = (*seat.hand, *early) if early else (*seat.hand, *filter(None, [seat.drawn]))
+                sent.append((seat.player, {"own": [CODES[code](card, 0) for card in cards]}))
+            yield step, sent
+
+    assert verdict(talking()) != "clean"
