@@ -33,6 +33,18 @@ def test_other_numbers_and_histories_are_not_taken_for_cards_without_suits(seed,
     assert trial(seed, tmp_path) is None
 
 
+def test_a_count_is_not_taken_for_a_numbered_card(tmp_path):
+    assert trial(5015, tmp_path) is None
+
+
+def test_discards_heap_up_even_if_the_log_skips_ahead(tmp_path):
+    assert trial(5093, tmp_path) is None
+
+
+def test_a_log_whose_longest_states_are_of_the_deal_is_read(tmp_path):
+    assert trial(5157, tmp_path) is None
+
+
 def test_a_history_beside_counted_piles_is_no_pile(tmp_path):
     assert trial(1068, tmp_path) is None
 

@@ -136,7 +136,8 @@ def drops_its_discards(states: list[Layout], reading: Reading) -> bool:
     counts = [[Meter(path).read(state.record) or 0 for state in states] for path in reading.counts]
     # Discards heap up, whereas a stock shrinks, and a card that is being passed comes and goes.
     rises = ([new > old for old, new in pairwise(each) if new != old] for each in sizes + counts)
-    if any(each and all(each[:2]) for each in rises) or any(x[0] == 0 < max(x) for x in counts):
+    heaps = (x for x in sizes if max(x) > LARGEST_HAND)
+    if any(x and all(x[:2]) for x in rises) or any(x[0] == 0 < max(x) for x in (*counts, *heaps)):
         return False
     held = [cards_in(x for x in state.shown if len(x.cards) <= LARGEST_HAND) for state in states]
     first = next((at for at in range(1, len(states)) if held[at - 1] - held[at]), None)

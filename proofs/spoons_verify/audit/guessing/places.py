@@ -6,6 +6,7 @@ that is never needed is a copy, unless the data leave that open: then there is a
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -191,7 +192,8 @@ class Cover:
             if self._doubtful:
                 needed = [at for at in needed if known.issuperset(each.cards[at])]
                 often = len({str(each.cards[at]) for at in needed}) >= ENOUGH
-                if (often or mostly(at in needed for at in filled)) and self._may_be_cards(each):
+                fits = often or mostly(at in needed for at in filled)
+                if fits and self._may_be_cards(each) and not _counts(each):
                     yield each
             elif len(each.changes) > 1 or each.first or 0 in needed:  # A player may be called JD.
                 yield each
@@ -267,6 +269,12 @@ def _have_no_suits(states: list[Layout], hands: str | None) -> bool:
 def _has_a_suit(card: Card) -> bool:
     """A number above the ace's has one in it."""
     return bool(rank_and_suit(card)[1]) or (card.isdecimal() and int(card) > len(RANKS) + 1)
+
+
+def _counts(field: Candidate) -> bool:
+    """Whether a number mostly changes by one, as no shuffled card does."""
+    numbers = [int(card) for _, gained, _ in field.changes for card in gained if card.isdecimal()]
+    return len(numbers) > ENOUGH and mostly(abs(new - old) == 1 for old, new in pairwise(numbers))
 
 
 def _mirrors(each: Candidate, other: Candidate) -> bool:

@@ -141,7 +141,7 @@ class _Sort:
         return sum(field not in item and other in item for item in objects) >= ENOUGH
 
 
-def _likeness(notation: Notation, records: list[Any]) -> tuple[bool, bool, int, bool]:
+def _likeness(notation: Notation, records: list[Any]) -> tuple[bool, int, bool]:
     """Whether the cards speak for themselves, how much of a pack there is, and if it has suits."""
     sizes, spread, speaks = [], False, _speaks(notation)
     for record in records:
@@ -152,7 +152,7 @@ def _likeness(notation: Notation, records: list[Any]) -> tuple[bool, bool, int, 
         copies = Counter(card for pile in piles for card in pile).values()
         sizes.append(min(sum(min(n, len(SUITS)) for n in copies), len(DECK)))
     # One list of all the cards, with numbers for them everywhere else, shows nothing by itself.
-    return speaks and spread, spread, sum(sizes), bool(notation.suit)
+    return speaks and spread, sum(sizes) * (2 if spread else 1), bool(notation.suit)
 
 
 def _is_its_own(card: str, notation: Notation) -> bool:
