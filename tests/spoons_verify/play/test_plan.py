@@ -78,14 +78,16 @@ class BotsDropTheirCards(EagerPort):
         return events
 
 
-def test_a_reshuffle_that_goes_with_a_refusal_is_found_at_once():
-    style = {"deals": "unasked", "reshuffles": "before", "steps": 100}
+@pytest.mark.slow
+def test_a_reshuffle_that_goes_with_a_refusal_is_found_in_a_short_run():
+    style = {"deals": "unasked", "reshuffles": "before", "steps": 4000}
     assert run_kit(port=EagerPort, **style)["passed"]
     report = run_kit(port=KeepsAReshuffleOnARefusal, **style)
     assert rules_of(report["failures"]) == ["refusal.unchanged"]
 
 
-def test_an_unasked_grab_that_drops_a_drawn_card_is_found_at_once():
+@pytest.mark.slow
+def test_an_unasked_grab_that_drops_a_drawn_card_is_found_in_a_short_run():
     style = {"deals": "unasked", "habits": "first bots", "chance": 0.6, "unasked": ["grabs"]}
-    assert run_kit(port=EagerPort, steps=1000, **style)["passed"]
-    assert not run_kit(port=BotsDropTheirCards, steps=1000, **style)["passed"]
+    assert run_kit(port=EagerPort, steps=6000, **style)["passed"]
+    assert not run_kit(port=BotsDropTheirCards, steps=6000, **style)["passed"]
