@@ -90,7 +90,7 @@ def _fault_in_views(launcher: Launcher) -> Exception | None:
     found = find_leaks(launcher, plan, seed=default.seed, steps=FOR_EVERY_TABLE)
     if found.breakdown:
         return _as_error(found.breakdown)
-    if not found.tested:
+    if not (found.tested or found.failures):
         warnings.warn(" ".join(found.limits), stacklevel=1)
     return next(map(_complaint, found.failures), None)
 
