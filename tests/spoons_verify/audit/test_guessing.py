@@ -156,6 +156,28 @@ def test_every_key_may_speak_of_spoons(tmp_path):
     assert reading_of(tmp_path, states).spoons == "spoon_game_left"
 
 
+@pytest.mark.parametrize("keys", [("players", "seats"), ("seats", "players")])
+def test_players_who_are_printed_twice_hold_their_spoons_once(keys, tmp_path):
+    def written(state):
+        pairs = zip(state.pop("hands"), state.pop("hasSpoon"), strict=True)
+        players = [{"hand": hand, "newest": hand[-1], "hasSpoon": has} for hand, has in pairs]
+        return state | dict.fromkeys(keys, players)
+
+    states = [*map(written, race(*RACE))]
+    assert len(reading_of(tmp_path, states).holders) == 1
+    states[-1]["spoonsLeft"] -= 1
+    assert outcome(tmp_path, states) == "failed"
+
+
+def test_two_lists_of_other_players_both_hold_spoons(tmp_path):
+    def written(state):
+        pairs = zip(state.pop("hands"), state.pop("hasSpoon"), strict=True)
+        players = [{"hand": hand, "hasSpoon": has} for hand, has in pairs]
+        return state | {"people": players[::2], "bots": players[1::2]}
+
+    assert len(reading_of(tmp_path, [*map(written, race(*RACE))]).holders) == 2
+
+
 def test_a_pile_that_is_first_used_late_is_still_found(tmp_path):
     states = [state | {"aside": []} for state in turns(110)]
     for state in states[105:]:
@@ -307,7 +329,8 @@ def test_a_count_that_is_wrong_from_the_start_is_no_clean_pass_under_another_nam
     assert "with --spoons x the log fails at line 1" in audited(tmp_path, falling)[1].warnings[0]
     constant = audited(tmp_path, [state | {"x": 7} for state in turns()])[1]
     assert "with --spoons x the log fails at line 1" in constant.warnings[0]
-    assert doubts(tmp_path, [s | {"numPlayers": 3} for s in turns()]) == ["spoons not checked"]
+    settings = {"numPlayers": 3, "cardCount": 4}
+    assert doubts(tmp_path, [state | settings for state in turns()]) == ["spoons not checked"]
 
 
 def test_a_count_that_never_falls_is_no_clean_pass_under_another_name(tmp_path):

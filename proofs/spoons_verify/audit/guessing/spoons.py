@@ -28,8 +28,9 @@ _HELD = vocabulary("has got holds holding holder holders grabbed grabbers taken 
 _A_PLAYER = vocabulary("holder owner grabber by")
 """A number under such a key names one player, and counts nothing."""
 _ANOTHER_THING = vocabulary(
-    "player players seats bots round turn hand size cards deck pack dealer current index id seed "
-    "score level phase direction winner loser lives letters table room game version delay speed"
+    "player players seats bots round turn hand size card cards deck pack dealer current index id "
+    "seed score level phase direction winner loser lives letters table room game version delay "
+    "speed"
 )
 """A number that stands still under any other name may be a wrong count of spoons."""
 _NOBODY = (None, "", -1)
@@ -66,6 +67,12 @@ class _Series:
         self.races = self.holds_still and max([0, *falls.values()]) > 1
         """Whether it moves as a count of spoons does, even if its value is wrong."""
         self.never_rises = all(n <= m for (_, m), (_, n) in pairwise(known))
+        self._players = len(sights[0].found.get(self.path, ()))
+
+    def repeats(self, other: "_Series") -> bool:
+        """Whether both count the same players, who are then printed twice."""
+        alike = (self._players, self.numbers) == (other._players, other.numbers)
+        return alike and self._players > 1 and self.changes
 
 
 class SpoonSurvey:
@@ -113,7 +120,9 @@ class SpoonSurvey:
         counts, groups = list[_Series](), defaultdict[str | int, list[_Series]](list)
         for is_count, meter in (each for path in self._watched for each in self._meters(path)):
             kind = counts if is_count else groups[column_of(meter.path)[-1]]
-            kind.append(_Series(meter, self._sights))
+            series = _Series(meter, self._sights)
+            if is_count or not any(map(series.repeats, kind)):
+                kind.append(series)
         ways = product(self._likeliest(counts), [[], *groups.values()], (False, True))
         count, holders, on_table = max(ways, key=lambda way: self._merit(*way))
         used = [count, *holders] if count else holders
