@@ -15,6 +15,12 @@ SURE = 5
 _MISS = -2
 """The evidence in a sign that went with no one card. A leak does that, so a few are allowed."""
 
+_OWN_SHARE = 0.8
+"""So many of a field's names must be the readers' own cards. The others may be a leak."""
+_WHOLE_HANDS = 0.9
+"""So many messages must have a hand's worth of signs, for their field to be the hand."""
+_STRAYS = 0.1
+"""With a larger share of signs that go with no card, a field is given up as no code."""
 _OWN_PLACES: Sequence[Place] = (lambda m: m.in_hand, lambda m: [m.own_move or ""])
 
 Meanings = dict[tuple[object, Sign], CardSet]
@@ -61,7 +67,7 @@ class CardCode:
     def _own_spellings(self, field: MessageField) -> set[object]:
         names = {sign: card for sign in field.signs if (card := name_of(sign, self.shift))}
         own = [s for s, card in names.items() if all(card in m.known for m in field.signs[s][:4])]
-        return {*map(spelling, own)} if len(own) > max(2, 0.8 * len(names)) else set()
+        return {*map(spelling, own)} if len(own) > max(2, _OWN_SHARE * len(names)) else set()
 
     def _lessons(self, parts: list[MessageField]) -> Iterator[tuple[float, MessageField, Meanings]]:
         """The fields that show a reader's hand or their last move, each with how sure that is."""
@@ -110,7 +116,7 @@ def _hands_listed(signs: Signs) -> Signs:
     single = {sign: each for sign, each in signs.items() if len({*each}) == len(each)}
     sizes = Counter(message for messages in single.values() for message in messages)
     fitting = sum(size in (HAND_SIZE, HAND_SIZE + 1) for size in sizes.values())
-    return single if len(single) > HAND_SIZE and fitting > 0.9 * len(sizes) else {}
+    return single if len(single) > HAND_SIZE and fitting > _WHOLE_HANDS * len(sizes) else {}
 
 
 def follows(
@@ -140,6 +146,6 @@ def follows(
                 if common.isdisjoint(taken[round]):
                     evidence += max(0, odds - log10(len(PACK) / len(common)))
                 taken[round] |= common
-        if misses > HAND_SIZE + len(meanings) / 10:
+        if misses > HAND_SIZE + _STRAYS * len(meanings):
             return -inf, {}
     return evidence, meanings

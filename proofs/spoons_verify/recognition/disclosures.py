@@ -31,6 +31,10 @@ _STEADY = 6
 """A sign that is shown in more states than this may be a constant."""
 _NOTABLE, _SCATTERED = 0.8, -1.5
 """The evidence in one card that lies in a hand, and in a few that have no place in common."""
+_IN_ORDER = 0.7
+"""In a sorted pack more neighbours than this share a rank or a suit. Shuffled, a third do."""
+_RELIABLE = 0.9
+"""How often a leak's card is taken to lie in its place, since a message may lag behind."""
 
 
 class Disclosure(Struct):
@@ -100,7 +104,8 @@ class MessageTest:
     def _is_a_legend(self, field: MessageField) -> bool:
         """Whether it is the whole pack in order, as in a list of all the pictures."""
         pack = [card for sign in field.signs if (card := self.code.name(sign))]
-        in_order = sum(a[0] == b[0] or a[1] == b[1] for a, b in pairwise(pack)) > 0.7 * len(PACK)
+        alike = sum(a[0] == b[0] or a[1] == b[1] for a, b in pairwise(pack))
+        in_order = alike > _IN_ORDER * len(PACK)
         return in_order and len(field.messages) == len(PACK) * len({*field.messages})
 
     def _suspects(self, field: MessageField) -> list[Showing]:
@@ -139,7 +144,8 @@ class MessageTest:
                 there.append((message, token))
             if fresh := pool.intersection(cards, pile):
                 tries = 1 if cards.issubset(pile) else len(cards)
-                evidence += log10(0.9 * max(1, len(pool) / len(pool.intersection(pile)) / tries))
+                odds = len(pool) / len(pool.intersection(pile)) / tries
+                evidence += log10(_RELIABLE * max(1, odds))
             counted.update(sorted(fresh or cards)[:1])
             if evidence < -2 * SURE:
                 break

@@ -20,6 +20,8 @@ _LABEL_WORDS = vocabulary(
     "code title avatar word letters time timer timeout round players spoons score scores version"
 )
 _PLAIN_NAME = re.compile(r".*[^\0-~].*|.+ of .+|\S{5,}|(?:ace|jack|queen|king) .+", re.IGNORECASE)
+_LONGEST_COUNT = 12
+"""A longer sign, such as a UUID, is no count that equals a card's id by chance."""
 
 
 def named_cards(value: object) -> list[Sign]:
@@ -49,8 +51,8 @@ def is_a_card(suspect: Showing, field: MessageField, code: CardCode, *, few: boo
     """A log of very `few` messages shows no constants, so its names are taken at face value."""
     message, token = suspect
     sign = token.sign
-    if not code.name(sign):  # No count is as long as a UUID.
-        return len(sign) > 12 and "+" not in sign and bool(code.cards(message, sign))
+    if not code.name(sign):
+        return len(sign) > _LONGEST_COUNT and "+" not in sign and bool(code.cards(message, sign))
     if _is_foreign(sign, code) and not few:
         return False
     alike = [each for each in field.signs if spelling(each) == spelling(sign) and code.name(each)]

@@ -12,6 +12,11 @@ from spoons_verify.recognition.tokens import Sign, Token, name_of, tokens_in
 Showing = tuple[SentMessage, Token]
 Signs = dict[Sign, list[SentMessage]]
 
+_BY_ONE = 0.7
+"""So many of a count's changes are by one. The others are such as a new deal."""
+_TREND, _AGAINST = 12, 0.1
+"""So many changes show a clock, if fewer than this share go against the others."""
+
 
 class MessageField:
     """What one field showed, in order. In a list or a text, each item is one of its `slots`."""
@@ -68,7 +73,8 @@ def _keep_order(rows: Iterable[list[int]]) -> bool:
     steps = {(a, b) for row in rows for a, b in pairwise(row) if a != b}
     by_one = sum(abs(a - b) == 1 and min(a, b) >= 0 for a, b in steps)
     rising = sum(a < b for a, b in steps)
-    return by_one > 0.7 * len(steps) or (len(steps) >= 12 and not 0.1 < rising / len(steps) < 0.9)
+    trend = len(steps) >= _TREND and min(rising, len(steps) - rising) <= _AGAINST * len(steps)
+    return trend or by_one > _BY_ONE * len(steps)
 
 
 def _number_in(sign: Sign) -> int:
