@@ -14,8 +14,8 @@ Signs = dict[Sign, list[SentMessage]]
 
 _BY_ONE = 0.7
 """So many of a count's changes are by one. The others are such as a new deal."""
-_TREND, _AGAINST = 12, 0.1
-"""So many changes show a clock, if fewer than this share go against the others."""
+_TREND = 12
+"""So many changes in one direction show a clock."""
 
 
 class MessageField:
@@ -69,11 +69,11 @@ def fields_of(messages: Iterable[SentMessage], *, pairs: bool) -> list[MessageFi
 
 
 def _keep_order(rows: Iterable[list[int]]) -> bool:
-    """Whether the numbers mostly change by one, or nearly always in one direction."""
+    """Whether the numbers mostly change by one, or always in one direction."""
     steps = {(a, b) for row in rows for a, b in pairwise(row) if a != b}
     by_one = sum(abs(a - b) == 1 and min(a, b) >= 0 for a, b in steps)
     rising = sum(a < b for a, b in steps)
-    trend = len(steps) >= _TREND and min(rising, len(steps) - rising) <= _AGAINST * len(steps)
+    trend = len(steps) >= _TREND and rising in (0, len(steps))
     return trend or by_one > _BY_ONE * len(steps)
 
 
