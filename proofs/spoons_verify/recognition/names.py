@@ -45,7 +45,7 @@ _TRIMMINGS = re.compile(
 )
 _EDGES = " \t\n[]()<>{}|'\"_:=.-"
 _JOKER = re.compile(r"(?<![a-z])joker|jokers?$|^(?:jk|jkr|jo)\d?$|[🃏🂿🃟]")
-_SHORT = re.compile(r"(?:10|[2-9TJQKA])[CDHS]")
+_SHORT = re.compile(r"(?:10|[2-9TJQKA])[CDHS♠-♧]")
 _RANK_KEYS = ("rank", "face", "value", "val", "number", "num", "r", "v")
 LONGEST = 100
 """A longer text names no card, and is not remembered."""
@@ -130,7 +130,7 @@ def names_in(text: str) -> list[str]:
         if length:
             names.append(" ".join(words[at : at + length]))
         elif not _SHORT.sub("", words[at]):
-            names += _SHORT.findall(words[at])  # As in 7H2CKD.
+            names += _SHORT.findall(words[at])  # As in 7H2CKD and 7♥2♣K♦.
         at += length or 1
     return names
 

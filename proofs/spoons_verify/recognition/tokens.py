@@ -150,7 +150,8 @@ def _in_scalar(value: object, pairs: bool, path: Path, kind: str) -> list[Token]
             key, event = (re.findall(r"[^\W\d]+", text)[-1:] for text in (before, lines[-1]))
             tokens += tokens_in(inner, pairs, (*path, *key), "".join(event) or kind)
         lines.append(f"{before} {after}")
-    return [*tokens, *_in_text(html.unescape(unquote("\n".join(lines))), pairs, path, kind)]
+    text = _COLOUR.sub("", html.unescape(unquote("\n".join(lines))))
+    return [*tokens, *_in_text(text, pairs, path, kind)]
 
 
 def _around_json(line: str) -> tuple[str, Any, str]:
