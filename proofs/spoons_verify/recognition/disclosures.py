@@ -34,7 +34,7 @@ _NOTABLE, _SCATTERED = 0.8, -1.5
 _IN_ORDER = 0.7
 """In a sorted pack more neighbours than this share a rank or a suit. Shuffled, a third do."""
 _RELIABLE = 0.9
-"""How often a leak's card is taken to lie in its place, since a message may lag behind."""
+"""How often a leak's card is taken to lie in its place. Below 1, a large pile is no evidence."""
 
 
 class Disclosure(Struct):
@@ -70,7 +70,8 @@ class MessageTest:
         self.readable = _readable(messages, self.code)
         if not self.readable:
             code = CardCode(fields_of(messages, pairs=True))
-            if readable := _readable(messages, code):
+            readable = _readable(messages, code)
+            if readable or (code.own_fields and not self.code.own_fields):
                 self.code, self.readable = code, readable
         self._labels = {s for f in self.code.fields if is_a_label(f.tokens[0]) for s in f.signs}
 
@@ -206,14 +207,20 @@ def _secret_in(place: Place, by_rank: bool, message: SentMessage) -> list[str]:
 
 
 def _readable(messages: Sequence[SentMessage], code: CardCode) -> list[SentMessage]:
-    """Those of the rounds in which the readers are told most of the cards that they were dealt."""
+    """Those of the rounds in which the readers are told most of the cards that they were dealt.
+
+    A card that is read only once it is passed does not show that a hand can be read. But a lone
+    message need not show a hand.
+    """
+    alone = len(messages) == 1
     for slot in (slot for field in code.fields for slot in field.slots.values()):
         for sign, showings in slot.signs.items():
             for message in showings if slot in code.own_fields or code.name(sign) else ():
-                message.round.told |= code.cards(message, sign) & message.known
+                held = code.cards(message, sign) & (message.known if alone else message.in_hand)
+                message.round.told.update((message.reader, card) for card in held)
     surplus: Counter[DealtRound] = Counter()
-    for round, reader in {(m.round, m.reader) for m in messages} if messages[1:] else ():
+    for round, reader in () if alone else {(m.round, m.reader) for m in messages}:
         for card in (c for seat in round.start.seats if seat.player == reader for c in seat.hand):
-            surplus[round] += 1 if card in round.told else -1
+            surplus[round] += 1 if (reader, card) in round.told else -1
     mostly = surplus.total() >= 0
     return [m for m in messages if m.round.told and (mostly or surplus[m.round] > 0)]

@@ -22,8 +22,8 @@ class DealtRound(Struct, eq=False):
 
     start: State
     deck: int
-    told: set[str] = set()
-    """The cards that have been found in messages to their holders."""
+    told: set[tuple[int, str]] = set()
+    """Each reader with a card that a message shows them while they hold it."""
 
     def passed_on(self, player: int, shown: set[str]) -> set[str]:
         """What the player may have held before a resume. A whole hand that is `shown` is not."""

@@ -75,6 +75,32 @@ def test_messages_in_which_the_hand_cannot_be_found_get_no_clean_pass(code, wrap
     assert verdict(talk(LONG, CODES[code], WRAPPINGS[wrapping])) == "warning"
 
 
+@pytest.mark.parametrize("code", ["lower case", "suit first", "0 to 51"])
+def test_a_hand_is_not_taken_as_read_because_its_cards_are_read_once_they_move(code):
+    steps = game(1, players=2, rounds=2, turns=60)
+    assert verdict(talk(steps, CODES[code], WRAPPINGS["run together"], deltas=True)) == "warning"
+
+
+@pytest.mark.parametrize(("code", "wrapping"), [("signs", "run together"), ("colours", "query")])
+def test_names_are_read_without_gaps_and_under_two_layers(code, wrapping):
+    words = SHORT, CODES[code], WRAPPINGS[wrapping]
+    assert verdict(talk(*words)) == "clean"
+    assert verdict(talk(*words, LEAKS["a hand, at the start"])) == "leak"
+
+
+def test_a_code_is_learnt_from_a_field_that_leaks_now_and_then():
+    def server(scene):
+        cards = (*scene.cards, *scene.peek[: scene.seq % 30 == 0])
+        return {"own": [CODES["numbers by round"](card, scene.deal) for card in cards]}
+
+    assert verdict(serve(LONG, server, leak=True)) == "leak"
+
+
+def test_names_that_lie_in_the_stock_by_chance_raise_no_doubt():
+    steps = game(387, rounds=1, turns=22)
+    assert verdict(serve(steps, SERVERS["names among noise"], leak=False)) == "clean"
+
+
 def test_ids_beside_names_that_change_with_each_deal_may_be_for_cards_face_down():
     def server(scene):
         ids = [CODES["uuids by round"](card, scene.deal) for card in (*scene.cards, *scene.peek)]
