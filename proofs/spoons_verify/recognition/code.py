@@ -35,6 +35,9 @@ class CardCode:
         parts = [part for field in fields for part in field.with_slots()]
         objects = [(s, ms[0]) for f in fields for s, ms in f.signs.items() if type(s) is tuple]
         self.shift = max(SHIFTS, key=lambda n: sum(name_of(s, n) in m.known for s, m in objects))
+        ones = [(s, ms[0]) for f in fields for s, ms in f.signs.items() if _has_rank_one(s)]
+        self._one = max("AT", key=lambda r: sum(r + str(name_of(s))[1] in m.known for s, m in ones))
+        """The rank that is written as 1. A code with one character for each may mean the ten."""
         self.spellings = {kind for part in parts for kind in self._own_spellings(part)}
         """Those in which readers are shown their own cards by name."""
         self.lasts = False
@@ -51,8 +54,12 @@ class CardCode:
         whole = len({cards for (round, _), cards in self._learnt.items() if not round}) >= len(PACK)
         self._shapes = set() if whole else {shape for _, s in self._learnt for shape in shapes(s)}
 
-    def name(self, sign: Sign) -> str | None:
+    def _at_face_value(self, sign: Sign) -> str | None:
         card = name_of(sign, self.shift)
+        return self._one + card[1] if card and self._one != "A" and _has_rank_one(sign) else card
+
+    def name(self, sign: Sign) -> str | None:
+        card = self._at_face_value(sign)
         return None if card and self._misnamed and spelling(sign) in self._misnamed else card
 
     def cards(self, message: SentMessage, sign: Sign) -> CardSet:
@@ -65,7 +72,7 @@ class CardCode:
         return bool(self.cards(message, sign)) or shapes(sign) <= self._shapes
 
     def _own_spellings(self, field: MessageField) -> set[object]:
-        names = {sign: card for sign in field.signs if (card := name_of(sign, self.shift))}
+        names = {sign: card for sign in field.signs if (card := self._at_face_value(sign))}
         own = [s for s, card in names.items() if all(card in m.known for m in field.signs[s][:4])]
         return {*map(spelling, own)} if len(own) > max(2, _OWN_SHARE * len(names)) else set()
 
@@ -82,6 +89,10 @@ class CardCode:
                 evidence, meanings = max(lessons, key=lambda lesson: lesson[0])
                 if evidence >= (_MISS if listed else SURE):
                     yield evidence, field, meanings
+
+
+def _has_rank_one(sign: Sign) -> bool:
+    return isinstance(sign, str) and len(sign) == 2 and "1" in sign and bool(name_of(sign))
 
 
 def outlasts_a_deal(messages: Sequence[SentMessage]) -> bool:

@@ -88,6 +88,13 @@ def test_names_are_read_without_gaps_and_under_two_layers(code, wrapping):
     assert verdict(talk(*words, LEAKS["a hand, at the start"])) == "leak"
 
 
+@pytest.mark.parametrize("rank", "AT")
+def test_the_hands_tell_whether_a_one_is_an_ace_or_a_ten(rank):
+    words = LONG, lambda card, deal: card.replace(rank, "1").lower(), WRAPPINGS["JSON"]
+    assert verdict(talk(*words)) == "clean"
+    assert verdict(talk(*words, LEAKS["a hand, once"])) == "leak"
+
+
 def test_a_code_is_learnt_from_a_field_that_leaks_now_and_then():
     def server(scene):
         cards = (*scene.cards, *scene.peek[: scene.seq % 30 == 0])
