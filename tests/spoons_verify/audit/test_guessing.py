@@ -178,6 +178,15 @@ def test_two_lists_of_other_players_both_hold_spoons(tmp_path):
     assert len(reading_of(tmp_path, [*map(written, race(*RACE))]).holders) == 2
 
 
+def test_a_grab_that_marks_a_player_in_each_of_two_lists_is_a_fault(tmp_path):
+    def written(state):
+        hands, flags = state.pop("hands"), state.pop("hasSpoon")
+        players = [{"hand": hand, "hasSpoon": flags[at // 2]} for at, hand in enumerate(hands)]
+        return state | {"people": players[::2], "bots": players[1::2]}
+
+    assert outcome(tmp_path, [*map(written, race(*RACE))]) == "failed"
+
+
 def test_a_pile_that_is_first_used_late_is_still_found(tmp_path):
     states = [state | {"aside": []} for state in turns(110)]
     for state in states[105:]:

@@ -67,12 +67,8 @@ class _Series:
         self.races = self.holds_still and max([0, *falls.values()]) > 1
         """Whether it moves as a count of spoons does, even if its value is wrong."""
         self.never_rises = all(n <= m for (_, m), (_, n) in pairwise(known))
-        self._players = len(sights[0].found.get(self.path, ()))
-
-    def repeats(self, other: "_Series") -> bool:
-        """Whether both count the same players, who are then printed twice."""
-        alike = (self._players, self.numbers) == (other._players, other.numbers)
-        return alike and self._players > 1 and self.changes
+        self.of_everyone = 0 < sights[0].due < len(sights[0].found.get(self.path, ()))
+        """Whether it has an entry for each player. Another like it is the players once more."""
 
 
 class SpoonSurvey:
@@ -121,7 +117,7 @@ class SpoonSurvey:
         for is_count, meter in (each for path in self._watched for each in self._meters(path)):
             kind = counts if is_count else groups[column_of(meter.path)[-1]]
             series = _Series(meter, self._sights)
-            if is_count or not any(map(series.repeats, kind)):
+            if is_count or not any(x.of_everyone and x.numbers == series.numbers for x in kind):
                 kind.append(series)
         ways = product(self._likeliest(counts), [[], *groups.values()], (False, True))
         count, holders, on_table = max(ways, key=lambda way: self._merit(*way))
