@@ -35,9 +35,7 @@ class CardCode:
         parts = [part for field in fields for part in field.with_slots()]
         objects = [(s, ms[0]) for f in fields for s, ms in f.signs.items() if type(s) is tuple]
         self.shift = max(SHIFTS, key=lambda n: sum(name_of(s, n) in m.known for s, m in objects))
-        ones = [(s, ms[0]) for f in fields for s, ms in f.signs.items() if _has_rank_one(s)]
-        self._one = max("AT", key=lambda r: sum(r + str(name_of(s))[1] in m.known for s, m in ones))
-        """The rank that is written as 1. A code with one character for each may mean the ten."""
+        self.tens = _ones_that_are_tens(fields)
         self.spellings = {kind for part in parts for kind in self._own_spellings(part)}
         """Those in which readers are shown their own cards by name."""
         self.lasts = False
@@ -55,8 +53,7 @@ class CardCode:
         self._shapes = set() if whole else {shape for _, s in self._learnt for shape in shapes(s)}
 
     def _at_face_value(self, sign: Sign) -> str | None:
-        card = name_of(sign, self.shift)
-        return self._one + card[1] if card and self._one != "A" and _has_rank_one(sign) else card
+        return self.tens.get(sign) or name_of(sign, self.shift)
 
     def name(self, sign: Sign) -> str | None:
         card = self._at_face_value(sign)
@@ -91,8 +88,13 @@ class CardCode:
                     yield evidence, field, meanings
 
 
-def _has_rank_one(sign: Sign) -> bool:
-    return isinstance(sign, str) and len(sign) == 2 and "1" in sign and bool(name_of(sign))
+def _ones_that_are_tens(fields: Sequence[MessageField]) -> dict[Sign, str]:
+    """`1c` is an ace, unless the readers' hands say that it is a ten, which has no other name."""
+    named = [(s, card, ms[0]) for f in fields for s, ms in f.signs.items() if (card := name_of(s))]
+    spell_tens = {spelling(sign) for sign, card, _ in named if card[0] == "T"}
+    ones = [x for x in named if len(x[0]) == 2 and "1" in x[0] and spelling(x[0]) not in spell_tens]
+    lead = sum((f"T{card[1]}" in m.known) - (card in m.known) for _, card, m in ones)
+    return {sign: f"T{card[1]}" for sign, card, _ in ones if lead > 0}
 
 
 def outlasts_a_deal(messages: Sequence[SentMessage]) -> bool:

@@ -51,7 +51,7 @@ class Secrecy:
         test, counts = MessageTest(messages), self._counts
         counts["messages_checked"] += len(test.readable)
         counts["messages_in_no_code"] += len(messages) - len(test.readable)
-        counts["shifts"] += test.code.shift
+        counts.update(shifts=test.code.shift, tens=len(test.code.tens))
         counts["resumed_rounds"] += any(m.round.passed_on(m.reader, set()) for m in messages)
         if test.readable:
             self._run.untested.discard(SECRETS)
@@ -83,6 +83,8 @@ class Secrecy:
         if self._counts["shifts"]:
             reading = "ranks that are numbers were taken to count from 0 or from the two"
             yield f"{reading}; at face value they would be a leak"
+        if self._counts["tens"]:
+            yield "a rank of 1 was taken for the ten; as the ace it would be a leak"
         if self._counts["resumed_rounds"]:
             yield "cards that a player may have passed on before the game was resumed are allowed"
 

@@ -4,6 +4,9 @@ from random import Random
 
 import pytest
 
+from spoons import Deal
+from spoons_verify.play.decks import stacked
+from spoons_verify.protocol.exchange import answer
 from spoons_verify.recognition.disclosures import MessageTest
 from spoons_verify.recognition.holdings import Holdings
 from tests.support.servers import CODES, LEAKS, SERVERS, WRAPPINGS, game, serve, talk
@@ -93,6 +96,13 @@ def test_the_hands_tell_whether_a_one_is_an_ace_or_a_ten(rank):
     words = LONG, lambda card, deal: card.replace(rank, "1").lower(), WRAPPINGS["JSON"]
     assert verdict(talk(*words)) == "clean"
     assert verdict(talk(*words, LEAKS["a hand, once"])) == "leak"
+
+
+def test_a_one_is_no_ten_where_the_ten_has_a_name_of_its_own():
+    hands = {0: ("TC", "2D", "3H", "4S"), 1: ("AC", "5D", "6H", "7S")}
+    deal = answer(SHORT[0].after, Deal(stacked(3, hands)))
+    own = {"own": ["10C", "2D", "3H", "4S"]}
+    assert verdict([(deal, [(0, own), (0, own | {"card": "1C"})])]) == "leak"
 
 
 def test_a_code_is_learnt_from_a_field_that_leaks_now_and_then():

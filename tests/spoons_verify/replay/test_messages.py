@@ -3,6 +3,7 @@
 import pytest
 
 from spoons import DECK, Deal, Draw, Grab, Pass, Rules
+from spoons_verify.play.decks import stacked
 from spoons_verify.protocol import codec
 from spoons_verify.protocol.exchange import answer_all
 from spoons_verify.replay import messages
@@ -43,6 +44,14 @@ def test_a_card_may_be_said_back_after_the_reader_s_own_refused_move(late, tmp_p
     assert replayed(tmp_path, [*start, refusal, echo]).failures == []
     assert replayed(tmp_path, [*start, refusal, echo | {"to": 1}]).failures == [(7, "view.secrets")]
     assert replayed(tmp_path, [*start, refusal, moved, echo]).failures == [(8, "view.secrets")]
+
+
+def test_a_pass_says_that_it_took_a_one_for_a_ten(tmp_path):
+    deal = Deal(stacked(3, {1: ("TC", "AS", "2H", "3D")}))
+    told = {"to": 1, "sent": {"hand": ["1c", "as", "2h", "3d"]}}
+    result = replayed(tmp_path, [*trace(deal), told], "--strict")
+    assert result.returncode == 0
+    assert "a rank of 1 was taken for the ten" in "\n".join(result.report["limits"])
 
 
 def test_a_leak_names_its_table_line_and_field(tmp_path):
