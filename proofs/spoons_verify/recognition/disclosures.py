@@ -207,7 +207,7 @@ def _secret_in(place: Place, by_rank: bool, message: SentMessage) -> list[str]:
 
 
 def _readable(messages: Sequence[SentMessage], code: CardCode) -> list[SentMessage]:
-    """Those of the rounds in which the readers are told most of the cards that they were dealt.
+    """Those to readers who are told most of their dealt cards, in that round or over all.
 
     A card that is read only once it is passed does not show that a hand can be read. But a lone
     message need not show a hand.
@@ -218,9 +218,10 @@ def _readable(messages: Sequence[SentMessage], code: CardCode) -> list[SentMessa
             for message in showings if slot in code.own_fields or code.name(sign) else ():
                 held = code.cards(message, sign) & (message.known if alone else message.in_hand)
                 message.round.told.update((message.reader, card) for card in held)
-    surplus: Counter[DealtRound] = Counter()
+    surplus: defaultdict[int, Counter[DealtRound]] = defaultdict(Counter)
     for round, reader in () if alone else {(m.round, m.reader) for m in messages}:
         for card in (c for seat in round.start.seats if seat.player == reader for c in seat.hand):
-            surplus[round] += 1 if (reader, card) in round.told else -1
-    mostly = surplus.total() >= 0
-    return [m for m in messages if m.round.told and (mostly or surplus[m.round] > 0)]
+            surplus[reader][round] += 1 if (reader, card) in round.told else -1
+    unread = {reader for reader, rounds in surplus.items() if rounds.total() < 0}
+    told = (message for message in messages if message.round.told)
+    return [m for m in told if m.reader not in unread or surplus[m.reader][m.round] > 0]

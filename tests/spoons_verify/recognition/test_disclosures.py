@@ -105,6 +105,17 @@ def test_a_one_is_no_ten_where_the_ten_has_a_name_of_its_own():
     assert verdict([(deal, [(0, own), (0, own | {"card": "1C"})])]) == "leak"
 
 
+@pytest.mark.parametrize("leak", [None, LEAKS["a hand"]])
+def test_the_others_hands_do_not_vouch_for_a_reader_whose_own_cannot_be_read(leak):
+    plain = talk(LONG, CODES["wire"], WRAPPINGS["JSON"])
+    packed = talk(LONG, CODES["wire"], WRAPPINGS["base64"], leak)
+    mixed = (
+        (step, [b if a[0] == 2 else a for a, b in zip(ours, theirs, strict=True)])
+        for (step, ours), (_, theirs) in zip(plain, packed, strict=True)
+    )
+    assert verdict(mixed) == "warning"
+
+
 def test_a_code_is_learnt_from_a_field_that_leaks_now_and_then():
     def server(scene):
         cards = (*scene.cards, *scene.peek[: scene.seq % 30 == 0])
