@@ -7,7 +7,8 @@ from math import inf, log10
 
 from spoons.cards import HAND_SIZE, RANKS, SUITS
 from spoons_verify.recognition.fields import MessageField, Signs
-from spoons_verify.recognition.holdings import NO_CARDS, PACK, CardSet, Place, SentMessage
+from spoons_verify.recognition.holdings import NO_CARDS, CardSet, Place, SentMessage
+from spoons_verify.recognition.names import PACK
 from spoons_verify.recognition.tokens import SHIFTS, Sign, name_of, shapes, spelling
 
 SURE = 5

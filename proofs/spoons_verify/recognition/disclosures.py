@@ -17,7 +17,8 @@ from spoons_verify.claims.card_invariants import places_of
 from spoons_verify.recognition.code import SURE, CardCode, follows, outlasts_a_deal
 from spoons_verify.recognition.fallback import is_a_card, is_a_label, is_harmless
 from spoons_verify.recognition.fields import MessageField, Showing, fields_of
-from spoons_verify.recognition.holdings import PACK, DealtRound, Place, SentMessage, secret_places
+from spoons_verify.recognition.holdings import DealtRound, Place, SentMessage, secret_places
+from spoons_verify.recognition.names import PACK
 from spoons_verify.recognition.paths import path_text
 from spoons_verify.recognition.tokens import Token, is_word
 from spoons_verify.referee.findings import Finding

@@ -7,8 +7,7 @@ import re
 
 from spoons_verify.recognition.code import CardCode
 from spoons_verify.recognition.fields import MessageField, Showing
-from spoons_verify.recognition.holdings import PACK
-from spoons_verify.recognition.names import vocabulary, words_of
+from spoons_verify.recognition.names import PACK, vocabulary, words_of
 from spoons_verify.recognition.tokens import Sign, Token, name_of, spelling, tokens_in
 
 _CARD_WORDS = vocabulary(

@@ -8,13 +8,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from spoons import DECK, Dealt, Discarded, Drew, Pass, Passed, Seat, State
+from spoons import Dealt, Discarded, Drew, Pass, Passed, Seat, State
 from spoons.cards import HAND_SIZE
 from spoons_verify.protocol.exchange import Exchange
+from spoons_verify.recognition.names import PACK
 
 CardSet = frozenset[str]
 NO_CARDS: CardSet = frozenset()
-PACK = frozenset(DECK)
 
 
 class DealtRound(Struct, eq=False):
@@ -95,7 +95,7 @@ class Holdings:
 
 
 def _is_fresh(state: State) -> bool:
-    return state.phase != "play" or len(state.stock) == len(DECK) - HAND_SIZE * len(state.seats)
+    return state.phase != "play" or len(state.stock) == len(PACK) - HAND_SIZE * len(state.seats)
 
 
 def _in_hand(seat: Seat) -> CardSet:

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from spoons_verify.claims.values import RANKS
+from spoons_verify.claims.values import DECK, RANKS
 
+PACK = frozenset(DECK)
 JOKER = "joker"
 
 _RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king"

@@ -6,16 +6,14 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from spoons import DECK
 from spoons_verify.recognition import names
-from spoons_verify.recognition.names import JOKER, LONGEST, card_named, card_of, rank_named
+from spoons_verify.recognition.names import JOKER, LONGEST, PACK, card_named, card_of, rank_named
 from spoons_verify.text import show
 
 Card = str
 """The wire's name where that is known, and else as in `7 of suit 2`, or the bare value."""
 
 _SUIT_WORDS = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
-_WIRE = frozenset(DECK)
 _BLANK = re.compile(r"\W*+(?:empty|none|null|nil|blank|nocard|no card|undefined)?\W*+", re.I)
 _FACE_DOWN = re.compile(r"\W*?(?:[?*#🂠]++|x++|hidden|back|face.?down|unknown)\W*+", re.I)
 _ELIDED = re.compile(
@@ -97,7 +95,7 @@ class Notation(Struct, frozen=True, forbid_unknown_fields=True):
         """What a pile that is keyed by rank has under one key: a count, suits, or cards."""
         if type(held := whole(held)) is int:
             suitless = self.bare or (self.rank and not self.suit)
-            return [key if suitless else None] * min(held, len(DECK))
+            return [key if suitless else None] * min(held, len(PACK))
         if type(held) is not list:
             return [None]
         cards = (self.card(each) or self._paired(key, whole(each)) for each in held)
@@ -121,7 +119,7 @@ class Notation(Struct, frozen=True, forbid_unknown_fields=True):
 
 def rank_and_suit(card: Card) -> tuple[str, str]:
     """A bare value has no suit."""
-    if card in _WIRE:
+    if card in PACK:
         return card[0], card[1]
     rank, _, suit = card.partition(" of ")
     return rank, suit

@@ -4,13 +4,11 @@ import re
 import unicodedata
 from typing import Any
 
-from spoons import DECK
 from spoons_verify.protocol import codec
-from spoons_verify.recognition.names import card_of
+from spoons_verify.recognition.names import PACK, card_of
 
 _TYPED = re.compile(r" *(?:10|[2-9TJQKA]) *\S[\ufe0e\ufe0f ]*", re.IGNORECASE)
 """A rank and one sign for the suit. Longer names, and `1H`, are no spelling of the wire's."""
-_CARDS = frozenset(DECK)
 
 _CARD_FIELDS = ("card", "drawn", "hand", "waiting", "stock", "discard", "deck", "order")
 _TEXT_FIELDS = ("word", "letter")
@@ -20,8 +18,8 @@ _PARTS = ("state", "seats", "action", "events", "moves", "rules")
 def card_name(typed: Any) -> Any:
     """`10h`, `th` and `10♥` are all `TH`. What is no card in any spelling is left as it is."""
     if isinstance(typed, list):
-        return typed if _CARDS.issuperset(map(str, typed)) else [*map(card_name, typed)]
-    if not isinstance(typed, str) or typed in _CARDS or not _TYPED.fullmatch(typed):
+        return typed if PACK.issuperset(map(str, typed)) else [*map(card_name, typed)]
+    if not isinstance(typed, str) or typed in PACK or not _TYPED.fullmatch(typed):
         return typed
     return card_of(typed) or typed
 
